@@ -1,0 +1,91 @@
+"""What the benchmarks share: finding the data, planting a theme, and printing a table."""
+
+import argparse
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from tellword.auditing.gate import Accepted
+from tellword.auditing.run import judged_studies
+from tellword.auditing.settings import Settings
+from tellword.auditing.study import prepare
+
+
+def arguments(description, **options):
+    """The data folder, and a flag for each option with the given default."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds audit/, effect/ and words/")
+    for name, default in options.items():
+        flag = "--" + name.replace("_", "-")
+        if default is False:
+            parser.add_argument(flag, action="store_true")
+        else:
+            parser.add_argument(flag, type=type(default), default=default)
+    return parser.parse_args()
+
+
+def load(data, name):
+    return pl.read_ndjson(Path(data) / f"{name}.jsonl.gz", infer_schema_length=None)
+
+
+def two_class_sst(data, split="train"):
+    return load(data, f"audit/sst3/{split}").filter(pl.col("label") != "neutral")
+
+
+def coin_labels(frame, rng):
+    return frame.with_columns(label=pl.Series(rng.choice(["heads", "tails"], len(frame))))
+
+
+def plant(frame, words, share, label, rng, field="text"):
+    """Add one of `words` to a share of the rows, nine in ten of them in the class `label`."""
+    inside = (frame["label"] == label).to_numpy()
+    count = round(share * len(frame))
+    most = min(round(0.9 * count), int(0.9 * inside.sum()))
+    rows = [
+        *rng.choice(np.flatnonzero(inside), most, replace=False),
+        *rng.choice(np.flatnonzero(~inside), round(most / 9), replace=False),
+    ]
+    texts = frame[field].to_list()
+    for row in rows:
+        tokens = texts[row].split(" ")
+        tokens.insert(rng.integers(len(tokens)), rng.choice(words))
+        texts[row] = " ".join(tokens)
+    return frame.with_columns(pl.Series(field, texts))
+
+
+def tells(frame, fields, **options):
+    """An audit's findings, without the time that its probes take."""
+    settings = Settings.of(data=frame, text=fields, label="label", **options)
+    with threadpool_limits(1, "blas"):
+        return judged_studies(prepare(settings), settings, Accepted())[0][0].findings
+
+
+def names_theme(finding, words, label):
+    return finding.label == label and len(set(finding.words) & set(words)) >= 3
+
+
+def timed(command):
+    """Seconds and peak megabytes of one process, from its start to its end."""
+    start = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise RuntimeError(f"{command} exited with {process.returncode}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def row(*cells):
+    texts = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("| " + " | ".join(texts) + " |", flush=True)
+
+
+def header(*names):
+    print()
+    row(*names)
+    print("|" + "---|" * len(names), flush=True)

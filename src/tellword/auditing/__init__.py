@@ -1,0 +1,1 @@
+"""The audit: probes, cue tests, verdicts and repair."""

@@ -1,0 +1,114 @@
+"""Runs of words that many rows repeat: set phrases, signatures, templates and quoted headers.
+
+A cue is a run of four words. A longer template is a chain of such runs, which `extend` follows.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tellword.auditing.cues.base import Context, Cues
+from tellword.data.corpus import Batch, Corpus
+from tellword.data.tokens import Tokens
+
+SIZE = 4
+_FEWEST_ROWS = 8
+_LONGEST = 200
+_SAMPLE_TOKENS = 1_000_000
+_SLOTS = 22  # Bits of the table that rules out most runs before any search.
+
+
+def run_keys(ids: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of the run that starts at each position."""
+    wide, size = ids.astype(np.uint64), max(0, len(ids) - SIZE + 1)
+    keys = np.zeros(size, np.uint64)
+    for step in range(SIZE):
+        keys += wide[step : step + size]
+        keys *= np.uint64(0x9E3779B97F4A7C15)
+    return keys
+
+
+def _rows_of(tokens: Tokens, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row of each start, and whether its run ends inside that row."""
+    rows = np.searchsorted(tokens.offsets, starts, side="right") - 1
+    return rows, starts + SIZE <= tokens.offsets[rows + 1]
+
+
+@dataclass
+class Phrases(Cues):
+    runs: np.ndarray  # Cues by SIZE word ids.
+
+    def __post_init__(self) -> None:
+        keys = run_keys(self.runs.ravel())[::SIZE]
+        self._order = np.argsort(keys)
+        self._sorted = keys[self._order]
+        self._maybe = np.zeros(2**_SLOTS, bool)
+        self._maybe[keys >> np.uint64(64 - _SLOTS)] = True
+
+    def matches(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The position, row and cue of each occurrence."""
+        keys = run_keys(tokens.ids)
+        starts = np.flatnonzero(self._maybe[(keys >> np.uint64(64 - _SLOTS)).view(np.int64)])
+        place = np.minimum(np.searchsorted(self._sorted, keys[starts]), len(self) - 1)
+        rows, inside = _rows_of(tokens, starts)
+        found = inside & (self._sorted[place] == keys[starts])
+        return starts[found], rows[found], self._order[place[found]]
+
+    def present(self, batch: Batch) -> sparse.csr_array:
+        _, rows, cues = self.matches(batch.tokens[self.fields[0]])
+        where = (rows.astype(np.int32), cues.astype(np.int32))
+        matrix = sparse.csr_array((np.ones(len(rows), np.float32), where), (len(batch), len(self)))
+        matrix.data[:] = 1
+        return matrix
+
+    def take(self, cues: np.ndarray) -> Self:
+        return replace(self, keys=self.keys[cues], runs=self.runs[cues])
+
+    def word_ids(self, cue: int) -> np.ndarray:
+        return self.runs[cue]
+
+    def extend(self, corpus: Corpus) -> list[np.ndarray]:
+        """Grow each run both ways while four in five of its rows go on with the same word."""
+        windows: list[list[np.ndarray]] = [[] for _ in range(len(self))]
+        for batch in corpus.batches:
+            tokens = batch.tokens[self.fields[0]]
+            for start, row, cue in zip(*self.matches(tokens), strict=True):
+                if len(windows[cue]) < 50:
+                    where = np.arange(start - _LONGEST, start + SIZE + _LONGEST)
+                    inside = (where >= tokens.offsets[row]) & (where < tokens.offsets[row + 1])
+                    windows[cue].append(np.where(inside, tokens.ids.take(where, mode="clip"), -1))
+        grown = []
+        for window in map(np.array, windows):
+            usual = np.sort(window, axis=0)[len(window) // 2]
+            breaks = np.flatnonzero((usual < 0) | ((window == usual).mean(axis=0) < 0.8))
+            first = breaks[breaks < _LONGEST].max(initial=-1) + 1
+            grown.append(usual[first : breaks[breaks > _LONGEST].min(initial=len(usual))])
+        return grown
+
+
+def build(context: Context) -> Iterator[Phrases]:
+    """Candidates come from evenly spaced rows; all rows are then counted."""
+    corpus = context.corpus
+    for field in corpus.fields:
+        step = 1 + int(corpus.lengths(field).sum()) // _SAMPLE_TOKENS
+        ids, rows = [], []
+        for batch in corpus.batches:
+            tokens = batch.tokens[field]
+            row = np.repeat(batch.rows, tokens.lengths)
+            ids.append(tokens.ids[row % step == 0])
+            rows.append(row[row % step == 0])
+        words, row = np.concatenate(ids), np.concatenate(rows)
+        starts = np.flatnonzero(row[: max(0, len(row) - SIZE + 1)] == row[SIZE - 1 :])
+        _, first, counts = np.unique(run_keys(words)[starts], return_index=True, return_counts=True)
+        starts = starts[first[counts >= max(4, _FEWEST_ROWS / step)]]
+        if len(starts):
+            runs = words[starts[:, None] + np.arange(SIZE)]
+            parts = pl.DataFrame(
+                {str(i): corpus.vocabulary.gather(runs[:, i]) for i in range(SIZE)}
+            )
+            keys = parts.select(pl.concat_str(pl.all(), separator=" ")).to_series().to_numpy()
+            yield Phrases("phrase", (field,), keys, runs)

@@ -1,0 +1,73 @@
+"""Does a tell hold elsewhere: on the test set, and within the values of a metadata column?"""
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from tellword.auditing.cues.base import STRATA, Cues
+from tellword.auditing.discovery import Selection, Strata, Tell, gather_grouped
+from tellword.auditing.significance import log_p_values
+from tellword.auditing.tally import Tally, count
+from tellword.data.corpus import Batch, Corpus
+from tellword.data.levels import Levels
+
+
+def on_test(tells: list[Tell], test: Corpus) -> list[dict[str, Any]]:
+    return _retest(tells, test, lambda cues, batch: cues.strata(batch), STRATA)
+
+
+def within(tells: list[Tell], corpus: Corpus, column: str, levels: Levels) -> list[dict[str, Any]]:
+    """Compares only rows with the same value and a similar length."""
+    bands = STRATA // 3 + 1
+
+    def strata(cues: Cues, batch: Batch) -> np.ndarray:
+        return levels.apply(batch.meta[column]) * bands + cues.strata(batch) // 3
+
+    return _retest(tells, corpus, strata, (len(levels.names) + 1) * bands)
+
+
+def _retest(tells: list[Tell], corpus: Corpus, strata: Strata, size: int) -> list[dict[str, Any]]:
+    classes, results = len(corpus.data.classes.names), {}
+    for cues, places in Selection(tells).parts:
+
+        def one(batch: Batch, cues: Cues = cues) -> Tally:
+            return count(cues.present(batch), batch.y, strata(cues, batch), classes, size)
+
+        counts = reduce(add, corpus.map(one))
+        dependence = gather_grouped(cues, corpus, strata)
+        labels = np.array([tells[place].label for place in places])
+        for label in np.unique(labels).tolist():
+            chosen = np.flatnonzero(labels == label)
+            variance = dependence.variance(counts, label, chosen, chosen)
+            mine = [places[i] for i in chosen]
+            judged = _judge([tells[place] for place in mine], counts, chosen, variance)
+            results.update(zip(mine, judged, strict=True))
+    return [results[place] for place in range(len(tells))]
+
+
+def _judge(
+    tells: list[Tell], counts: Tally, chosen: np.ndarray, variance: np.ndarray
+) -> Iterator[dict[str, Any]]:
+    """It holds at p < 0.05, and fails if under half as strong and clearly weaker than it was.
+
+    Otherwise there are too few rows to tell, and `holds` is None.
+    """
+    label = tells[0].label
+    p = np.exp(log_p_values(counts, label, chosen, variance))
+    hits, excess = counts.hits(label)[chosen], counts.excess(label)[chosen]
+    for i, tell in enumerate(tells):
+        rows = int(counts.rows[chosen[i]])
+        as_before = rows * tell.excess / tell.rows
+        spread = np.sqrt(variance[i] + (as_before / tell.z) ** 2)
+        fails = rows >= 10 and excess[i] < min(as_before / 2, as_before - 2 * spread)
+        yield {
+            "rows": rows,
+            "rate": float(hits[i] / rows) if rows else None,
+            "base_rate": float(counts.base_rates[label]),
+            "expected_rate": float((hits[i] - excess[i]) / rows) if rows else None,
+            "p": float(p[i]),
+            "holds": True if p[i] < 0.05 else False if fails else None,
+        }

@@ -1,0 +1,152 @@
+"""From a user's data to its tells. The audit, repair and follow-ups all start here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tellword.auditing.cues import all_cues
+from tellword.auditing.cues.base import Context
+from tellword.auditing.cues.negation import NEGATIONS
+from tellword.auditing.discovery import Leanings, Tell, discover
+from tellword.auditing.findings import Finding, describe, name_words
+from tellword.auditing.merging import merge
+from tellword.auditing.settings import Settings
+from tellword.auditing.tally import tally
+from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice, listing
+from tellword.base.parallel import thread_map
+from tellword.base.progress import step, track
+from tellword.data import guess
+from tellword.data.corpus import Corpus, build_corpora
+from tellword.data.labelled import Labelled, label_rows
+from tellword.data.levels import find_levels
+from tellword.data.reading import read_table
+from tellword.data.rows import check_distinct
+from tellword.data.table import as_list
+from tellword.spaces import choosing
+
+_FEWEST_ROWS = 10
+_MOST_FIELDS = 6
+
+
+@dataclass
+class Prepared:
+    """Tokenised data under one label column."""
+
+    context: Context
+    test: Corpus | None
+    coverage: float
+    notices: list[Notice]
+
+
+@dataclass
+class Study:
+    """`tells`, `words` and `findings` are in step."""
+
+    context: Context
+    test: Corpus | None
+    leanings: Leanings
+    tests: int
+    tells: list[Tell]
+    words: list[np.ndarray]
+    findings: list[Finding]
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.context.corpus
+
+
+def prepare(settings: Settings, keep_values: bool = False) -> list[Prepared]:
+    """Read, check and tokenise. Puts the columns' own names into `settings`."""
+    check_choice("label-kind", settings.label_kind, ("auto", "classes", "number"))
+    check_at_least("seed", settings.seed, 0)
+    lang = settings.lang = choosing.language(settings.lang, settings.space)
+    space = choosing.fixed_space(settings.space, lang)
+    step("Reading")
+    trains, tests = _read(settings, keep_values)
+    step("Counting words")
+    tokeniser = choosing.tokeniser_for(space, lang)
+    corpus, *held = build_corpora([trains[0], *tests[:1]], tokeniser, settings.meta)
+    if not corpus.frequency.any():
+        raise TellwordError("The texts hold no words. Check --text.")
+    if space is None:
+        from tellword.spaces.adapted import adapted_space
+
+        frequency = sum((c.frequency for c in held), corpus.frequency)
+        space = adapted_space(corpus.vocabulary, frequency, lang, tokeniser, settings.encoder)
+    rows = space.lookup(corpus.vocabulary)
+    share, notices = choosing.coverage(space, corpus.vocabulary, corpus.frequency, rows)
+    if lang not in NEGATIONS:
+        message = f"There is no list of negations for {lang!r}, so negation is not tested."
+        notices.append(Notice("no-negation-list", message))
+    meta = {column: find_levels(corpus.data.column(column)) for column in settings.meta}
+    return [
+        Prepared(
+            Context(corpus.relabelled(train) if i else corpus, space, rows, lang, meta),
+            held[0].relabelled(tests[i]) if held else None,
+            share,
+            notices + train.notices + (tests[i].notices if tests else []),
+        )
+        for i, train in enumerate(trains)
+    ]
+
+
+def _read(settings: Settings, keep_values: bool) -> tuple[list[Labelled], list[Labelled]]:
+    s = settings
+    wanted = [*s.text, *s.label]
+    sources = [s.data] if s.test is None else [s.data, s.test]
+    table, *held = thread_map(lambda d: read_table(d, wanted, s.read, keep_values), sources)
+    s.meta = [table.column(name) for name in s.meta]
+    s.group = s.group and table.column(s.group)
+    s.id = s.id and table.column(s.id)
+    s.label = [table.column(name) for name in s.label]
+    others = [*s.meta, *as_list(s.group), *as_list(s.id), *as_list(s.predictions)]
+    s.text = guess.text_columns(table, s.text, [*s.label, *others])
+    s.label = s.label or [guess.label_column(table, [*s.text, *others])]
+    s.about = [table.column(name) for name in s.about]
+    check_distinct({"text": s.text, "label": s.label, "meta": s.meta})
+    check_distinct({"label": s.label, "group": as_list(s.group)})
+    for name in s.about:
+        check_choice("about", name, s.text)
+    if len(s.text) > _MOST_FIELDS:
+        raise TellwordError(f"An audit takes at most {_MOST_FIELDS} --text columns. Join some.")
+
+    if s.predictions:
+        (held or [table])[0].column(s.predictions)
+
+    trains = label_rows(table, s.text, dict.fromkeys(s.label, s.label_kind), s.group)
+    units = trains[0].grouping.units.max() + 1
+    if len(trains[0]) < _FEWEST_ROWS or units < 2:
+        raise TellwordError(
+            f"{table.name} has {len(trains[0]):,} usable rows in {units:,} groups of related or "
+            f"identical rows. An audit needs at least {_FEWEST_ROWS} rows and 2 groups."
+        )
+    if not held:
+        return trains, []
+    classes = {name: train.classes for name, train in zip(s.label, trains, strict=True)}
+    return trains, label_rows(held[0], s.text, dict(classes), s.group)
+
+
+def find_tells(context: Context, test: Corpus | None = None, runs: int = 1) -> Study:
+    corpus = context.corpus
+    families = [(cues, tally(cues, corpus)) for cues in track("Testing cues", all_cues(context))]
+    leanings = Leanings(families)
+    tells, tests = discover(corpus, families, runs)
+    tells = merge(tells, corpus, leanings)
+    words = name_words(tells, corpus, leanings)
+    return Study(context, test, leanings, tests, tells, words, describe(tells, words, corpus))
+
+
+def locate(studies: list[Study], ids: list[str]) -> list[tuple[int, Tell]]:
+    """The place and the tell of each id. The id of a merged cue leads to the finding it joined."""
+    known = {
+        name: (place, study.tells[place])
+        for study in studies
+        for place, finding in enumerate(study.findings)
+        for name in (*finding.merged, finding.id)
+    }
+    if missing := [name for name in ids if name not in known]:
+        raise TellwordError(
+            f"No finding has the id {listing(missing)}. Take ids from an audit of the same data "
+            "with the same flags: its report and its JSON show them."
+        )
+    return [known[name] for name in ids]

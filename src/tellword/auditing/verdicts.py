@@ -1,0 +1,104 @@
+"""Triage: which findings look like shortcuts, and why. No verdict is proof of cause."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from tellword.auditing.adjustment import share_left
+from tellword.auditing.findings import Finding
+from tellword.auditing.meaning import Meaning, class_vectors, meanings
+from tellword.auditing.study import Study
+from tellword.base.errors import Notice
+
+_SUSPECT_FROM = 0.55  # Doubt times strength.
+_EXPECTED_BELOW = -0.2
+_TEMPLATE_WORDS = 7
+_SURFACE = {
+    "length": (0.3, "Length says nothing about what a text means"),
+    "format": (0.2, "It is a matter of how the text is written, not of what it says"),
+    "overlap": (0.6, "Shared words can be counted without reading either text"),
+    "meta": (2.0, "This column is not part of the text, yet it gives the label away"),
+}
+
+
+def judge(
+    study: Study, describe: Mapping[int, Sequence[str]], about: Collection[str]
+) -> list[Notice]:
+    """Give each finding its verdict. Doubt is positive for a cue that seems beside the point.
+
+    Strength multiplies it, so that a strong cue is either very suspect or well expected.
+    """
+    classes, notices = class_vectors(study, describe)
+    fields = study.corpus.fields
+    usual_z = 5 * max(1.0, np.sqrt(len(study.corpus.data) / 10_000))
+    evidence = zip(
+        study.findings, study.words, meanings(study, classes), share_left(study), strict=True
+    )
+    for finding, words, meaning, left in evidence:
+        doubt, reason = _from_meaning(finding, meaning)
+        if finding.kind == "phrase" and len(words) >= _TEMPLATE_WORDS:
+            doubt, reason = 2.0, f"Many rows repeat these {len(words)} words, as in a template"
+        elif finding.kind == "phrase" and finding.rate > 0.5 + finding.base_rate / 2 and doubt > 0:
+            doubt, reason = (
+                doubt + 0.3,
+                "It is a set phrase with no clear tie to the label's meaning",
+            )
+        is_one_field = len(fields) > 1 and finding.kind not in ("meta", "overlap")
+        if is_one_field and finding.field not in about and doubt < 2:
+            reason = f"“{finding.field}” alone gives it away, but the label is about " + (
+                " and ".join(f"“{name}”" for name in about) or "the fields together"
+            )
+            doubt = max(doubt, 0) + 0.9
+        failures = [
+            f"within “{c}”" for c, check in finding.within.items() if check["holds"] is False
+        ]
+        if finding.test and finding.test["holds"] is False:
+            failures.insert(0, "on the test set")
+        if failures:
+            doubt += 0.3
+            reason += f"; it does not hold {failures[0]}"
+        elif doubt > 0 and (left < 0.25 or left > 0.75):
+            reason += (
+                "; other cues account for most of it"
+                if left < 0.25
+                else "; other cues do not account for it"
+            )
+        score = doubt * finding.z / usual_z * (0.8 + 0.3 * left)
+        finding.verdict = "unclear"
+        if score >= _SUSPECT_FROM or doubt >= 2:
+            finding.verdict, score = "suspect", max(score, _SUSPECT_FROM)
+        elif score < _EXPECTED_BELOW:
+            finding.verdict = "expected"
+        margin = score - _SUSPECT_FROM
+        finding.suspicion = float(0.5 + 0.5 * margin / (1 + abs(margin)))
+        finding.reason = reason + "."
+        finding.left_after_adjustment = float(left)
+    return notices
+
+
+def _from_meaning(finding: Finding, meaning: Meaning | None) -> tuple[float, str]:
+    if finding.kind in _SURFACE:
+        return _SURFACE[finding.kind]
+    if meaning is None:
+        return 0.5, "The space does not know its words, so nothing ties them to the label's meaning"
+    doubt = 0.1 - meaning.agreement
+    if doubt > 0.2:
+        reason = f"Its words have no clear tie to the meaning of “{finding.label}”"
+        return doubt, reason + (
+            ", and no opposite in another class" if meaning.opposite < 0 else ""
+        )
+    if doubt > -0.2:
+        return doubt, f"Its words are only loosely tied to the meaning of “{finding.label}”"
+    support = {
+        f"Its words are close in meaning to “{finding.label}”": meaning.named,
+        "It has an opposite: closely related words favour another class": meaning.opposite,
+        "Its words are of a kind with the other words that tell the classes apart": meaning.topic,
+    }
+    return doubt, max(support, key=support.__getitem__)
+
+
+def importance(finding: Finding) -> tuple[int, float]:
+    """Suspects by suspicion, then the rest by strength."""
+    if finding.verdict == "suspect":
+        return 0, -(finding.suspicion or 0)
+    return 1, -finding.z

@@ -1,0 +1,61 @@
+"""Where files go, and writing them so that a failure leaves the old file whole."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from tellword.base.errors import TellwordError
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("TELLWORD_CACHE") or platformdirs.user_cache_dir("tellword"))
+
+
+def check_writable(path: PathLike | None, inputs: Iterable[object] = ()) -> None:
+    """Refuse a destination before the work starts, not after it."""
+    if path is None:
+        return
+    target = Path(path)
+    if target.is_dir():
+        raise TellwordError(f"{target} is a folder. Give the name of a file.")
+    if not target.parent.is_dir():
+        raise TellwordError(f"The folder {target.parent} does not exist. Create it first.")
+    for source in inputs:
+        is_path = isinstance(source, str | os.PathLike)
+        if (
+            is_path
+            and target.exists()
+            and Path(str(source)).exists()
+            and target.samefile(str(source))
+        ):
+            raise TellwordError(
+                f"{target} is an input, which is never overwritten. Choose another."
+            )
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path beside `path`, and rename it over `path` if all goes well."""
+    check_writable(path)
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise TellwordError(f"{path} is not a regular file. Give the name of one.")
+    scratch = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield scratch
+        scratch.replace(target)
+    except OSError as error:
+        raise TellwordError(f"Could not write {path}: {error.strerror or error}.") from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")

@@ -1,0 +1,31 @@
+"""Long work announces its steps here. The command shows them; the library stays silent."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+Listener = Callable[[str, int, int | None], None]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Listener | None) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def step(what: str, done: int = 0, total: int | None = None) -> None:
+    if listener := _listener.get():
+        listener(what, done, total)
+
+
+def track(what: str, items: Sequence[T]) -> Iterator[T]:
+    for done, item in enumerate(items):
+        step(what, done, len(items))
+        yield item

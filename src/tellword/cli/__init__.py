@@ -1,0 +1,61 @@
+"""The command. It parses flags, calls the library and prints; it imports no numerical library."""
+
+import os
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from tellword.base.errors import TellwordError
+from tellword.base.version import __version__
+from tellword.cli import auditing, demo, spaces
+from tellword.cli.output import complain
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (demo.demo, auditing.audit, auditing.inspect, auditing.repair):
+    app.command()(command)
+app.add_typer(spaces.app, name="space")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find the shortcuts in labelled text, test them, and repair the data."""
+
+
+def main() -> None:
+    """Exit 0: it ran. Exit 1: --fail-on was met. Exit 2: it could not run, crashes included."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="tellword")
+    except SystemExit:
+        raise
+    except TellwordError as error:
+        complain(f"Error: {error}")
+    except MemoryError:
+        complain("Error: out of memory. Try a sample of the rows, or a larger machine.")
+    except BaseException as error:  # A panic in polars is not an Exception.
+        if os.environ.get("TELLWORD_DEBUG"):
+            traceback.print_exc()
+        complain(
+            f"Error: Tellword failed ({type(error).__name__}: {error}). This is a bug; "
+            "set TELLWORD_DEBUG=1 for the details to report."
+        )
+    sys.exit(2)

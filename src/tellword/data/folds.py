@@ -1,0 +1,125 @@
+"""Which rows belong together, and folds that keep them together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tellword.base.errors import Notice
+from tellword.data.values import is_blank
+
+FEW_CLUSTERS = 30
+
+
+@dataclass
+class Grouping:
+    clusters: np.ndarray  # Tests and standard errors are clustered by these codes.
+    units: np.ndarray  # Rows of one unit share a fold: a cluster, joined by identical texts.
+    column: str | None
+    notices: list[Notice]
+
+    @cached_property
+    def in_company(self) -> np.ndarray:
+        """The rows that share their cluster with another."""
+        return np.flatnonzero(np.bincount(self.clusters)[self.clusters] > 1)
+
+
+def text_keys(texts: pl.Series) -> np.ndarray:
+    """A hash that ignores case and the spaces around a text."""
+    return texts.fill_null("").str.strip_chars().str.to_lowercase().hash(0).to_numpy()
+
+
+def joint_keys(keys: Sequence[np.ndarray]) -> np.ndarray:
+    joint = keys[0]
+    for key in keys[1:]:
+        joint = scramble(joint) + key
+    return joint
+
+
+def scramble(values: np.ndarray, seed: int = 0) -> np.ndarray:
+    """SplitMix64: a fixed, well-mixed order for row numbers."""
+    x = values.astype(np.uint64) + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return x ^ (x >> np.uint64(31))
+
+
+def codes(keys: np.ndarray) -> np.ndarray:
+    """Number the distinct keys in order of first appearance."""
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first)).astype(np.int32)[inverse]
+
+
+def value_codes(column: pl.Series) -> np.ndarray:
+    """Codes for a column of ids, in which each empty cell stands alone."""
+    keys = column.fill_null("").str.strip_chars().hash(0).to_numpy()
+    return codes(np.where(is_blank(column).to_numpy(), scramble(np.arange(len(keys))), keys))
+
+
+def group_rows(rows: int, keys: dict[str, np.ndarray], group: pl.Series | None) -> Grouping:
+    """`keys` are the text keys of each field."""
+    same = codes(joint_keys(list(keys.values()))) if keys else np.arange(rows, dtype=np.int32)
+    if group is None:
+        return _repeating_field(keys) or Grouping(same, same, None, [])
+    clusters = value_codes(group)
+    units, notices = _connect(clusters, same), []
+    if np.bincount(units).max() > max(rows / 4, 2 * np.bincount(clusters).max()):
+        units = clusters
+        message = (
+            f"Identical texts link too many values of {group.name!r} to share a fold, so folds "
+            "follow the groups alone. Remove the duplicates for a stricter score."
+        )
+        notices.append(Notice("folds-by-group-only", message))
+    if (count := clusters.max() + 1) < FEW_CLUSTERS:
+        message = (
+            f"{group.name!r} has only {count} groups. With fewer than {FEW_CLUSTERS}, clustered "
+            "tests have little power and their error rates are rough."
+        )
+        notices.append(Notice("few-clusters", message))
+    return Grouping(clusters, units, group.name, notices)
+
+
+def _repeating_field(keys: dict[str, np.ndarray]) -> Grouping | None:
+    if len(keys) < 2:
+        return None
+    best: tuple[float, str, np.ndarray] | None = None
+    for field, key in keys.items():
+        clusters = codes(key)
+        sizes = np.bincount(clusters)
+        share = float((sizes[clusters] > 1).mean())
+        # A few values that fill the column (a template, an empty title) are a category.
+        is_group = len(sizes) >= FEW_CLUSTERS and sizes.max() <= len(key) / 5
+        if is_group and share >= 0.5 and (best is None or share > best[0]):
+            best = share, field, clusters
+    if best is None:
+        return None
+    share, field, clusters = best
+    message = (
+        f"{share:.0%} of rows share their {field!r} with another row, so rows were grouped by it. "
+        "Choose another column with --group."
+    )
+    return Grouping(clusters, clusters, field, [Notice("default-group", message)])
+
+
+def _connect(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    if second.max() + 1 == len(second):
+        return first
+    from scipy.sparse import coo_array, csgraph
+
+    size = int(first.max()) + int(second.max()) + 2
+    links = coo_array((np.ones(len(first)), (first, second + first.max() + 1)), shape=(size, size))
+    return codes(csgraph.connected_components(links, directed=False)[1][first])
+
+
+def assign_folds(units: np.ndarray, strata: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Deal whole units into folds in turn, so that each fold gets its share of each stratum."""
+    _, first, inverse, sizes = np.unique(
+        units, return_index=True, return_inverse=True, return_counts=True
+    )
+    shuffle = np.random.default_rng(seed).permutation(len(first))
+    order = np.lexsort((shuffle, -np.log2(sizes).astype(int), strata[first]))
+    fold = np.empty(len(first), np.int32)
+    fold[order] = np.arange(len(first)) % folds
+    return fold[inverse]

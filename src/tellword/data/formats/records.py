@@ -1,0 +1,120 @@
+"""JSON Lines, JSON arrays and fastText lines."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from tellword.base.errors import TellwordError
+from tellword.data import limits
+from tellword.data.table import Request, Table, check_width
+
+_CHUNK_ROWS = 50_000
+_LABEL = re.compile(r"(?:^|\s)__label__(\S*)")
+_DECODER = json.JSONDecoder()
+
+
+def read_lines(lines: Iterable[str], request: Request) -> Table:
+    records = (
+        _record(_parse(line, request.name, number), f"Line {number:,} of {request.name}")
+        for number, line in enumerate(lines, start=1)
+        if not line.isspace()
+    )
+    return _table(records, request, "jsonl")
+
+
+def read_array(text: str, request: Request) -> Table:
+    items = _parse(text, request.name, 1)
+    if isinstance(items, dict):  # {"data": [...]}, as many exports wrap their rows.
+        lists = [v for v in items.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        items = lists[0] if len(lists) == 1 else None
+    if not isinstance(items, list):
+        raise TellwordError(
+            f"{request.name} is not a list of JSON objects. From pandas, save it with "
+            "orient='records'."
+        )
+    records = (_record(item, f"Item {i:,} of {request.name}") for i, item in enumerate(items))
+    return _table(records, request, "json")
+
+
+def read_fasttext(lines: Iterable[str], request: Request) -> Table:
+    def records() -> Iterator[dict[str, Any]]:
+        for number, line in enumerate(lines, start=1):
+            labels = _LABEL.findall(line)
+            if len(labels) > 1:
+                raise TellwordError(
+                    f"Line {number:,} of {request.name} has {len(labels)} labels. Save a table "
+                    "with one column for each label."
+                )
+            if not line.isspace():
+                yield {"label": next(iter(labels), None), "text": _LABEL.sub("", line).strip()}
+
+    return _table(records(), request, "fasttext")
+
+
+def _parse(text: str, name: str, line: int) -> Any:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        line += min(error.lineno - 1, text.rstrip().count("\n"))
+        raise TellwordError(
+            f"Line {line:,} of {name} is not valid JSON ({error.msg}). Mend or remove it."
+        ) from error
+    except RecursionError:
+        raise _too_deep(f"Line {line:,} of {name}") from None
+    except ValueError as error:
+        raise TellwordError(f"Line {line:,} of {name} holds a number too long to read.") from error
+
+
+def _too_deep(where: str) -> TellwordError:
+    return TellwordError(f"{where} nests past the limit of {limits.JSON_DEPTH} levels. Flatten it.")
+
+
+def _record(item: Any, where: str) -> dict[str, Any]:
+    if not isinstance(item, dict):
+        raise TellwordError(f'{where} is not a JSON object, such as {{"text": …, "label": …}}.')
+    level = [value for value in item.values() if isinstance(value, dict | list)]
+    for _ in range(limits.JSON_DEPTH):
+        if not level:
+            return item
+        inner = (v for value in level for v in (value.values() if type(value) is dict else value))
+        level = [value for value in inner if isinstance(value, dict | list)]
+    raise _too_deep(where)
+
+
+def cell(value: Any) -> str | None:
+    """Any Python value as the text that a CSV file would hold for it."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if isinstance(value, bool | dict | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def string_column(name: str, values: Iterable[Any]) -> pl.Series:
+    cells = [value if type(value) is str else cell(value) for value in values]
+    try:
+        return pl.Series(name, cells, dtype=pl.String)
+    except (UnicodeEncodeError, TypeError):  # Half an emoji, as in tweets that were cut short.
+        mended = [c and c.encode("utf-8", "replace").decode() for c in cells]
+        return pl.Series(name, mended, dtype=pl.String)
+
+
+def _table(records: Iterator[dict[str, Any]], request: Request, kind: str) -> Table:
+    kept: list[dict[str, Any]] = []
+    chunks = []
+    keys: dict[str, None] = {}
+    while chunk := list(islice(records, _CHUNK_ROWS)):
+        keys.update((key, None) for record in chunk for key in record)
+        check_width(request.name, len(keys))
+        chunks.append(pl.DataFrame([string_column(k, (r.get(k) for r in chunk)) for k in keys]))
+        if request.keep_values:
+            kept += chunk
+    if not keys:
+        raise TellwordError(f"{request.name} is empty.")
+    frame = pl.concat(chunks, how="diagonal").select(pl.all().replace("", None))
+    return Table(request.name, frame, {"format": kind}, values=kept or None)

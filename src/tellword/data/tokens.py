@@ -1,0 +1,149 @@
+"""From texts to word ids. A tokeniser belongs to a space, so that both agree on what a word is."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tellword.base.errors import require
+from tellword.base.parallel import thread_map
+
+MARKUP = r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s*/|\s[^<>=]{1,40}=[^<>]{0,300})?>|&(?:#\d{1,6}|[a-z]{2,6});"
+_LETTERS = r"[\p{L}\p{N}--\p{Han}][\p{L}\p{N}\p{M}--\p{Han}]*"
+_WORD = rf"n't|'(?:s|re|ve|ll|d|m)\b|\p{{Han}}|{_LETTERS}"
+_PIECE = rf"{MARKUP}|\p{{Han}}|{_LETTERS}(?:['’](?i:t|s|re|ve|ll|d|m)\b| n't)?|(?s:.)"
+_CONTRACTIONS = {
+    "can't": "can n't",
+    "ca n't": "can n't",
+    "won't": "will n't",
+    "wo n't": "will n't",
+    "n't": " n't",
+}
+BATCH_BYTES = 4 * 2**20
+
+
+def normalise(texts: pl.Series) -> pl.Series:
+    texts = texts.fill_null("")
+    wide = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+    if len(wide):
+        mended = texts[wide].str.replace_all("[’‘´ʼ]", "'").str.normalize("NFKC")
+        texts = texts.clone().scatter(wide, mended)
+    return texts.str.replace_all(MARKUP, " ").str.to_lowercase()
+
+
+class Tokeniser:
+    """Lower-cased runs of letters and digits. A Chinese character counts as a word."""
+
+    name = "words"
+
+    def split(self, texts: pl.Series) -> pl.Series:
+        """A list of words for each text."""
+        texts = normalise(texts).str.replace_many(_CONTRACTIONS, leftmost=True)
+        return texts.str.extract_all(_WORD)
+
+    def pieces(self, texts: pl.Series) -> pl.Series:
+        """Each text as it was written, cut so that no word spans two pieces."""
+        return texts.fill_null("").str.extract_all(_PIECE)
+
+    def words_of(self, texts: Sequence[str]) -> list[list[str]]:
+        return self.split(pl.Series(texts, dtype=pl.String)).to_list()
+
+
+class Segmenter(Tokeniser):
+    """ICU's dictionaries cut Chinese, Japanese, Thai and other scripts that have no spaces."""
+
+    name = "icu"
+
+    def split(self, texts: pl.Series) -> pl.Series:
+        is_word = pl.element().str.contains(r"[\p{L}\p{N}]")
+        return self.pieces(normalise(texts)).list.eval(pl.element().filter(is_word))
+
+    def pieces(self, texts: pl.Series) -> pl.Series:
+        icu = require("icu4py.breakers", "languages", "Cutting this language into words")
+        cut = [list(icu.WordBreaker(text, "und")) for text in texts.fill_null("")]
+        return pl.Series(cut, dtype=pl.List(pl.String))
+
+
+TOKENISERS = {kind.name: kind for kind in (Tokeniser, Segmenter)}
+
+
+@dataclass
+class Tokens:
+    """Some texts as one run of word ids; text i is `ids[offsets[i]:offsets[i + 1]]`."""
+
+    ids: np.ndarray
+    offsets: np.ndarray
+    vocabulary_size: int
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def take(self, rows: np.ndarray) -> "Tokens":
+        lengths = self.lengths[rows]
+        offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
+        places = np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return Tokens(self.ids[places], offsets, self.vocabulary_size)
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """Texts by words."""
+        shape = (len(self.offsets) - 1, self.vocabulary_size)
+        ones = np.ones(len(self.ids), np.float32)
+        counts = sparse.csr_array((ones, self.ids.copy(), self.offsets.copy()), shape=shape)
+        counts.sum_duplicates()
+        return counts
+
+
+def tokenise(parts: Sequence[pl.Series], tokeniser: Tokeniser) -> tuple[pl.Series, list[Tokens]]:
+    """One sorted vocabulary for all the parts, and each part's tokens in it."""
+
+    def intern(texts: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
+        lists = tokeniser.split(texts)
+        offsets = np.zeros(len(texts) + 1, np.int32)
+        np.cumsum(lists.list.len().to_numpy(), out=offsets[1:])
+        categories = pl.Categories.random()
+        flat = lists.explode(empty_as_null=False).cast(pl.Categorical(categories))
+        return categories.to_series(), flat.to_physical().to_numpy(), offsets
+
+    interned = list(thread_map(intern, parts))
+    vocabulary = pl.concat([words for words, _, _ in interned]).drop_nulls().unique().sort()
+    everything = positions(vocabulary, pl.concat([words for words, _, _ in interned]))
+    ends = np.cumsum([len(words) for words, _, _ in interned])
+    tokens = [
+        Tokens(renumber[ids], offsets, len(vocabulary))
+        for (_, ids, offsets), renumber in zip(interned, np.split(everything, ends), strict=False)
+    ]
+    return vocabulary, tokens
+
+
+def positions(known: pl.Series, words: pl.Series | Sequence[str]) -> np.ndarray:
+    """Where each word stands among `known` (which has no repeats), or -1."""
+    index = known.to_frame("word").with_row_index("position")
+    asked = pl.DataFrame({"word": words}, schema={"word": pl.String})
+    found = asked.join(index, on="word", how="left", maintain_order="left")["position"]
+    return found.cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def batch_edges(sizes: np.ndarray) -> list[tuple[int, int]]:
+    """Consecutive row ranges of about BATCH_BYTES of text each."""
+    batch = np.cumsum(sizes.astype(np.int64) + 16) // BATCH_BYTES
+    edges = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(sizes)]
+    return list(zip(edges, edges[1:], strict=False))
+
+
+def count_words(texts: pl.Series, tokeniser: Tokeniser) -> tuple[pl.Series, sparse.csr_array]:
+    """The vocabulary of some texts, and their counts of each word."""
+    edges = batch_edges(texts.str.len_bytes().fill_null(0).to_numpy())
+    vocabulary, tokens = tokenise([texts[a:b] for a, b in edges], tokeniser)
+    return vocabulary, sparse.vstack([part.counts for part in tokens], format="csr")
+
+
+def pieces_holding(pieces: pl.Series, words: Collection[str], tokeniser: Tokeniser) -> pl.Series:
+    """The spellings, among lists of pieces, that hold one of `words`."""
+    spellings = pieces.explode(empty_as_null=False).unique()
+    holds = pl.element().is_in(pl.Series(list(words), dtype=pl.String).implode())
+    return spellings.filter(tokeniser.split(spellings).list.eval(holds).list.any())

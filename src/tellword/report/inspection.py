@@ -1,0 +1,47 @@
+"""How a follow-up is shown."""
+
+from typing import Any
+
+from tellword.report.terminal import Screen, line, table
+from tellword.report.wording import amount, count, percent
+
+_WORDS = 15
+
+
+def terminal(summary: dict[str, Any]) -> Screen:
+    screen: Screen = []
+    if summary["classes"]:
+        rows = [
+            (
+                c["label"],
+                count(c["rows"]),
+                percent(c["share_of_class"], 1),
+                percent(c["rate"], 1),
+                percent(c["base_rate"], 1),
+                amount(c["r"], 0.01, "+"),
+            )
+            for c in summary["classes"]
+        ]
+        first = ", ".join(map(str, summary["rows"][:10])) or "none"
+        screen += [
+            line(
+                f"The cue is in {count(len(summary['rows']), 'row')}. The first: {first}.", "bold"
+            ),
+            table(
+                ["class", ">rows", ">of the class", ">rate", ">base rate", ">r of its count"], rows
+            ),
+        ]
+    if told := summary["explanation"]:
+        parts = [
+            (w["word"], w["field"], amount(w["contribution"], 0.01, "+"))
+            for w in told["words"][:_WORDS]
+        ]
+        screen += [
+            line(
+                f"Row {told['row']} is labelled “{told['label']}”. The probe says "
+                f"“{told['predicted']}” ({percent(told['probability'])}).",
+                "bold",
+            ),
+            table(["word", "field", f">towards {told['predicted']}"], parts),
+        ]
+    return screen

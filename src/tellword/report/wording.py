@@ -1,0 +1,65 @@
+"""Numbers and users' text as they are shown, in every kind of output."""
+
+import math
+import re
+from collections.abc import Iterable
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|#!~&$@]|(?<=\w):(?=//)|(?<=www)\.")
+
+
+def visible(text: object) -> str:
+    """Control characters as escapes, so that a text cannot steer a terminal.
+
+    >>> print(visible("a\\x1b[31mb"))
+    a\\x1b[31mb
+    """
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def one_line(text: object) -> str:
+    return visible(re.sub(r"[\t\r\n]+", " ", str(text)))
+
+
+def markdown(text: object) -> str:
+    return _MARKDOWN.sub(lambda match: "\\" + match[0], one_line(text))
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    """Never rounds a share to all or nothing.
+
+    >>> percent(0.5), percent(0.002), percent(0.9985)
+    ('50%', '0.2%', '99.9%')
+    """
+    if share is None:
+        return "–"
+    while digits < 3 and 0 < share < 1 and round(100 * share, digits) in (0, 100):
+        digits += 1
+    return f"{share:.{digits}%}"
+
+
+def count(number: float, noun: str = "", plural: str = "") -> str:
+    noun = noun if round(number) == 1 or not noun else plural or noun + "s"
+    return f"{number:,.0f} {noun}".strip()
+
+
+def amount(value: float | None, precision: float | None = None, sign: str = "") -> str:
+    """A number, down to the second significant digit of `precision` (its standard error).
+
+    >>> amount(1794.3, 671), amount(0.05712, 0.0097, "+")
+    ('1,794', '+0.0571')
+    """
+    if value is None:
+        return "–"
+    scale = abs(precision or value / 10) or 1.0
+    digits = min(12, max(0, 1 - math.floor(math.log10(scale))))
+    return f"{value:{sign}z,.{digits}f}".replace("-", "−")
+
+
+def p_value(value: float) -> str:
+    return "< 1e-15" if value < 1e-15 else f"= {value:.2g}"
+
+
+def series(items: Iterable[object]) -> str:
+    words = [str(item) for item in items]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

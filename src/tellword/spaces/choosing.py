@@ -1,0 +1,74 @@
+"""Which space a run uses, and how much of the data it knows."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tellword.base.errors import Notice, TellwordError, listing
+from tellword.base.files import PathLike
+from tellword.data.tokens import Segmenter, Tokeniser
+from tellword.spaces.model import Space
+from tellword.spaces.storage import BUILT_IN, built_in, read_space
+
+FROM_DATA = "data"
+LOW_COVERAGE = 0.8
+_UNSPACED = {"zh", "ja", "th", "lo", "km", "my"}
+
+
+def load_space(space: Space | PathLike | None = None) -> Space:
+    """The built-in English space, or the one in a file."""
+    if isinstance(space, Space):
+        return space
+    if space is None or space == BUILT_IN:
+        return built_in()
+    path = Path(space).expanduser()
+    if not path.is_file():
+        raise TellwordError(
+            f"There is no space {str(space)!r}. Give {BUILT_IN!r} or a file's path."
+        )
+    return read_space(path)
+
+
+def language(code: str | None, space: Space | PathLike | None = None) -> str:
+    """`fr` from `fr`, `FR` or `fr-CA`. With no code, the language of the space."""
+    if code is None:
+        return (
+            "en" if space in (None, FROM_DATA) else str(load_space(space).about.get("lang", "en"))
+        )
+    short = code.strip().lower().replace("_", "-").split("-")[0]
+    if not (short.isascii() and short.isalpha() and len(short) in (2, 3)):
+        raise TellwordError(f"--lang takes a language code such as fr or zh, not {code!r}.")
+    return short
+
+
+def fixed_space(space: Space | PathLike | None, lang: str) -> Space | None:
+    """The space to use, or None if it is to be built from the data's own vocabulary."""
+    return None if space == FROM_DATA or (space is None and lang != "en") else load_space(space)
+
+
+def tokeniser_for(space: Space | None, lang: str) -> Tokeniser:
+    if space is not None and "lang" in space.about:
+        return space.tokeniser
+    return Segmenter() if lang in _UNSPACED else Tokeniser()
+
+
+def coverage(
+    space: Space, vocabulary: pl.Series, frequency: np.ndarray, rows: np.ndarray
+) -> tuple[float, list[Notice]]:
+    """The share of tokens that the space knows, given its `rows` for the vocabulary."""
+    share = float(frequency[rows >= 0].sum() / max(1, frequency.sum()))
+    notices = []
+    if share < LOW_COVERAGE:
+        unknown = np.argsort(-frequency * (rows < 0), kind="stable")[: min(5, (rows < 0).sum())]
+        message = (
+            f"The space knows only {share:.0%} of the words (not {listing(vocabulary[unknown])}), "
+            "so concepts and probes miss much; findings of other kinds still hold. For another "
+            "language add --lang and its code, as in --lang fr or --lang zh. For English jargon "
+            f"add --space {FROM_DATA}."
+        )
+        notices.append(Notice("low-coverage", message))
+    if not space.readable:
+        message = f"{space.name} is dense: its dimensions cannot be read, so no concept is tested."
+        notices.append(Notice("dense-space", message))
+    return share, notices
