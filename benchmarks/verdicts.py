@@ -10,7 +10,7 @@ from themes import DEVELOPMENT, HELD_OUT
 from tellword.data.tokens import Tokeniser, count_words, positions
 
 SENTIMENT = {"positive": "good great enjoyable", "negative": "bad awful boring"}
-SARCASM = {"sarc": "sarcastic mocking joke", "notsarc": "sincere serious argument"}
+SARCASM = {"sarcastic": "mocking ironic joke", "not sarcastic": "sincere serious argument"}
 STAC = {
     "Question_answer_pair": "question answer yes",
     "Comment": "opinion remark reaction",

@@ -17,12 +17,28 @@ if TYPE_CHECKING:
     from tellword.auditing.repairing import RepairResult, repair
     from tellword.auditing.result import AuditResult
     from tellword.auditing.run import audit, inspect
+    from tellword.causal import estimators
+    from tellword.causal.models.protocol import Fold, Predictions, TextModel
+    from tellword.causal.result import EffectResult
+    from tellword.causal.run import effect
+    from tellword.causal.validation import ValidationResult, validate
+    from tellword.confirming import Confirmation, confirm
     from tellword.data.table import ReadOptions
     from tellword.examples import demo
     from tellword.spaces.choosing import load_space
     from tellword.spaces.model import Space
 
 __all__ = [
+    "estimators",
+    "Confirmation",
+    "confirm",
+    "EffectResult",
+    "effect",
+    "Fold",
+    "Predictions",
+    "TextModel",
+    "ValidationResult",
+    "validate",
     "AuditResult",
     "Finding",
     "Inspection",
@@ -39,7 +55,17 @@ __all__ = [
     "space",
 ]
 
+_MODULES = {"estimators": "causal.estimators", "space": "space"}
 _HOMES = {
+    "Confirmation": "confirming",
+    "confirm": "confirming",
+    "EffectResult": "causal.result",
+    "effect": "causal.run",
+    "Fold": "causal.models.protocol",
+    "Predictions": "causal.models.protocol",
+    "TextModel": "causal.models.protocol",
+    "ValidationResult": "causal.validation",
+    "validate": "causal.validation",
     "AuditResult": "auditing.result",
     "Finding": "auditing.findings",
     "Inspection": "auditing.inspection",
@@ -55,8 +81,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "space":
-        return import_module("tellword.space")
+    if name in _MODULES:
+        return import_module(f"tellword.{_MODULES[name]}")
     if name not in _HOMES:
         raise AttributeError(f"module 'tellword' has no attribute {name!r}")
     return getattr(import_module(f"tellword.{_HOMES[name]}"), name)

@@ -28,11 +28,11 @@ def compare(
     """All arguments but `shortcuts` have one entry for each row that is used."""
     context, corpus = study.context, study.corpus
     space, classes = context.space, len(corpus.data.classes.names)
-    codes, rows = space.codes_of(context.space_rows), probe_rows(corpus, seed)
+    codes, rows = space.probe_codes(context.space_rows), probe_rows(corpus, seed)
     original = featurise(corpus, codes, context, seed).only(corpus.fields)
     vocabulary, tokens = tokenise([masked[f].gather(rows) for f in corpus.fields], corpus.tokeniser)
     counts = {field: part.counts for field, part in zip(corpus.fields, tokens, strict=True)}
-    blocks = mean_vector_blocks(counts, space.codes_of(space.lookup(vocabulary)))
+    blocks = mean_vector_blocks(counts, space.probe_codes(space.lookup(vocabulary)))
     if study.test:
         inside = np.ones(len(rows), bool)
         held = featurise(study.test, codes, context, seed).only(corpus.fields)

@@ -111,7 +111,7 @@ def word_contributions(study: Study, model: Softmax, row: int) -> dict[str, Any]
         raise TellwordError(
             f"Row {row} was left out, or is not in 0 to {len(data.table.frame) - 1}."
         )
-    codes = study.context.space.codes_of(study.context.space_rows)
+    codes = study.context.space.probe_codes(study.context.space_rows)
     blocks = mean_vector_blocks({field: corpus.counts(field, at) for field in corpus.fields}, codes)
     log_p = model.log_probabilities(blocks)[0]
     raw = model.raw_weights()

@@ -73,7 +73,7 @@ def run_probes(
 ) -> tuple[list[dict[str, Any]], Softmax]:
     """The probes' scores, and the model that reads all the text fields."""
     corpus, names = context.corpus, context.corpus.data.classes.names
-    codes = context.space.codes_of(context.space_rows)
+    codes = context.space.probe_codes(context.space_rows)
     train, *tests = thread_map(
         lambda c: featurise(c, codes, context, seed), [corpus, test] if test else [corpus]
     )

@@ -48,7 +48,7 @@ def judge(
             reason = f"“{finding.field}” alone gives it away, but the label is about " + (
                 " and ".join(f"“{name}”" for name in about) or "the fields together"
             )
-            doubt = max(doubt, 0) + 0.9
+            doubt = 0.9 + (max(doubt, 0) if finding.words else 0)
         failures = [
             f"within “{c}”" for c, check in finding.within.items() if check["holds"] is False
         ]

@@ -153,3 +153,18 @@ def repair(
         )
     show(result, as_json, out)
     _check_gate(result.failures)
+
+
+@flags.with_flags(options=_audit_flags, read=flags.reading)
+def confirm(
+    options: dict[str, Any],
+    top: Annotated[int, Option(help="How many findings to test.")] = 8,
+    out: flags.Out = None,
+    as_json: flags.Json = False,
+    read: Any = None,
+) -> None:
+    """Test what is left of the top findings after adjustment, on other rows."""
+    check_writable(out, [options["data"], options["test"], options["accepted"]])
+    with progress():
+        result = tellword.confirm(**options, top=top, read=read)
+    show(result, as_json, out)

@@ -64,7 +64,7 @@ def group_rows(rows: int, keys: dict[str, np.ndarray], group: pl.Series | None) 
     if group is None:
         return _repeating_field(keys) or Grouping(same, same, None, [])
     clusters = value_codes(group)
-    units, notices = _connect(clusters, same), []
+    units, notices = connect(clusters, same), []
     if np.bincount(units).max() > max(rows / 4, 2 * np.bincount(clusters).max()):
         units = clusters
         message = (
@@ -103,7 +103,8 @@ def _repeating_field(keys: dict[str, np.ndarray]) -> Grouping | None:
     return Grouping(clusters, clusters, field, [Notice("default-group", message)])
 
 
-def _connect(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def connect(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Codes for the sets of rows that are linked through either coding."""
     if second.max() + 1 == len(second):
         return first
     from scipy.sparse import coo_array, csgraph

@@ -21,7 +21,7 @@ def text_columns(table: Table, given: list[str], taken: list[str]) -> list[str]:
     if given:
         return [table.column(name) for name in given]
     free = [column for column in table.frame.columns if column not in taken]
-    found = _named(free, _TEXT_SETS) or [c for c in free if _is_prose(table, c)]
+    found = _named(free, _TEXT_SETS) or [c for c in free if is_prose(table, c)]
     if not found or len(found) > 2:
         raise _stop(table, "text")
     return _announce(table, "text", found)
@@ -46,7 +46,7 @@ def _named(columns: list[str], choices: list) -> list[str]:
     return [by_name[name] for name in names]
 
 
-def _is_prose(table: Table, column: str) -> bool:
+def is_prose(table: Table, column: str) -> bool:
     sample = table.frame[column].head(_SAMPLE).drop_nulls()
     wordy = sample.str.count_matches(r"\p{L}\s+\p{L}|\p{Han}|\p{Thai}") >= 2
     return bool(wordy.sum() > len(sample) / 2 and sample.n_unique() > len(sample) / 10)

@@ -63,3 +63,25 @@ def p_value(value: float) -> str:
 def series(items: Iterable[object]) -> str:
     words = [str(item) for item in items]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def span(low: float | None, high: float | None, precision: float | None) -> str:
+    return "" if low is None else f"{amount(low, precision)} to {amount(high, precision)}"
+
+
+def latex_text(text: str) -> str:
+    """
+    >>> print(latex_text("a_b & −5%"))
+    a\\_b \\& $-$5\\%
+    """
+    special = {sign: "\\" + sign for sign in "&%$#_{}"} | {"−": "$-$", "[": "{[}", "*": "{*}"}
+    named = {
+        "\\": "backslash",
+        "~": "asciitilde",
+        "^": "asciicircum",
+        "<": "less",
+        ">": "greater",
+        "|": "bar",
+    }
+    special |= {sign: f"\\text{name}{{}}" for sign, name in named.items()}
+    return "".join(special.get(sign, sign) for sign in one_line(text))

@@ -48,6 +48,12 @@ class Space:
         """The codes of some rows, with zeros for -1."""
         return _select(rows, len(self.words)) @ self.codes
 
+    def probe_codes(self, rows: np.ndarray) -> sparse.csr_array:
+        """The codes that the probe averages. Those of k-means go in as square roots, which
+        scored better in cross-validation: a word's lesser concepts then count too."""
+        codes = self.codes_of(rows)
+        return codes.sqrt() if self.about.get("method") == "kmeans" else codes
+
     def meanings(self, rows: np.ndarray) -> np.ndarray:
         """Unit vectors of meaning for some rows, with zeros for -1."""
         if self.dense is None:

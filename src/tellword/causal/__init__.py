@@ -1,0 +1,1 @@
+"""Effects with text as confounder, mediator or treatment."""

@@ -1,0 +1,154 @@
+"""From one set of out-of-fold predictions to every estimate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+
+from tellword.causal import estimators, weighting
+from tellword.causal.estimators import Estimate
+from tellword.causal.models.protocol import Predictions
+from tellword.causal.models.stack import with_curves
+from tellword.causal.problem import FEWEST_IN_ARM, Problem
+
+_CLEAR = 2.8  # The z from which a tighter balance has shown the usual one to be biased.
+
+
+@dataclass(frozen=True)
+class Plan:
+    estimand: str  # att or ate; the NDE has the ATT's formula.
+    weighting: str
+    reads_text: bool
+    trim: float = 0.01
+    by_precision: bool = False  # Weight blocks as a fixed-effects regression does.
+
+
+@dataclass
+class Analysis:
+    """Arrays cover all of a problem's rows, and are zero in those that were not kept."""
+
+    predictions: Predictions
+    folds: np.ndarray
+    kept: np.ndarray
+    alpha: np.ndarray
+    main: Estimate
+    checks: dict[str, Estimate]  # Estimators with an influence function, on the full propensity.
+    q_only: float
+    plugin: float | None
+    scale: Estimate | None
+
+
+def standard_error(estimate: Estimate, problem: Problem) -> float:
+    groups = problem.grouping.clusters.max() + 1
+    correction = np.sqrt(groups / (groups - 1)) if problem.grouping.column else 1.0
+    return float(estimate.se(problem.grouping.clusters) * correction)
+
+
+def interval(value: float, se: float, problem: Problem) -> list[float]:
+    """95%, from Student's t where rows are clustered by a column."""
+    reach = special.ndtri(0.975)
+    if problem.grouping.column:
+        clusters = problem.grouping.clusters
+        fewer = min(len(np.unique(clusters[problem.t == arm])) for arm in (0, 1))
+        reach = special.stdtrit(fewer - 1, 0.975)
+    return [float(value - reach * se), float(value + reach * se)]
+
+
+def beyond(g: np.ndarray, estimand: str, margin: float) -> np.ndarray:
+    """Rows with no counterpart in the other arm. The ATT needs none for its controls."""
+    return (g > 1 - margin) | ((g < margin) & (estimand == "ate"))
+
+
+def analyse(
+    problem: Problem,
+    predictions: Predictions,
+    folds: np.ndarray,
+    plan: Plan,
+    among: np.ndarray | None = None,
+) -> Analysis:
+    """`among` marks a subgroup."""
+    among = np.ones(len(folds), bool) if among is None else among
+    kept = _comparable(problem, among & ~beyond(predictions.g, plan.estimand, plan.trim))
+    if min((kept & (problem.t == arm)).sum() for arm in (0, 1)) < FEWEST_IN_ARM:
+        kept = _comparable(problem, among)  # Nothing would be left. The diagnostics will say so.
+    at = np.flatnonzero(kept)
+    t, y, w = problem.t[at], problem.y[at], problem.w[at] / problem.w[at].mean()
+    q0, q1, g = (values[at] for values in predictions)
+    margin = max(plan.trim, 1e-6)
+    g = np.clip(g, margin if plan.estimand == "ate" else 0, 1 - margin)
+    blocks = (
+        None if problem.blocks is None else np.unique(problem.blocks[at], return_inverse=True)[1]
+    )
+    if blocks is not None:
+        g = (np.bincount(blocks, w * t) / np.bincount(blocks, w))[blocks]
+    arguments = (y, t, q0, q1, g, plan.estimand, w)
+    target = estimators.population(t, plan.estimand, w * (1 - g) if plan.by_precision else w)
+
+    def spread(values: np.ndarray) -> np.ndarray:
+        everywhere = np.zeros(len(kept))
+        everywhere[at] = values * len(kept) / len(at)
+        return everywhere
+
+    def whole(estimate: Estimate) -> Estimate:
+        return Estimate(estimate.value, spread(estimate.influence))
+
+    def estimate_with(alpha: np.ndarray) -> Estimate:
+        return whole(estimators.augmented(y, t, q0, q1, alpha, target))
+
+    if plan.weighting == "balance":
+        balancer = weighting.Balancer(_features(problem, at, plan), t, y, w, target, blocks)
+        alpha = balancer.weights(balancer.penalty)
+        if plan.reads_text:
+            tighter = balancer.weights(balancer.tight_penalty)
+            shift = estimate_with(tighter) - estimate_with(alpha)
+            alpha = tighter if abs(shift.value) > _CLEAR * standard_error(shift, problem) else alpha
+    else:
+        is_full = plan.weighting == "propensity"
+        chance = g if is_full else weighting.outcome_propensity(t, q0, q1, w, folds[at])
+        alpha = estimators.riesz(t, chance, plan.estimand, w)
+    checks = {}
+    if blocks is None:
+        checks = {"aipw_full": estimators.aipw(*arguments), "tmle": estimators.tmle(*arguments)}
+    scale = estimators.bias_scale(*arguments)
+    return Analysis(
+        predictions,
+        folds,
+        kept,
+        spread(alpha),
+        estimate_with(alpha),
+        {name: whole(check) for name, check in checks.items()},
+        float((target * (q1 - q0)).mean()),
+        estimators.plugin(t, q0, q1, g, w) if plan.estimand == "att" and blocks is None else None,
+        scale and whole(scale),
+    )
+
+
+def _comparable(problem: Problem, rows: np.ndarray) -> np.ndarray:
+    """Without the rows whose block has lost an arm."""
+    if problem.blocks is None:
+        return rows
+    treated, controls = (np.bincount(problem.blocks, rows & (problem.t == arm)) for arm in (1, 0))
+    return rows & (treated * controls > 0)[problem.blocks]
+
+
+def has_both_arms(problem: Problem, rows: np.ndarray) -> bool:
+    rows = _comparable(problem, rows)
+    return all((rows & (problem.t == arm)).sum() >= FEWEST_IN_ARM for arm in (0, 1))
+
+
+def _features(problem: Problem, at: np.ndarray, plan: Plan) -> weighting.Features:
+    inputs = problem.inputs
+    dense = with_curves(inputs.covariates)
+    if not plan.reads_text:
+        nothing = sparse.csr_array((len(at), 0))
+        return weighting.Features(nothing, nothing, dense[at])
+    return weighting.Features(
+        inputs.present[at], inputs.themes[at], np.hstack([dense, inputs.lengths])[at]
+    )
+
+
+def pool(estimates: list[Estimate], problem: Problem) -> tuple[float, float]:
+    """The median over repeated splits, and a standard error that adds the spread between them."""
+    middle = float(np.median([estimate.value for estimate in estimates]))
+    variances = [standard_error(e, problem) ** 2 + (e.value - middle) ** 2 for e in estimates]
+    return middle, float(np.sqrt(np.median(variances)))

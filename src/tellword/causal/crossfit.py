@@ -1,0 +1,58 @@
+"""Cross-fitting: every row is predicted by a model that never saw it."""
+
+import numpy as np
+
+from tellword.base.errors import TellwordError
+from tellword.base.progress import track
+from tellword.causal.models.protocol import Fold, Predictions, TextModel
+from tellword.causal.problem import Problem
+from tellword.data.folds import assign_folds, codes
+
+
+def make_folds(problem: Problem, count: int, seed: int) -> np.ndarray:
+    """Each fold gets its share of each arm, whichever arm is called the treatment."""
+    return assign_folds(problem.grouping.units, codes(problem.t), count, seed)
+
+
+def check_folds(problem: Problem, folds: np.ndarray) -> np.ndarray:
+    """Number a user's own folds from 0."""
+    numbered, grouping = codes(folds), problem.grouping
+    pairs = np.unique(np.column_stack([grouping.clusters, numbered]), axis=0)
+    if grouping.column and len(pairs) > grouping.clusters.max() + 1:
+        raise TellwordError(
+            f"Your folds split a group of {grouping.column!r}. Keep each in one fold."
+        )
+    return numbered
+
+
+def block_effects(problem: Problem) -> np.ndarray:
+    """Each row's block's level, from a regression on the treatment with fixed effects."""
+    blocks, t, y = problem.blocks, problem.t, problem.y
+    if blocks is None:
+        return np.zeros(len(y))
+    level, share = ((np.bincount(blocks, v) / np.bincount(blocks))[blocks] for v in (y, t))
+    return level - share * ((t - share) @ y) / ((t - share) @ t)
+
+
+def cross_fit(model: TextModel, problem: Problem, folds: np.ndarray, seed: int) -> Predictions:
+    t, offset = problem.t, block_effects(problem)
+    y, binary = problem.y - offset, problem.binary and problem.blocks is None
+    values = np.zeros((3, len(t)))
+    for number in track("Fitting folds", np.unique(folds).tolist()):
+        train, test = np.flatnonzero(folds != number), np.flatnonzero(folds == number)
+        if len(np.unique(t[train])) < 2:
+            raise TellwordError(
+                "One fold holds a whole arm. Spread both arms over at least 2 folds."
+            )
+        centre, spread = (0.0, 1.0) if binary else (y[train].mean(), y[train].std() or 1.0)
+        known = (
+            t[train],
+            (y[train] - centre) / spread,
+            problem.w[train],
+            problem.grouping.units[train],
+        )
+        q0, q1, g = model.fit_predict(Fold(problem.inputs, train, test, *known, binary, seed))
+        values[:, test] = centre + spread * q0, centre + spread * q1, g
+    if not np.isfinite(values).all():
+        raise TellwordError(f"The model {model.name!r} predicted values that are not numbers.")
+    return Predictions(values[0] + offset, values[1] + offset, values[2])

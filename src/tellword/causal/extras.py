@@ -1,0 +1,86 @@
+"""Further estimates beside the main one: subgroups, a placebo, and without the text."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from tellword.causal.analysis import (
+    Analysis,
+    Plan,
+    analyse,
+    has_both_arms,
+    interval,
+    pool,
+    standard_error,
+)
+from tellword.causal.crossfit import cross_fit
+from tellword.causal.estimators import Estimate
+from tellword.causal.models import make_model
+from tellword.causal.models.protocol import TextModel
+from tellword.causal.problem import Problem
+
+
+def summarise(estimates: list[Estimate], problem: Problem) -> dict[str, Any]:
+    value, se = pool(estimates, problem)
+    return {"estimate": value, "se": se, "interval": interval(value, se, problem)}
+
+
+def without_text(
+    problem: Problem, analyses: list[Analysis], plan: Plan, seed: int
+) -> list[Estimate]:
+    """The effect given the covariates alone, on the same folds and rows."""
+    plan = replace(
+        plan, reads_text=False, weighting="propensity" if problem.blocks is None else "balance"
+    )
+    model = make_model("none")
+    return [
+        analyse(problem, cross_fit(model, problem, a.folds, seed), a.folds, plan, a.kept).main
+        for a in analyses
+    ]
+
+
+def subgroups(
+    problem: Problem, analyses: list[Analysis], plan: Plan, groups: dict[str, np.ndarray]
+) -> dict[str, Any]:
+    """Each subgroup is weighted on its own. Wald's test asks whether their effects differ."""
+    entries, tested = [], []
+    for name, rows in groups.items():
+        entry: dict[str, Any] = {"estimate": None, "se": None, "interval": None}
+        if has_both_arms(problem, rows):
+            estimates = [
+                analyse(problem, a.predictions, a.folds, plan, rows).main for a in analyses
+            ]
+            entry = summarise(estimates, problem)
+            sums = np.bincount(problem.grouping.clusters, estimates[0].influence)
+            tested.append(
+                (entry["estimate"], sums * entry["se"] / max(np.linalg.norm(sums), 1e-300))
+            )
+        entries.append({"name": name, "rows": int(rows.sum()), **entry})
+    p = None
+    if len(tested) > 1:
+        values, sums = (np.array(part) for part in zip(*tested, strict=True))
+        gaps, errors = values[1:] - values[0], sums[1:] - sums[0]
+        wald = gaps @ np.linalg.pinv(errors @ errors.T) @ gaps
+        p = float(special.fdtrc(len(gaps), sums.shape[1] - 1, wald / len(gaps)))
+    return {"groups": entries, "p": p}
+
+
+def placebo(
+    problem: Problem, analysis: Analysis, model: TextModel, plan: Plan, seed: int
+) -> dict[str, Any] | None:
+    """A fake treatment, drawn from the fitted propensity: confounded like the real one, but inert."""
+    clusters = problem.grouping.clusters
+    rng = np.random.default_rng([seed, 1])
+    share = np.bincount(clusters, problem.t) / np.bincount(clusters)
+    is_by_cluster = np.isin(share, (0, 1)).all()
+    draws = rng.random(len(share))[clusters] if is_by_cluster else rng.random(len(clusters))
+    fake = replace(problem, t=(draws < analysis.predictions.g) * 1.0)
+    if not has_both_arms(fake, np.ones(len(clusters), bool)):
+        return None
+    estimate = analyse(
+        fake, cross_fit(model, fake, analysis.folds, seed), analysis.folds, plan
+    ).main
+    z = estimate.value / max(standard_error(estimate, fake), 1e-300)
+    return summarise([estimate], fake) | {"p": float(2 * special.ndtr(-abs(z)))}

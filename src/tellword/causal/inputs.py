@@ -1,0 +1,140 @@
+"""What models read: texts and covariates, and features of them that use no outcome or treatment."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tellword.data.tokens import Tokeniser, count_words
+from tellword.spaces.model import Space
+
+_FEWEST_ROWS = 3
+_MOST_WORDS = 20_000
+_AXES = 50
+_MEMBER_LEVEL = 0.35
+
+
+@dataclass
+class Words:
+    """One text column as words."""
+
+    field: str
+    vocabulary: pl.Series
+    counts: sparse.csr_array
+    space: Space
+
+    @cached_property
+    def rows_with(self) -> np.ndarray:
+        return np.bincount(self.counts.indices, minlength=len(self.vocabulary))
+
+    @cached_property
+    def space_rows(self) -> np.ndarray:
+        return self.space.lookup(self.vocabulary)
+
+    @cached_property
+    def common(self) -> np.ndarray:
+        """The words frequent enough to be features."""
+        first = np.argsort(-self.rows_with, kind="stable")[:_MOST_WORDS]
+        return np.sort(first[self.rows_with[first] >= _FEWEST_ROWS])
+
+    def members(self, commonest: float) -> sparse.csr_array:
+        """Words by concepts, without words that are in over a share `commonest` of rows."""
+        codes = self.space.codes_of(self.space_rows)
+        words = np.repeat(np.arange(codes.shape[0]), np.diff(codes.indptr))
+        is_member = codes.data >= _MEMBER_LEVEL * self.space.peaks[codes.indices]
+        is_rare = self.rows_with[words] <= max(12, commonest * self.counts.shape[0])
+        codes.data = (is_member & is_rare & self.space.readable).astype(np.float32)
+        codes.eliminate_zeros()
+        return codes
+
+
+def presence(counts: sparse.csr_array) -> sparse.csr_array:
+    ones = np.ones(counts.nnz, np.float32)
+    return sparse.csr_array((ones, counts.indices, counts.indptr), shape=counts.shape)
+
+
+@dataclass
+class Inputs:
+    """`covariates` are standardised numbers and indicators of categories.
+
+    `cache` is for models: work that folds, repeats and simulated draws can share.
+    """
+
+    texts: dict[str, pl.Series]
+    covariates: np.ndarray
+    space: Space
+    tokeniser: Tokeniser
+    cache: dict[Any, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.covariates)
+
+    @cached_property
+    def joined(self) -> list[str]:
+        return ["\n".join(parts) for parts in zip(*self.texts.values(), strict=True)]
+
+    @cached_property
+    def words(self) -> list[Words]:
+        return [
+            Words(f, *count_words(t, self.tokeniser), self.space) for f, t in self.texts.items()
+        ]
+
+    def _stack(self, parts: list[sparse.csr_array]) -> sparse.csr_array:
+        return sparse.hstack(
+            [sparse.csr_array((len(self), 0), dtype=np.float32), *parts], format="csr"
+        )
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        return self._stack([part.counts[:, part.common] for part in self.words])
+
+    @cached_property
+    def present(self) -> sparse.csr_array:
+        return presence(self.counts)
+
+    @cached_property
+    def tfidf(self) -> sparse.csr_array:
+        """Rows have unit length."""
+        values = self.counts.copy()
+        rarity = 1 + np.log((len(self) + 1) / (self.present.sum(axis=0) + 1))
+        values.data = ((1 + np.log(values.data)) * rarity[values.indices]).astype(np.float32)
+        values.data /= np.repeat(np.sqrt((values * values).sum(axis=1)), np.diff(values.indptr))
+        return values
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        """The first principal components of `tfidf`, by subspace iteration."""
+        x = self.tfidf
+        size = min(_AXES, min(x.shape) // 2)
+        scores = np.random.default_rng(0).standard_normal((len(self), size), np.float32)
+        if not size:
+            return scores
+        for _ in range(4):
+            scores = x @ np.linalg.qr(x.T @ (scores - scores.mean(axis=0)))[0]
+        left, spread, _ = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)
+        return np.asarray(left * np.sqrt(len(self) * spread / max(spread[0], 1e-9)))
+
+    @cached_property
+    def themes(self) -> sparse.csr_array:
+        """Whether a row holds a rare word of each concept: what no single word has rows to show."""
+        return self._stack([presence(part.counts @ part.members(0.005)) for part in self.words])
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Each field's standardised log length."""
+        columns = np.array([np.log1p(part.counts.sum(axis=1)) for part in self.words])
+        return standardised(columns.reshape(-1, len(self)).T)
+
+    def subset(self, rows: np.ndarray) -> "Inputs":
+        texts = {name: column.gather(rows) for name, column in self.texts.items()}
+        return Inputs(texts, self.covariates[rows], self.space, self.tokeniser)
+
+
+def standardised(columns: np.ndarray) -> np.ndarray:
+    spread = columns.std(axis=0)
+    return (columns - columns.mean(axis=0)) / np.where(
+        spread > 1e-9 * np.abs(columns).max(axis=0), spread, np.inf
+    )

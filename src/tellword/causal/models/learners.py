@@ -1,0 +1,150 @@
+"""The default model's base learners.
+
+Each fits some rows and returns columns of scores for other rows, as a pair: without and with
+treatment. Where the treatment itself is the target, `t` is all zeros.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from tellword.causal.regression import solve_ridge
+
+Scores = tuple[np.ndarray, np.ndarray]
+_SCREENED = 150
+_MOST_CHOSEN = 60
+_THRESHOLDS = (4.2, 3.0)
+_STOPS = (2, 6)
+
+
+@dataclass
+class Design:
+    """Features of some rows."""
+
+    dense: np.ndarray  # Covariates and their curves, always in the model.
+    flags: sparse.csr_array  # Words and themes, to choose from.
+    tfidf: sparse.csr_array
+    axes: np.ndarray  # The texts' main contrasts.
+
+    def __getitem__(self, rows: np.ndarray) -> "Design":
+        return Design(self.dense[rows], self.flags[rows], self.tfidf[rows], self.axes[rows])
+
+
+def _association(x: sparse.csr_array, *targets: np.ndarray) -> list[np.ndarray]:
+    """The size of each column's z against each centred target."""
+    sums, squares = (np.bincount(x.indices, v, x.shape[1]) for v in (x.data, x.data**2))
+    spread = np.sqrt(np.maximum(squares - sums**2 / x.shape[0], 0) + x.data.mean() ** 2)
+    return [np.abs(x.T @ v.astype(np.float32)) / spread / max(v.std(), 1e-6) for v in targets]
+
+
+def _first(merit: np.ndarray) -> np.ndarray:
+    return np.argsort(-merit, kind="stable")[:_SCREENED]
+
+
+def _dense(train: sparse.csr_array, new: sparse.csr_array, ids: np.ndarray) -> Scores:
+    x = train[:, ids].toarray()
+    return x - x.mean(axis=0), new[:, ids].toarray() - x.mean(axis=0)
+
+
+def linear_scores(train: Design, t: np.ndarray, y: np.ndarray, new: Design) -> Scores:
+    """Scores from the covariates alone, then from a few words, many words, topics and all words."""
+    centred = t - t.mean()
+
+    def fixed(design: Design, arm: np.ndarray | float) -> np.ndarray:
+        size = len(design.dense)
+        return np.column_stack([np.ones(size), np.broadcast_to(arm, size), design.dense])
+
+    base, arms = fixed(train, centred), [fixed(new, arm - t.mean()) for arm in (0, 1)]
+    penalty = np.concatenate([[1e-6, 1e-6], np.ones(train.dense.shape[1])])
+
+    def regress(x: np.ndarray, asked: list[np.ndarray], ridge: np.ndarray) -> list[np.ndarray]:
+        """On the treatment, the covariates and `x`. `asked` is x of the new rows in each arm."""
+        cross = base.T @ x
+        gram = np.block([[base.T @ base, cross], [cross.T, x.T @ x]])
+        slopes = solve_ridge(gram, np.concatenate([y @ base, y @ x]), np.append(penalty, ridge))
+        head, tail = np.split(slopes, [base.shape[1]])
+        return [arm @ head + part @ tail for arm, part in zip(arms, asked, strict=True)]
+
+    slopes = solve_ridge(base.T @ base, base.T @ y, penalty)
+    residual, columns = y - base @ slopes, [[arm @ slopes for arm in arms]]
+    if train.tfidf.nnz:
+        with_y, with_t = _association(train.flags, residual, centred)
+        x, asked = _dense(train.flags, new.flags, _first(with_y + 0.3 * np.minimum(with_t, 4)))
+        for chosen in _choose(x, base, penalty, residual, centred):
+            # No penalty on the chosen words: shrinking a confounder leaves part of its bias in.
+            part, wanted = x[:, chosen], asked[:, chosen]
+            both = [np.hstack([wanted, wanted * arm[:, [1]]]) for arm in arms]
+            ridge = np.repeat([0.3, 10.0], len(chosen))
+            columns.append(regress(np.hstack([part, part * centred[:, None]]), both, ridge))
+        (z,) = _association(train.tfidf, residual)
+        x, asked = _dense(train.tfidf, new.tfidf, ids := _first(z))
+        columns.append(regress(x, [asked, asked], 45 / np.maximum(z[ids] ** 2 / 9, 1)))
+        columns.append(regress(train.axes, [new.axes] * 2, np.full(train.axes.shape[1], 300.0)))
+        path = _all_words(train.tfidf, np.clip(z / 2, 0.3, 6).astype(np.float32), residual, centred)
+        columns += [[new.tfidf @ weights] * 2 for weights in path]
+    return np.column_stack([c[0] for c in columns]), np.column_stack([c[1] for c in columns])
+
+
+def _choose(
+    x: np.ndarray, base: np.ndarray, penalty: np.ndarray, residual: np.ndarray, centred: np.ndarray
+) -> list[list[int]]:
+    """Forward selection, stopped at each threshold on z.
+
+    A word that also predicts the treatment enters on weaker evidence, as leaving it out costs more.
+    """
+    cross = base.T @ x
+    gram = x.T @ x - cross.T @ solve_ridge(base.T @ base, cross, penalty)
+    moments, left = x.T @ residual, residual @ residual
+    with_t = np.abs(x.T @ centred) / np.sqrt(((x * x).sum(axis=0) + 1) * max(centred.var(), 1e-12))
+    bonus = np.clip((with_t - 1.5) / 2, 0, 1)
+    chosen: list[int] = []
+    stops = []
+    for threshold in _THRESHOLDS:
+        while len(chosen) < min(_MOST_CHOSEN, len(x) // 20):
+            spread = np.maximum(np.diag(gram), 0) + 1
+            z = np.abs(moments) / np.sqrt(spread * max(left, 1e-9) / len(x)) + bonus
+            z[chosen] = 0
+            if z[best := int(z.argmax())] < threshold:
+                break
+            pivot = gram[best] / max(gram[best, best], 1e-6)
+            left -= moments[best] ** 2 / max(gram[best, best], 1e-6)
+            moments, gram = moments - pivot * moments[best], gram - np.outer(pivot, gram[best])
+            chosen.append(best)
+        stops.append(list(chosen))
+    return stops
+
+
+def _all_words(
+    x: sparse.csr_array, scale: np.ndarray, residual: np.ndarray, centred: np.ndarray
+) -> list[np.ndarray]:
+    """Ridge regression on scaled words, given the treatment, by conjugate gradients.
+
+    Stopping early acts as a stronger penalty.
+    """
+    axis = (centred / max(np.linalg.norm(centred), 1e-9)).astype(np.float32)
+    weights, path = np.zeros(x.shape[1], np.float32), []
+    gradient = scale * (x.T @ residual.astype(np.float32))
+    direction, size = gradient, float(gradient @ gradient)
+    for step in range(1, _STOPS[-1] + 1):
+        moved = x @ (scale * direction)
+        curved = scale * (x.T @ (moved - moved.mean() - axis * (axis @ moved))) + 2 * direction
+        length = size / max(float(direction @ curved), 1e-30)
+        weights, gradient = weights + length * direction, gradient - length * curved
+        previous, size = size, float(gradient @ gradient)
+        direction = gradient + size / max(previous, 1e-30) * direction
+        if step in _STOPS:
+            path.append(scale * weights)
+    return path
+
+
+def boosted_scores(x: np.ndarray, t: np.ndarray, y: np.ndarray, new: np.ndarray) -> Scores:
+    """Boosted trees on the covariates, for the interactions that the linear learners lack."""
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    trees = HistGradientBoostingRegressor(
+        max_iter=60, max_depth=4, min_samples_leaf=25, early_stopping=False, random_state=0
+    )
+    trees.fit(np.column_stack([x, t]), y)
+    low, high = (trees.predict(np.column_stack([new, np.full(len(new), arm)])) for arm in (0, 1))
+    return low[:, None], high[:, None]

@@ -1,0 +1,40 @@
+"""The protocol between cross-fitting and whatever turns text into q0, q1 and g."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from tellword.causal.inputs import Inputs
+
+
+@dataclass
+class Fold:
+    """`t`, `y`, `w` and `units` belong to the `train` rows, so a model cannot see the others'.
+
+    Rows that share a unit belong in the same part of any inner split.
+    """
+
+    inputs: Inputs
+    train: np.ndarray
+    test: np.ndarray
+    t: np.ndarray
+    y: np.ndarray
+    w: np.ndarray
+    units: np.ndarray
+    binary: bool  # Whether y is 0 or 1. Any other y comes standardised.
+    seed: int
+
+
+class Predictions(NamedTuple):
+    q0: np.ndarray
+    q1: np.ndarray
+    g: np.ndarray
+
+
+class TextModel(Protocol):
+    name: str
+
+    def fit_predict(self, fold: Fold) -> Predictions:
+        """Learn from the training rows, and predict the test rows."""
+        ...

@@ -1,0 +1,248 @@
+"""`validate`: which method recovers known effects on these texts?"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice, listing
+from tellword.base.files import PathLike
+from tellword.base.progress import listening, track
+from tellword.causal import columns, estimators
+from tellword.causal.analysis import Plan, analyse, interval, standard_error
+from tellword.causal.crossfit import cross_fit, make_folds
+from tellword.causal.inputs import Inputs
+from tellword.causal.models import make_model
+from tellword.causal.models.protocol import TextModel
+from tellword.causal.problem import FEWEST_IN_ARM, Problem, fit_space, group_texts
+from tellword.causal.simulation import SCENARIOS, Draw, World
+from tellword.data import guess
+from tellword.data.levels import find_levels
+from tellword.data.reading import check_text_size, read_table
+from tellword.data.rows import RowFilter, check_distinct
+from tellword.data.table import ReadOptions, as_list
+from tellword.data.values import is_blank
+from tellword.report.result import Report
+from tellword.spaces import choosing
+from tellword.spaces.model import Space
+
+Names = str | Sequence[str] | None
+Outcome = tuple[str, str, float, list[float] | None]  # Model, estimator, estimate and interval.
+_FEWEST_ROWS = 200
+_MOST_LEVELS = 50
+
+
+class ValidationResult(Report):
+    """`results` has an entry for each scenario, model and estimator."""
+
+    _view = "validation"
+
+    def __init__(
+        self,
+        settings: dict[str, Any],
+        warnings: Iterable[Notice],
+        rows: dict[str, Any],
+        results: list[dict[str, Any]],
+    ) -> None:
+        super().__init__(settings, warnings)
+        self.rows, self.results = rows, results
+
+    def tidy(self) -> pl.DataFrame:
+        return pl.DataFrame(self.results, infer_schema_length=None)
+
+    def _summary(self) -> dict[str, Any]:
+        return {"rows": self.rows, "results": self.results}
+
+
+def validate(
+    data: Any,
+    text: Names = None,
+    *,
+    treatment: str | None = None,
+    treated: Any = None,
+    confounder: str | None = None,
+    outcome: str | None = None,
+    model: str | TextModel | Sequence[str | TextModel] | None = None,
+    scenario: Names = None,
+    strength: float | None = None,
+    draws: int = 20,
+    space: Space | PathLike | None = None,
+    lang: str | None = None,
+    read: ReadOptions | None = None,
+    seed: int = 0,
+) -> ValidationResult:
+    """Simulate known effects on your texts, and score each model. See docs/validate.md."""
+    check_at_least("draws", draws, 1)
+    check_at_least("seed", seed, 0)
+    given = list(model) if isinstance(model, list | tuple) else [model] if model else []
+    models: list[Any] = [
+        make_model(m) if isinstance(m, str) else m for m in dict.fromkeys(given or ["default"])
+    ]
+    usual = [
+        name
+        for name in SCENARIOS
+        if not name.endswith("-varying") and (outcome or name != "rejection")
+    ]
+    scenarios = list(dict.fromkeys(as_list(scenario))) or usual
+    for name in scenarios:
+        check_choice("scenario", name, SCENARIOS)
+    if (outcome or "rejection" in scenarios) and not (outcome and treatment):
+        raise TellwordError(
+            "The scenario 'rejection' needs an experiment's --treatment and --outcome."
+        )
+
+    table = read_table(data, [*as_list(text), treatment, confounder, outcome], read)
+    roles = {"treatment": treatment, "confounder": confounder, "outcome": outcome}
+    named = {role: [table.column(name)] for role, name in roles.items() if name}
+    fields = guess.text_columns(table, as_list(text), [names[0] for names in named.values()])
+    check_distinct(named | {"text": fields})
+    rows = RowFilter(table)
+    world, notices = _world(
+        rows, fields, {role: names[0] for role, names in named.items()}, treated, space, lang
+    )
+    world.strength = strength
+    with threadpool_limits(1):
+        results = simulate(world, scenarios, models, draws, seed)
+    settings = {
+        "data": table.name,
+        "text": fields,
+        **roles,
+        "model": [m.name for m in models],
+        "scenario": scenarios,
+    }
+    settings |= {"strength": strength, "draws": draws, "seed": seed, "read": table.detected}
+    return ValidationResult(settings, rows.notices() + notices, rows.summary(), results)
+
+
+def _world(
+    rows: RowFilter,
+    fields: list[str],
+    named: dict[str, str],
+    treated: Any,
+    space: Any,
+    lang: str | None,
+) -> tuple[World, list[Notice]]:
+    frame = rows.table.frame
+    for field in fields:
+        check_text_size(rows.table, field)
+    rows.drop_repeated_headers([*fields, *named.values()])
+    rows.drop("empty text", np.all([is_blank(frame[field]) for field in fields], axis=0))
+    t = (
+        columns.read_treatment(rows, named["treatment"], treated, None)[0]
+        if "treatment" in named
+        else None
+    )
+    y = columns.read_outcome(rows, named["outcome"], None) if "outcome" in named else None
+    z = None
+    if column := named.get("confounder"):
+        rows.drop("missing confounder", is_blank(frame[column]))
+        levels, z = np.unique(
+            find_levels(rows.kept(column), bands=4).apply(rows.kept(column)), return_inverse=True
+        )
+        if not 2 <= len(levels) <= _MOST_LEVELS:
+            raise TellwordError(
+                f"--confounder needs 2 to {_MOST_LEVELS} levels, but {column!r} has {len(levels):,}."
+            )
+    t, y = (None if values is None else values[rows.keep] for values in (t, y))
+    if (size := int(rows.keep.sum())) < _FEWEST_ROWS:
+        raise TellwordError(
+            f"validate needs at least {_FEWEST_ROWS} rows, but {size:,} are usable."
+        )
+    lang = choosing.language(lang, space)
+    fixed = choosing.fixed_space(space, lang)
+    texts = {field: rows.kept(field).fill_null("") for field in fields}
+    inputs = Inputs(
+        texts,
+        np.zeros((size, 0)),
+        fixed or choosing.load_space(),
+        choosing.tokeniser_for(fixed, lang),
+    )
+    notices = fit_space(inputs, lang, fixed is None)
+    world = World(inputs, t, z, y)
+    if z is None:
+        words = pl.concat([part.vocabulary.gather(part.common) for part in inputs.words])
+        message = f"With no --confounder, the confounder is using any of {listing(words[world.topic_words], 8)}."
+        notices.append(Notice("confounder-derived", message))
+    return world, notices
+
+
+def draws_of(world: World, scenario: str, count: int, seed: int) -> Iterator[Draw]:
+    for number in range(count):
+        yield SCENARIOS[scenario](
+            world, np.random.default_rng([seed, zlib.crc32(scenario.encode()), number])
+        )
+
+
+def simulate(
+    world: World, scenarios: list[str], models: list[TextModel], draws: int, seed: int
+) -> list[dict[str, Any]]:
+    runs: dict[tuple[str, str, str], list[tuple[float, float, list[float] | None]]] = defaultdict(
+        list
+    )
+    supply = ((name, draw) for name in scenarios for draw in draws_of(world, name, draws, seed))
+    for _, (name, draw) in zip(
+        track("Simulating", range(len(scenarios) * draws)), supply, strict=True
+    ):
+        with listening(None):
+            for model, estimator, value, bounds in _estimates(world, draw, models, seed):
+                runs[name, model, estimator].append((draw.truth, value, bounds))
+    return [
+        dict(zip(("scenario", "model", "estimator"), key, strict=True)) | score(run)
+        for key, run in runs.items()
+    ]
+
+
+def _estimates(world: World, draw: Draw, models: list[TextModel], seed: int) -> Iterator[Outcome]:
+    t, y = draw.t, draw.y
+    if min(t.sum(), (1 - t).sum()) < FEWEST_IN_ARM:
+        raise TellwordError(
+            f"A simulated arm has under {FEWEST_IN_ARM} rows. Give more rows, or more of each arm."
+        )
+    inputs = world.inputs if draw.rows is None else world.inputs.subset(draw.rows)
+    problem = Problem(inputs, t, y, np.ones(len(t)), group_texts(len(t), inputs.texts, None))
+    folds = make_folds(problem, 5, seed)
+
+    def outcome(model: str, estimator: str, estimate: estimators.Estimate) -> Outcome:
+        return (
+            model,
+            estimator,
+            estimate.value,
+            interval(estimate.value, standard_error(estimate, problem), problem),
+        )
+
+    for model in models:
+        reads_text = model.name != "none"
+        plan = Plan(draw.estimand, "balance" if reads_text else "propensity", reads_text)
+        analysis = analyse(problem, cross_fit(model, problem, folds, seed), folds, plan)
+        yield outcome(model.name, "aipw", analysis.main)
+        yield from (outcome(model.name, name, check) for name, check in analysis.checks.items())
+        yield model.name, "q_only", analysis.q_only, None
+        if analysis.plugin is not None:
+            yield model.name, "plugin", analysis.plugin, None
+    yield outcome("unadjusted", "unadjusted", estimators.unadjusted(y, t))
+    yield outcome("oracle", "aipw", estimators.aipw(y, t, draw.q0, draw.q1, draw.g, draw.estimand))
+
+
+def score(runs: Sequence[tuple[float, float, Sequence[float] | None]]) -> dict[str, Any]:
+    """Bias, RMSE and coverage over (truth, estimate, interval), each with its Monte Carlo error."""
+    count = len(runs)
+    errors = np.array([value - truth for truth, value, _ in runs])
+    rmse = float(np.sqrt((errors**2).mean()))
+    covered = [bounds[0] <= truth <= bounds[1] for truth, _, bounds in runs if bounds is not None]
+    eased = (sum(covered) + 1) / (count + 2)  # Keeps the error of 0% or 100% from being zero.
+    return {
+        "truth": float(np.mean([truth for truth, _, _ in runs])),
+        "bias": float(errors.mean()),
+        "rmse": rmse,
+        "coverage": float(np.mean(covered)) if covered else None,
+        "draws": count,
+        "bias_se": float(errors.std(ddof=1) / np.sqrt(count)) if count > 1 else None,
+        "rmse_se": float((errors**2).std(ddof=1) / np.sqrt(count) / max(2 * rmse, 1e-300))
+        if count > 1
+        else None,
+        "coverage_se": float(np.sqrt(eased * (1 - eased) / count)) if covered else None,
+    }

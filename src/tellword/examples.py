@@ -1,0 +1,94 @@
+"""The demo: made-up hotel reviews with a planted shortcut and a planted effect."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tellword.auditing.result import AuditResult
+from tellword.auditing.run import audit
+from tellword.base.errors import Notice, check_at_least
+from tellword.base.files import PathLike, check_writable
+from tellword.causal.result import EffectResult
+from tellword.causal.run import effect
+from tellword.report.result import Result
+
+CITIES = "Paris London Berlin Madrid Rome Vienna Prague Lisbon Dublin Oslo Warsaw Budapest Athens Amsterdam Brussels Munich Milan Barcelona Stockholm Copenhagen".split()
+EFFECT = 2.0
+_PRAISE = (
+    "excellent wonderful great lovely superb fantastic pleasant perfect delightful good".split()
+)
+_BLAME = "awful terrible poor dreadful horrible disappointing bad mediocre unpleasant lousy".split()
+_THINGS = (
+    "room breakfast staff view bed service lobby bathroom location coffee garden shower".split()
+)
+_OPINIONS = ["The {} was {}.", "We found the {} {}.", "Honestly, the {} seemed {}.", "{1} {0}."]
+_PLACES = "work home town school church camp".split()
+_TRIPS = ["We came from {}.", "I booked it in {}.", "Next stop is {}.", "It is far from {}."]
+_LUXURIES = "spa sauna baths pool whirlpool".split()
+_BASICS = "lift stairs phone desk map television kettle parking restaurant shop bus wifi".split()
+_ASIDES = [
+    "We stayed two nights.",
+    "I was there in spring.",
+    "It was a short visit.",
+    "We arrived late.",
+    "My friend chose it.",
+    "We paid by card.",
+]
+
+
+def reviews(rows: int = 3_000, seed: int = 0) -> pl.DataFrame:
+    """Positive reviews name a city more often. A reply from the hotel adds EFFECT to the votes,
+    but reviews of spa hotels get more replies and more votes anyway."""
+    rng = np.random.default_rng(seed)
+    positive, luxury = rng.random(rows) < 0.5, rng.random(rows) < 0.3
+    texts = []
+    for is_positive, is_luxury in zip(positive, luxury, strict=True):
+        moods = (_PRAISE if is_positive == (rng.random() < 0.85) else _BLAME for _ in range(2))
+        parts = [
+            str(rng.choice(_OPINIONS)).format(rng.choice(_THINGS), rng.choice(m)).capitalize()
+            for m in moods
+        ]
+        has_city = rng.random() < (0.14 if is_positive else 0.015)
+        parts.append(str(rng.choice(_TRIPS)).format(rng.choice(CITIES if has_city else _PLACES)))
+        parts.append(f"We tried the {rng.choice(_LUXURIES if is_luxury else _BASICS)}.")
+        parts.append(rng.choice(_ASIDES))
+        texts.append(" ".join(rng.permutation(parts)))
+    replied = rng.random(rows) < np.where(luxury, 0.7, 0.25)
+    votes = np.rint(10 + EFFECT * replied + 6 * luxury + rng.normal(0, 2.5, rows)).astype(int)
+    label = np.where(positive, "positive", "negative")
+    return pl.DataFrame({"review": texts, "label": label, "replied": replied, "votes": votes})
+
+
+class Demo(Result):
+    _view = "demo"
+
+    def __init__(self, settings: dict[str, Any], audit: AuditResult, effect: EffectResult) -> None:
+        super().__init__(settings, [])
+        self.audit, self.effect = audit, effect
+
+    def _summary(self) -> dict[str, Any]:
+        return {"audit": self.audit.to_dict(), "effect": self.effect.to_dict()}
+
+
+def demo(out: PathLike | None = None, *, seed: int = 0) -> Demo:
+    """Audit the made-up reviews and estimate their effect. With `out`, write both reports."""
+    check_at_least("seed", seed, 0)
+    check_writable(out)
+    frame = reviews(seed=seed)
+    results = (
+        audit(frame, "review", "label", seed=seed),
+        effect(frame, outcome="votes", treatment="replied", text="review", seed=seed),
+    )
+    planted = (
+        "The planted shortcut: positive reviews name one of 20 cities far more often.",
+        f"The planted effect: a reply adds {EFFECT:g} votes, while spa hotels get more of both.",
+    )
+    paths = [] if out is None else [Path(out), Path(out).with_stem(Path(out).stem + "-effect")]
+    for result, what in zip(results, planted, strict=True):
+        result.settings["data"] = "synthetic hotel reviews"
+        result.warnings.insert(0, Notice("synthetic", f"These reviews are synthetic. {what}"))
+    for result, path in zip(results, paths, strict=False):
+        result.save(path)
+    return Demo({"seed": seed, "reports": [str(path) for path in paths]}, *results)

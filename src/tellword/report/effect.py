@@ -1,0 +1,158 @@
+"""How an effect is shown."""
+
+from typing import Any
+
+from tellword.report import charts, pages
+from tellword.report import effect_prose as prose
+from tellword.report.charts import BLUE, GREY, RED, Mark, Row
+from tellword.report.effect_prose import methods
+from tellword.report.terminal import Screen, line, table
+from tellword.report.wording import amount, latex_text, span
+
+Summary = dict[str, Any]
+ESTIMATORS = {
+    "q_only": "Q-only",
+    "plugin": "Plug-in",
+    "aipw_full": "AIPW, full propensity",
+    "tmle": "TMLE",
+}
+
+
+def terms(summary: Summary) -> list[dict[str, Any]]:
+    def term(
+        name: str, kind: str, value: float | None, bounds: Any, se: float | None = None
+    ) -> dict[str, Any]:
+        low, high = bounds or (None, None)
+        return {"term": name, "kind": kind, "estimate": value, "se": se, "low": low, "high": high}
+
+    def of(name: str, kind: str, entry: dict[str, Any]) -> dict[str, Any]:
+        return term(name, kind, entry["estimate"], entry["interval"], entry["se"])
+
+    found = [
+        term("Unadjusted", "raw", summary["unadjusted"], summary["unadjusted_interval"]),
+        of(f"Adjusted {summary['estimand'].upper()}", "main", summary),
+    ]
+    is_plain = summary["settings"]["weighting"] == "propensity"
+    for key, name in ESTIMATORS.items():
+        if summary["estimates"][key] is not None and not (is_plain and key == "aipw_full"):
+            found.append(
+                term(name, "check", summary["estimates"][key], summary["intervals"].get(key))
+            )
+    for key, name in {
+        "indirect": "Indirect effect",
+        "total": "Total effect",
+        "placebo": "Placebo",
+    }.items():
+        found += [of(name, "further", summary[key])] if summary[key] else []
+    if other := summary["alternative"]:
+        found.append(
+            of(f"{'With' if other['reads_text'] else 'Without'} the whole text", "further", other)
+        )
+    for group in (summary["subgroups"] or {}).get("groups", []):
+        found.append(of(f"{summary['settings']['by']}: {group['name']}", "further", group))
+    return found
+
+
+def _cells(summary: Summary) -> list[tuple[str, str, str]]:
+    se = summary["se"]
+    return [
+        (t["term"], amount(t["estimate"], se), span(t["low"], t["high"], se))
+        for t in terms(summary)
+    ]
+
+
+def figures(summary: Summary) -> dict[str, str]:
+    colours = {
+        "raw": GREY,
+        "main": BLUE if summary["trusted"] else RED,
+        "check": GREY,
+        "further": BLUE,
+    }
+    rows = [
+        Row(
+            t["term"],
+            [
+                Mark(
+                    t["estimate"],
+                    None if t["low"] is None else [t["low"], t["high"]],
+                    colours[t["kind"]],
+                )
+            ],
+            amount(t["estimate"], summary["se"], "+"),
+            t["kind"] == "main",
+        )
+        for t in terms(summary)
+        if t["estimate"] is not None
+    ]
+    bars, levels = summary["overlap"]["histogram"], summary["levels"]
+    names = [f"treated: {levels['treated']}", f"controls: {levels['control']}"]
+    drawn = {
+        "estimates": charts.forest(f"Change in {summary['settings']['outcome']}", rows),
+        "overlap": charts.mirrored_histogram(
+            "Predicted chance of treatment", bars["treated"], bars["controls"], names
+        ),
+    }
+    for key in ("confounders", "balance"):
+        rows = [
+            Row(
+                e["name"],
+                [Mark(e["before"], colour=GREY), Mark(e["after"])],
+                f"{amount(e['before'], 0.1)} → {amount(e['after'], 0.1)}",
+            )
+            for e in summary[key][:60]
+        ]
+        if rows:
+            drawn[key] = charts.forest(
+                "Standardised difference, treated − controls",
+                rows,
+                {"before": GREY, "after weighting": BLUE},
+            )
+    return drawn
+
+
+def _view(summary: Summary) -> Summary:
+    names = ("headline", "answer", "assumptions", "further", "methods")
+    return (
+        summary
+        | {name: getattr(prose, name)(summary) for name in names}
+        | {"bearable": prose.sensitivity(summary)}
+    )
+
+
+def html(summary: Summary) -> str:
+    return pages.page("effect.html", figures=figures(summary), **_view(summary))
+
+
+def markdown(summary: Summary) -> str:
+    return pages.render("effect.md", cells=_cells(summary), **_view(summary))
+
+
+def latex(summary: Summary) -> str:
+    rows = [" & ".join(map(latex_text, cells)) + r" \\" for cells in _cells(summary)]
+    head = [r"\begin{tabular}{lrr}", r"\hline", r"Term & Estimate & 95\% interval \\", r"\hline"]
+    notes = [f"% Not trusted: {latex_text(doubt)}" for doubt in summary["doubts"]]
+    return "\n".join([*notes, *head, *rows, r"\hline", r"\end{tabular}", ""])
+
+
+def terminal(summary: Summary) -> Screen:
+    view = _view(summary)
+    screen: Screen = [
+        line(view["headline"], "bold" if summary["trusted"] else "bold red"),
+        line(view["answer"]),
+        line(),
+    ]
+    screen += [table(["", ">estimate", ">95% interval"], _cells(summary)), line()]
+    if confounders := summary["confounders"][:3]:
+        screen.append(
+            line(
+                "Concepts that confound: " + "; ".join(entry["name"] for entry in confounders) + "."
+            )
+        )
+    return [
+        *screen,
+        *map(line, view["further"]),
+        line(f"{view['assumptions']} {view['bearable']}", "dim"),
+    ]
+
+
+__all__ = ["figures", "html", "latex", "markdown", "methods", "terminal", "terms"]

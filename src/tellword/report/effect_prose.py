@@ -1,0 +1,187 @@
+"""An effect in sentences: the answer, its assumptions, and a methods paragraph."""
+
+from typing import Any
+
+from tellword.report.wording import amount, count, p_value, percent, series
+
+Summary = dict[str, Any]
+_MODELS = {
+    "default": "a stack of linear learners on the words and concepts of the text (forward selection "
+    "without shrinkage, and ridge regression), recalibrated on inner folds",
+    "none": "a stack of learners on the covariates (ridge regression and, with several covariates, "
+    "boosted trees), recalibrated on inner folds",
+    "bow": "linear models of TF-IDF features",
+    "concepts": "linear models of concept vectors",
+    "lda": "linear models of 50 LDA topics",
+    "embeddings": "linear models of embeddings that the analyst supplied",
+}
+_WEIGHTS = {
+    "balance": "residual-balancing weights (Athey, Imbens and Wager 2018)",
+    "outcome": "inverse weights from a propensity fitted on the predicted outcomes (Gui and Veitch 2023)",
+    "propensity": "inverse propensity weights",
+}
+_ESTIMANDS = {
+    "att": "average effect on the treated (ATT)",
+    "ate": "average treatment effect (ATE)",
+    "nde": "natural direct effect (NDE) on the treated",
+}
+
+
+def with_interval(entry: dict[str, Any]) -> str:
+    low, high = (amount(bound, entry["se"]) for bound in entry["interval"])
+    return f"{amount(entry['estimate'], entry['se'], '+')} (95% interval {low} to {high})"
+
+
+def _quoted(names: list[str]) -> str:
+    return series(f"“{name}”" for name in names)
+
+
+def treatment_name(summary: Summary) -> str:
+    settings = summary["settings"]
+    if words := settings["treatment_words"]:
+        return f"using “{', '.join(words[:4])}{', …' if len(words) > 4 else ''}”"
+    return f"“{settings['treatment']}” = {summary['levels']['treated']}"
+
+
+def _outcome_name(summary: Summary) -> str:
+    settings = summary["settings"]
+    value = f" = {settings['positive']}" if settings["positive"] is not None else ""
+    return ("the chance of " if summary["binary"] else "") + f"“{settings['outcome']}”{value}"
+
+
+def adjusted_for(summary: Summary) -> str:
+    settings = summary["settings"]
+    parts = ["the rest of the text" if settings["treatment_words"] else "the text"] * settings[
+        "reads_text"
+    ]
+    parts += ["the embeddings"] * (settings["model"] == "embeddings")
+    parts += ["whatever your predictions used"] * (settings["model"] == "predictions" and not parts)
+    names = list(
+        dict.fromkeys(filter(None, [*settings["covariate"], settings["by"], settings["within"]]))
+    )
+    parts += [f"“{name}”" for name in names] if len(names) < 5 else [f"{len(names)} covariates"]
+    return series(parts + [f"concept {dim}" for dim in settings["concept"]])
+
+
+def headline(summary: Summary) -> str:
+    if not summary["trusted"]:
+        return "Do not rely on this estimate. " + summary["doubts"][0]
+    (low, high), subject = summary["interval"], treatment_name(summary)
+    direct = "direct " if summary["estimand"] == "nde" else ""
+    if low <= 0 <= high:
+        return f"No clear {direct}effect of {subject} on {_outcome_name(summary)}."
+    verb = ("directly " if direct else "") + ("raises" if low > 0 else "lowers")
+    size = amount(abs(summary["estimate"]), summary["se"])
+    return f"{subject[0].upper()}{subject[1:]} {verb} {_outcome_name(summary)} by about {size}."
+
+
+def answer(summary: Summary) -> str:
+    seen = summary["overlap"]
+    people = count(seen["treated"] - seen["trimmed_treated"], "treated row")
+    if summary["estimand"] == "ate":
+        people = count(summary["rows"]["used"] - seen["trimmed"], "row")
+    if summary["settings"]["block_weights"] == "precision":
+        people += " (blocks weighted as in a fixed-effects regression)"
+    given = adjusted_for(summary)
+    text = (
+        f"Over the {people}, the {_ESTIMANDS[summary['estimand']]} is {with_interval(summary)}, "
+        f"against {'“' + summary['levels']['control'] + '”' if summary['settings']['treatment'] else 'not using them'}"
+        f"{', after adjusting for ' + given if given else ', with no adjustment'}. "
+        f"The raw difference is {amount(summary['unadjusted'], summary['se'], '+')}."
+    )
+    if summary["indirect"]:
+        text += f" The indirect effect, through the text, is {with_interval(summary['indirect'])}."
+    return text
+
+
+def assumptions(summary: Summary) -> str:
+    role, given = summary["settings"]["role"], adjusted_for(summary)
+    if role == "mediator":
+        return (
+            "This assumes that nothing unmeasured confounds the treatment with the outcome, the "
+            "treatment with the text, or the text with the outcome."
+        )
+    if not given:
+        return "This is an effect only if the treatment was assigned at random."
+    text = f"This assumes that nothing beyond {given} drives both the treatment and the outcome"
+    if role == "treatment":
+        return text + ". Where the outcome caused the text, it is only an adjusted association."
+    return text + ", and that the treatment did not shape what is adjusted for."
+
+
+def sensitivity(summary: Summary) -> str:
+    value, more = summary["robustness_value"], summary["sensitivity"]
+    if value is None:
+        return "The robustness value cannot be computed from these weights."
+    text = (
+        f"A hidden confounder would have to explain {percent(value, 1)} of what is left of both "
+        "treatment and outcome to bring the estimate to zero"
+    )
+    if more["interval_reaches_zero"]:
+        text += f", and {percent(more['interval_reaches_zero'], 1)} to bring its interval there"
+    if more["observed"]:
+        best = more["observed"][0]
+        text += f". The strongest observed one, “{best['name']}”, has a strength of {percent(best['strength'], 1)}"
+    return text + "."
+
+
+def further(summary: Summary) -> list[str]:
+    sentences = []
+    if (groups := summary["subgroups"]) and groups["p"] is not None:
+        verb = "differ" if groups["p"] < 0.05 else "do not clearly differ"
+        sentences.append(
+            f"The effects by “{summary['settings']['by']}” {verb} (Wald test, p {p_value(groups['p'])})."
+        )
+    if summary["placebo"]:
+        sentences.append(
+            f"A placebo treatment, drawn from the fitted propensity, gives {with_interval(summary['placebo'])}."
+        )
+    return sentences
+
+
+def methods(summary: Summary) -> str:
+    s, rows, seen = summary["settings"], summary["rows"], summary["overlap"]
+    dropped = series(f"{number:,} ({reason})" for reason, number in rows["dropped"].items())
+    model = _MODELS.get(s["model"], f"the analyst's model “{s['model']}”")
+    if s["learners"]:
+        model = f"scikit-learn's {series(s['learners'])} on the “{s['model']}” features"
+    fitted = (
+        f"Outcomes and propensities were predicted by {model}, cross-fitted over {s['folds']} folds"
+        + (
+            f"; we report the median of {s['repeats']} splits and add their spread to the standard error"
+            if s["repeats"] > 1
+            else ""
+        )
+        + f" (seed {s['seed']})."
+    )
+    if s["model"] == "none" and not s["covariate"] and not s["by"] and not s["concept"]:
+        fitted = f"With no covariates, predictions were the arms' means, cross-fitted over {s['folds']} folds (seed {s['seed']})."
+    clustered = (
+        f", clustered by “{s['group']}” ({summary['clusters']:,} clusters)" if s["group"] else ""
+    )
+    if not clustered and summary["clusters"] < rows["used"]:
+        clustered = ", clustered by identical text"
+    sentences = [
+        f"We estimated the effect of {treatment_name(summary)} on {_outcome_name(summary)} with Tellword "
+        f"{summary['version']}, using {rows['used']:,} of {count(rows['read'], 'row')}"
+        + (f"; we left out {dropped}." if dropped else "."),
+        s["text"] and f"The text ({_quoted(s['text'])}) had the role of {s['role']}.",
+        s["treatment_words"]
+        and f"The treatment's words ({_quoted(s['treatment_words'])}) were deleted from the text before fitting.",
+        s["covariate"] and f"The covariates were {_quoted(s['covariate'])}.",
+        s["within"] and f"Only rows with the same “{s['within']}” were compared.",
+        s["weight"] and f"Rows were weighted by “{s['weight']}”.",
+        "The analyst supplied the predicted outcomes and propensities."
+        if s["model"] == "predictions"
+        else fitted,
+        f"The estimator adds to the predicted effect the residuals under {_WEIGHTS[s['weighting']]}.",
+        f"Trimming at a propensity within {s['trim']:g} of the limit removed {count(seen['trimmed'], 'row')}, "
+        f"and the controls' effective size was {seen['effective_controls']:,.0f}.",
+        f"Standard errors come from the influence function{clustered}.",
+        answer(summary),
+        *further(summary),
+        assumptions(summary),
+        sensitivity(summary),
+        *(f"A diagnostic failed: {doubt}" for doubt in summary["doubts"]),
+    ]
+    return " ".join(sentence for sentence in sentences if sentence)

@@ -1,0 +1,39 @@
+"""Reports that are a headline, some sentences, charts and one table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tellword.report import pages
+from tellword.report.terminal import Screen, line, table
+
+Summary = dict[str, Any]
+
+
+@dataclass
+class Sheet:
+    """A header that starts with '>' is over numbers. The terminal shows `brief` rows, if given."""
+
+    command: str
+    headline: str
+    lead: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    charts: dict[str, str]
+    brief: Sequence[Sequence[str]] | None = None
+
+
+@dataclass
+class Views:
+    sheet: Callable[[Summary], Sheet]
+
+    def html(self, summary: Summary) -> str:
+        return pages.page("sheet.html", sheet=self.sheet(summary), **summary)
+
+    def markdown(self, summary: Summary) -> str:
+        return pages.render("sheet.md", sheet=self.sheet(summary), **summary)
+
+    def terminal(self, summary: Summary) -> Screen:
+        sheet = self.sheet(summary)
+        grid = [line(), table(sheet.headers, sheet.brief or sheet.rows)] if sheet.rows else []
+        return [line(sheet.headline, "bold"), line(sheet.lead), *grid]
