@@ -43,13 +43,11 @@ class Curve:
         self.centre = score.mean()
         self.spread = score.std() if score.std() > 1e-9 * np.abs(score).max() else np.inf
         scaled = (score - self.centre) / self.spread
-        self.low, self.high = scaled.min(), scaled.max()
         steps = np.linspace(*np.quantile(scaled, [0.005, 0.995]), 7)[1:-1]
         self.knots = np.concatenate([np.quantile(scaled, [0.2, 0.5, 0.8]), steps])
 
     def __call__(self, score: np.ndarray) -> np.ndarray:
-        margin = (self.high - self.low) / 2
-        scaled = np.clip((score - self.centre) / self.spread, self.low - margin, self.high + margin)
+        scaled = (score - self.centre) / self.spread
         return np.column_stack([scaled, np.abs(scaled[:, None] - self.knots)])
 
     def penalties(self, bend: float) -> list[float]:

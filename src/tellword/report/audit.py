@@ -1,12 +1,11 @@
 """How an audit is shown."""
 
 from collections import Counter
-from pathlib import PurePath
 from typing import Any
 
 from tellword.report import pages
 from tellword.report.terminal import Screen, line, table
-from tellword.report.wording import count, percent, series
+from tellword.report.wording import count, percent, series, short_name
 
 Summary = dict[str, Any]
 _IN_TERMINAL, _IN_CARD, _IN_PAGE = 10, 15, 1_000
@@ -83,7 +82,7 @@ def _view(summary: Summary) -> dict[str, Any]:
         for name, entry in probe["classes"].items()
     }
     return summary | {
-        "name": "/".join(PurePath(settings["data"]).parts[-2:]),
+        "name": short_name(settings["data"]),
         "headline": headline(summary),
         "gist": _gist(summary),
         "partial": _is_partial(summary),

@@ -103,7 +103,7 @@ def figures(summary: Summary) -> dict[str, str]:
         ]
         if rows:
             drawn[key] = charts.forest(
-                "Standardised difference, treated − controls",
+                "Standardised gap, treated − controls",
                 rows,
                 {"before": GREY, "after weighting": BLUE},
             )

@@ -33,7 +33,7 @@ def _environment(kind: str) -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    for name in ("percent", "count", "amount", "p_value", "series"):
+    for name in ("percent", "count", "amount", "p_value", "series", "short_name"):
         environment.filters[name] = getattr(wording, name)
     return environment
 

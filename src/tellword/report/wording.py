@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from pathlib import PurePath
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|#!~&$@]|(?<=\w):(?=//)|(?<=www)\.")
@@ -58,6 +59,11 @@ def amount(value: float | None, precision: float | None = None, sign: str = "") 
 
 def p_value(value: float) -> str:
     return "< 1e-15" if value < 1e-15 else f"= {value:.2g}"
+
+
+def short_name(path: str) -> str:
+    """A file and its folder. A page is sent to others, who need no more of the path."""
+    return "/".join(PurePath(path).parts[-2:])
 
 
 def series(items: Iterable[object]) -> str:

@@ -95,7 +95,8 @@ def _combine(
     by_arm = np.array([held[t == min(arm, t.max())].mean(axis=0) for arm in (0, 1)])
     held, final = held - by_arm[t.astype(int)], final - by_arm[:, None]
     spread = np.maximum(held.std(axis=0), 1e-6)
-    held, final = held / spread, final / spread
+    # The last fit's scores stay within the range where the held-out ones were judged.
+    held, final = held / spread, np.clip(final, held.min(axis=0), held.max(axis=0)) / spread
     centred = t - t.mean()
     plain = np.column_stack([held, np.ones(len(t)), centred])
     blend = glm(plain, y, w, np.array([*[3.0] * held.shape[1], 1e-6, 1e-6]), False)[:-2]
