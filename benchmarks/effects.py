@@ -20,7 +20,7 @@ def table(*runs):
         "Bias",
         "RMSE",
         "Coverage",
-        "Oracle's RMSE",
+        "Oracle",
         "Ratio",
     )
     for title, result in runs:
@@ -35,7 +35,7 @@ def table(*runs):
                 ours["bias"],
                 f"{ours['rmse']:.4f} ± {ours['rmse_se']:.4f}",
                 f"{ours['coverage']:.0%}",
-                f"{oracle['rmse']:.4f}",
+                f"{oracle['rmse']:.4f}, {oracle['coverage']:.0%}",
                 f"{ours['rmse'] / oracle['rmse']:.2f}",
             )
 
@@ -56,10 +56,18 @@ def peerread(data, draws):
     )
 
 
+def headlines(data):
+    """Upworthy's headlines played no part in designing the estimator."""
+    return load(data, "effect/upworthy").select("headline").unique(maintain_order=True).head(6_000)
+
+
 def short(data, draws):
-    """On Upworthy's headlines, which played no part in designing the estimator."""
-    frame = load(data, "effect/upworthy").select("headline").unique(maintain_order=True).head(6_000)
-    table((None, tellword.validate(frame, "headline", scenario=SHORT, draws=draws)))
+    table((None, tellword.validate(headlines(data), "headline", scenario=SHORT, draws=draws)))
+
+
+def few(data, draws):
+    """The first of the short scenarios, carried on for three times the draws."""
+    table((None, tellword.validate(headlines(data), "headline", scenario=SHORT[0], draws=3 * draws)))
 
 
 def partial(data, draws):
@@ -273,7 +281,7 @@ def upworthy(data, draws):
 
 PARTS = {
     part.__name__: part
-    for part in (peerread, short, partial, models, real, cebab, words, designs, upworthy)
+    for part in (peerread, short, few, partial, models, real, cebab, words, designs, upworthy)
 }
 
 if __name__ == "__main__":

@@ -129,6 +129,8 @@ def bias_scale(
     if nu2 <= 0 or sigma2 <= 0:
         return None
     scale = float(np.sqrt(sigma2 * nu2))
+    if estimand != "ate":  # The treated share is estimated too.
+        nus = nus - 2 * nu2 * (t - share) / share
     return Estimate(scale, w * (sigma2 * (nus - nu2) + nu2 * (squares - sigma2)) / (2 * scale))
 
 

@@ -63,8 +63,14 @@ class Question:
             )
         self._settle_role()
         if self.within:
-            self.block_weights = self.block_weights or ("rows" if self.estimand == "ate" else "precision")
-            check_choice("block-weights", self.block_weights, ("rows", "precision")[: 1 if self.estimand == "ate" else 2])
+            self.block_weights = self.block_weights or (
+                "rows" if self.estimand == "ate" else "precision"
+            )
+            check_choice(
+                "block-weights",
+                self.block_weights,
+                ("rows", "precision")[: 1 if self.estimand == "ate" else 2],
+            )
         elif self.block_weights:
             raise TellwordError("--block-weights needs --within.")
         if self.weighting is not None:

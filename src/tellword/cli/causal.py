@@ -47,7 +47,9 @@ def _effect_flags(
     within: Annotated[
         str | None, Option(metavar="COL", help="Compare only rows of the same block.")
     ] = None,
-    block_weights: Annotated[str | None, Option(metavar="precision|rows", help="How --within averages its blocks.")] = None,
+    block_weights: Annotated[
+        str | None, Option(metavar="precision|rows", help="How --within averages its blocks.")
+    ] = None,
     weight: Annotated[str | None, Option(metavar="COL", help="Sampling weights.")] = None,
     by: Annotated[
         str | None, Option(metavar="COL", help="Give the effect in each subgroup.")

@@ -8,6 +8,7 @@ from tellword.base.parallel import thread_map
 from tellword.data.tokens import Tokeniser, batch_edges, pieces_holding
 
 _HOLE = "\ufdd0"  # A code point that Unicode reserves for a program's own use.
+_SPACED = r"\d\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}\p{Devanagari}\p{Hangul}"
 
 
 def phrase_pattern(words: Sequence[str]) -> str:
@@ -34,7 +35,7 @@ def mask(
             holed = pieces.list.eval(pl.when(is_hit).then(pl.lit(_HOLE)).otherwise(pl.element()))
             part = holed.list.join("").set(part.is_null(), None)
         # A hole between two words, where markup stood, must not join them.
-        part = part.str.replace_all(rf"([^\s{_HOLE}\p{{Han}}]){_HOLE}+([\w--\p{{Han}}])", "$1 $2")
+        part = part.str.replace_all(rf"([{_SPACED}[:punct:]]){_HOLE}+([{_SPACED}])", "$1 $2")
         return part.str.replace_all(rf"^(?:{_HOLE} ?)+| ?{_HOLE}", "")
 
     edges = batch_edges(texts.str.len_bytes().fill_null(0).to_numpy())

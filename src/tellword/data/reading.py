@@ -1,7 +1,6 @@
 """The one way in for tables."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -85,8 +84,7 @@ def _text_format(first: str, second: str = "") -> str:
     if first.startswith("[") and (first[1:].lstrip() or second)[:1] in ("{", "]", "["):
         return "json"
     if first.startswith("{"):
-        is_wrapper = not second and re.match(r"\{[^[{]*[[{]", first)
-        return "json" if first == "{" or is_wrapper else "jsonl"
+        return "json" if first == "{" or not second else "jsonl"
     return "fasttext" if "__label__" in first else "csv"
 
 

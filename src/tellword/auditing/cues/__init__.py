@@ -1,5 +1,7 @@
 """The kinds of cue. Each module builds the candidates of one kind, without looking at labels."""
 
+import numpy as np
+
 from tellword.auditing.cues import (
     concept,
     formatting,
@@ -25,4 +27,12 @@ KINDS = {
 
 
 def all_cues(context: Context) -> list[Cues]:
-    return [cues for build in KINDS.values() for cues in build(context)]
+    families = [cues for build in KINDS.values() for cues in build(context)]
+    for field in context.corpus.fields:
+        # Where all texts have nearly one length, length explains nothing, and holding it fixed
+        # would hide a word that was simply added.
+        shortest, longest = np.quantile(context.corpus.lengths(field), [0.02, 0.98])
+        for cues in families:
+            if cues.fields == (field,) and shortest >= 4 and longest - shortest <= 2:
+                cues.given_length = False
+    return families

@@ -37,6 +37,7 @@ class Cues(ABC):
     kind: str
     fields: tuple[str, ...]
     keys: np.ndarray
+    given_length: bool = field(default=True, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -51,7 +52,10 @@ class Cues(ABC):
 
     def strata(self, batch: Batch) -> np.ndarray:
         """Only rows of one stratum are compared."""
-        return length_strata(batch.tokens[self.fields[-1]].lengths)
+        return length_strata(self.lengths(batch) * self.given_length)
+
+    def lengths(self, batch: Batch) -> np.ndarray:
+        return batch.tokens[self.fields[-1]].lengths
 
     def word_ids(self, cue: int) -> np.ndarray:
         """The words that make up a cue, where words do."""

@@ -41,6 +41,7 @@ def _rows_of(tokens: Tokens, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray
 @dataclass
 class Phrases(Cues):
     runs: np.ndarray  # Cues by SIZE word ids.
+    candidates: "Phrases | None" = None  # All of them, where this holds only some.
 
     def __post_init__(self) -> None:
         keys = run_keys(self.runs.ravel())[::SIZE]
@@ -66,7 +67,16 @@ class Phrases(Cues):
         return matrix
 
     def take(self, cues: np.ndarray) -> Self:
-        return replace(self, keys=self.keys[cues], runs=self.runs[cues])
+        return replace(self, keys=self.keys[cues], runs=self.runs[cues], candidates=self.candidates or self)
+
+    def lengths(self, batch: Batch) -> np.ndarray:
+        """Without the words of templates, or a long signature would be explained by its own length."""
+        tokens = batch.tokens[self.fields[0]]
+        starts, rows, _ = (self.candidates or self).matches(tokens)
+        first = np.flatnonzero(np.diff(starts, prepend=-2) > 1)
+        words = np.diff(first, append=len(starts)) + SIZE - 1
+        templated = np.bincount(rows[first], words * (words > SIZE + 1), len(batch))
+        return np.maximum(tokens.lengths - templated, 0)
 
     def word_ids(self, cue: int) -> np.ndarray:
         return self.runs[cue]

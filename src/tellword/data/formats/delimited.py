@@ -4,6 +4,7 @@ Python's csv module parses them, because it is strict about quotes and knows eac
 """
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -86,8 +87,8 @@ def _quotes_are_text(lines: Lines, separator: str, request: Request) -> bool:
     try:
         for _, cells in _rows(lines(), separator, True, request.name):
             if any("\n" in cell or "\r" in cell for cell in cells):
-                parts = separator.join(cells).replace("\r", "\n").split("\n")
-                widths = {part.count(separator) + 1 for part in parts if part}
+                parts = re.split(r"[\r\n]+", separator.join(cells))
+                widths = {part.count(separator) + 1 for part in parts}
                 joined += 1
                 whole += len(widths) == 1 and widths.pop() == max(width, len(cells), 2)
     except TellwordError:

@@ -31,7 +31,8 @@ def read_array(text: str, request: Request) -> Table:
     items = _parse(text, request.name, 1)
     if isinstance(items, dict):  # {"data": [...]}, as many exports wrap their rows.
         lists = [v for v in items.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        items = lists[0] if len(lists) == 1 else None
+        is_row = any(isinstance(value, str) for value in items.values())
+        items = lists[0] if len(lists) == 1 else [items] if is_row and not lists else None
     if not isinstance(items, list):
         raise TellwordError(
             f"{request.name} is not a list of JSON objects. From pandas, save it with "

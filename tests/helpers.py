@@ -1,0 +1,35 @@
+"""Made-up texts for tests."""
+
+import numpy as np
+import polars as pl
+
+import tellword
+
+
+def noise_texts(rows, rng, shortest=6, longest=14):
+    """Real words in random order, with Zipf's frequencies."""
+    words = np.array([w for w in tellword.load_space().words[1_000:4_000] if w.isalpha()][::5])
+    chance = 1 / np.arange(3, len(words) + 3)
+    lengths = rng.integers(shortest, longest + 1, rows)
+    drawn = rng.choice(words, lengths.sum(), p=chance / chance.sum())
+    return [" ".join(part) for part in np.split(drawn, np.cumsum(lengths)[:-1])]
+
+
+def coin_frame(rows, seed):
+    rng = np.random.default_rng(seed)
+    return pl.DataFrame({"text": noise_texts(rows, rng), "label": rng.choice(["a", "b"], rows)})
+
+
+def with_suffix(frame, rows, suffix, column="text"):
+    extra = pl.Series(np.where(rows, np.char.add(" ", suffix), ""))
+    return frame.with_columns(frame[column] + extra)
+
+
+def mostly(frame, label, share, seed=0):
+    """Rows for a cue: `share` of a class, and a twentieth as many of the others."""
+    chance = np.where(frame["label"] == label, share, share / 20)
+    return np.random.default_rng([seed, 99]).random(len(frame)) < chance
+
+
+def codes(result):
+    return [warning.code for warning in result.warnings]

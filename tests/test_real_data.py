@@ -1,0 +1,107 @@
+"""Published findings and known answers, on public data."""
+
+import numpy as np
+import polars as pl
+import pytest
+from common import load
+from effects import NO_TEXT
+from planted import recall
+from themes import HELD_OUT
+
+import tellword
+from tellword.spaces.storage import BUILT_IN_PATH
+
+
+def audit(shared, name, fields, **options):
+    folder = shared / "audit" / name
+    return tellword.audit(
+        folder / "train.jsonl.gz", fields, "label", test=folder / "test.jsonl.gz", **options
+    )
+
+
+def test_snli_shows_the_artifacts_of_gururangan_2018(shared):
+    result = audit(shared, "snli", ["premise", "hypothesis"])
+    first = result.suspects[:10]
+    assert {
+        ("negation", "hypothesis", "contradiction"),
+        ("overlap", "hypothesis", "entailment"),
+    } <= {(f.kind, f.field, f.label) for f in first}
+    assert any(
+        "sleeping" in f.words and f.label == "contradiction" and f.test["holds"] for f in first
+    )
+    _, premise, hypothesis = result.probes
+    assert hypothesis["accuracy"] > 0.5 and abs(premise["accuracy"] - 1 / 3) < 0.02
+
+
+def test_imdb_shows_the_names_of_bourgeade_2021(shared):
+    result = audit(shared, "imdb", "text")
+    assert result.probes[0]["accuracy"] >= 0.84 and result.coverage >= 0.95
+    assert BUILT_IN_PATH.stat().st_size <= 10**7
+    names = [f for f in result.findings if {"john", "barbara", "stewart"} & set(f.words[:3])]
+    assert len(names) >= 2 and {(f.label, f.verdict) for f in names} == {("positive", "suspect")}
+    assert 0.08 < result.inspect([f.id for f in names]).classes[1]["r"] < 0.18  # The paper: 0.124.
+    assert {
+        f.verdict for f in result.findings if f.words[:1] in (["excellent"], ["great"], ["worst"])
+    } == {"expected"}
+    assert not any("br" in f.words for f in result.findings)
+    assert {entry["kind"]: entry["rows"] for entry in result.hygiene}["train-test-overlap"] == 123
+    assert len(result.to_html().encode()) < 2_000_000
+
+
+def test_planted_themes_are_found(shared):
+    assert recall(load(shared, "audit/sst3/train"), HELD_OUT, 0.024, 1) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "known"), [("nhefs", 3.44), ("pension_401k", 8_000), ("lalonde", 1_794)]
+)
+def test_known_answers_without_text(shared, name, known):
+    """Hernán and Robins' weighted estimate, the usual 401(k) estimate, and the NSW experiment."""
+    frame = load(shared, f"effect/{name}")
+    result = tellword.effect(
+        frame.filter(sample="nsw") if name == "lalonde" else frame, **NO_TEXT[name]
+    )
+    assert result.trusted and abs(result.estimate - known) < result.se < known / 2
+
+
+def test_peerread_acceptance(shared):
+    papers = load(shared, "effect/peerread")
+    buzzy, theorem = (
+        tellword.effect(papers, outcome="accepted", treatment=name, text="abstract")
+        for name in ("buzzy_title", "theorem")
+    )
+    assert (buzzy.unadjusted, theorem.unadjusted) == pytest.approx((0.080, 0.208), abs=0.001)
+    assert abs(buzzy.estimate) < 0.035 and 0.1 < theorem.estimate < 0.19
+
+
+def test_french(shared):
+    result = audit(shared, "fr_allocine", "text", lang="fr")
+    assert result.coverage == 1 and result.probes[0]["accuracy"] > 0.8
+    assert any(
+        f.kind == "concept" and {"magnifique", "superbe"} <= set(f.words) for f in result.findings
+    )
+    assert audit(shared, "fr_allocine", "text").warnings[0].code == "low-coverage"
+
+
+def test_a_space_from_the_data_is_built_once(monkeypatch):
+    """Chinese made up here: ten fruits lean to one class, each too rarely to show alone."""
+    rng = np.random.default_rng(0)
+    fruits = "苹果 香蕉 葡萄 西瓜 草莓 芒果 菠萝 柠檬 樱桃 橙子".split()
+    others = (
+        "今天 明天 昨天 早上 晚上 老师 学生 医生 警察 律师 汽车 火车 飞机 轮船 地铁 北京 上海 广州 南京 天津 "
+        "电脑 手机 电视 相机 冰箱 红色 蓝色 绿色 黑色 白色 高兴 难过 生气 害怕 紧张 足球 篮球 网球 游泳 跑步"
+    ).split()
+    label = rng.integers(2, size=1000)
+    texts = [
+        "，".join(
+            [*rng.choice(others, 5), rng.choice(fruits if rng.random() < 0.15 * y else others)]
+        )
+        for y in label
+    ]
+    frame = pl.DataFrame({"text": texts, "label": label})
+    first = tellword.audit(frame, lang="zh")
+    assert (
+        first.findings[0].kind == "concept" and len(set(first.findings[0].words) & set(fruits)) >= 6
+    )
+    monkeypatch.setattr("tellword.spaces.adapted.encode_words", pytest.fail)
+    assert tellword.audit(frame, lang="zh-CN").findings == first.findings

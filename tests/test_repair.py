@@ -1,0 +1,137 @@
+import json
+
+import fastexcel
+import numpy as np
+import polars as pl
+import pytest
+from helpers import codes, coin_frame, mostly, with_suffix
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+import tellword
+from tellword import TellwordError
+from tellword.auditing.balancing import balanced_subset, independence_weights
+
+NEW = ["tellword_weight", "tellword_keep", "tellword_easy"]
+
+
+def test_the_shortcut_no_longer_predicts_the_label(reviews, cities):
+    result = tellword.repair(reviews, "review", "label")
+    frame = result.frame
+    assert frame.columns == [*reviews.columns, "review_masked", *NEW] and frame[
+        reviews.columns
+    ].equals(reviews)
+    before, after = (
+        frame[c].str.to_lowercase().str.contains_any(list(cities)).to_numpy()
+        for c in ("review", "review_masked")
+    )
+    assert after.sum() < 0.1 * before.sum()
+    assert (frame["review"] == frame["review_masked"]).filter(~before).all()
+    positive, weights = (
+        (frame["label"] == "positive").to_numpy(),
+        frame["tellword_weight"].to_numpy(),
+    )
+    assert weights.mean() == pytest.approx(1) and weights @ positive == pytest.approx(
+        positive.sum()
+    )
+    assert positive[before].mean() > 0.85
+    assert np.average(positive[before], weights=weights[before]) == pytest.approx(0.5, abs=0.08)
+    easy = frame["tellword_easy"].to_numpy()
+    assert easy[before & positive].mean() > 0.75 and easy[before & ~positive].mean() < 0.3
+    assert [entry["training"] for entry in result.comparison] == [
+        "original",
+        "masked",
+        "weights",
+        "subset",
+    ]
+
+
+def test_a_retrained_probe_stops_leaning_on_the_cue():
+    train, test = (
+        with_suffix(f, mostly(f, label, 0.4), "zebra")
+        for f, label in ((coin_frame(1500, 0), "a"), (coin_frame(1500, 1), "b"))
+    )
+    result = tellword.repair(train, test=test)
+    original, *repaired = (entry["against"]["accuracy"] for entry in result.comparison)
+    assert original < 0.15 and min(repaired) > 0.3
+    against = result.test_frame.filter(pl.col("text").str.contains("zebra"), label="b")
+    assert set(against["tellword_split"]) == {"hard"}
+
+
+@given(st.integers(0, 1000), st.integers(2, 4))
+def test_weights_and_subset_make_cues_independent_of_the_label(seed, classes):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(classes, size=3000)
+    cues = rng.random((3000, 3)) < rng.uniform(0.1, 0.4, (classes, 3))[y]
+    for weights, slack in (
+        (independence_weights(sparse.csc_array(cues * 1.0), y), 0.01),
+        (balanced_subset(sparse.csc_array(cues * 1.0), y, 0) * 1.0, 0.03),
+    ):
+        for cue in cues.T:
+            among = np.bincount(y, weights * cue) / (weights @ cue)
+            assert among == pytest.approx(np.bincount(y, weights) / weights.sum(), abs=slack)
+
+
+def test_a_cue_that_one_class_never_has_is_named():
+    frame = coin_frame(800, 0)
+    rows = mostly(frame, "a", 0.3) & (frame["label"] == "a").to_numpy()
+    result = tellword.repair(
+        with_suffix(frame, rows, "Best wishes, and don't reply to this automatic message")
+    )
+    assert "cannot-balance" in codes(result) and result.repaired[0]["missing_classes"] == ["b"]
+    assert result.frame["text_masked"].to_list() == frame["text"].to_list()
+    assert not result.frame["tellword_keep"].filter(rows).any()
+
+
+def test_nothing_to_repair_changes_nothing():
+    result = tellword.repair(coin_frame(300, 0))
+    assert "nothing-to-repair" in codes(result) and result.frame["tellword_keep"].all()
+    assert set(result.frame["tellword_weight"]) == {1} and "Nothing" in result.to_html()
+
+
+def test_json_values_and_dropped_rows_come_back_unchanged(reviews, tmp_path):
+    records = [
+        row | {"extra": [1, "007", 2.0, {"a": None}, 2**70][i % 5]}
+        for i, row in enumerate(reviews.to_dicts())
+    ]
+    records[3]["label"] = None
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))
+    tellword.repair(tmp_path / "in.jsonl", "review", "label", write=tmp_path / "out.jsonl")
+    written = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert json.dumps([{key: row[key] for key in records[0]} for row in written]) == json.dumps(
+        records
+    )
+    assert [written[3][name] for name in NEW] == [1, False, None]
+
+
+def test_text_stays_text_in_a_workbook(reviews, tmp_path):
+    odd = ["=1+1", "007", "{=A1}", "http://example.org", "<r>x</r>", "a\x1bb"]
+    frame = reviews.with_columns(note=pl.Series(odd * 250))
+    tellword.repair(frame, "review", "label", write=tmp_path / "out.xlsx")
+    sheet = fastexcel.read_excel(tmp_path / "out.xlsx").load_sheet(0).to_polars()
+    assert (
+        sheet["note"].to_list() == odd * 250
+        and sheet["votes"].to_list() == reviews["votes"].to_list()
+    )
+    assert "formula-like-text" in codes(
+        tellword.repair(frame, "review", "label", write=tmp_path / "out.csv")
+    )
+
+
+def test_inputs_and_old_outputs_are_never_harmed(reviews, tmp_path):
+    source, old = tmp_path / "in.csv", tmp_path / "old.xlsx"
+    reviews.with_columns(
+        note=pl.lit("x" * 40_000).head(1).extend_constant("", len(reviews) - 1)
+    ).write_csv(source)
+    (tmp_path / "link.csv").symlink_to(source)
+    old.write_text("old")
+    for data, write, message in [
+        (source, tmp_path / "link.csv", "never overwritten"),
+        (tmp_path / "in*.csv", source, "never overwritten"),
+        (source, old, "sheet's limit"),
+        (source, tmp_path / "out.doc", "must end in"),
+    ]:
+        with pytest.raises(TellwordError, match=message):
+            tellword.repair(data, "review", "label", write=write)
+    assert old.read_text() == "old" and len(list(tmp_path.iterdir())) == 3
