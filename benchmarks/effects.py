@@ -67,7 +67,9 @@ def short(data, draws):
 
 def few(data, draws):
     """The first of the short scenarios, carried on for three times the draws."""
-    table((None, tellword.validate(headlines(data), "headline", scenario=SHORT[0], draws=3 * draws)))
+    table(
+        (None, tellword.validate(headlines(data), "headline", scenario=SHORT[0], draws=3 * draws))
+    )
 
 
 def partial(data, draws):

@@ -113,3 +113,38 @@ ranks: private corporal sergeant lieutenant captain major colonel general admira
 cooking: bake boil fry roast grill simmer steam stew poach chop slice dice mince peel stir knead
   marinate saute broil blanch braise
 """)
+
+FRENCH = _themes("""
+fruits: pomme poire banane fraise cerise pêche abricot prune raisin citron ananas melon framboise
+  mangue figue pastèque myrtille pamplemousse clémentine groseille;
+villes: lyon marseille toulouse bordeaux lille nantes strasbourg rennes grenoble dijon angers
+  nîmes brest limoges amiens metz besançon orléans rouen montpellier;
+légumes: carotte poireau navet chou épinard laitue courgette aubergine poivron tomate oignon radis
+  haricot concombre betterave céleri brocoli asperge artichaut potiron;
+vêtements: chemise pantalon jupe robe manteau veste pull écharpe gant chaussette chapeau cravate
+  ceinture gilet pyjama blouson bonnet chaussure botte imperméable;
+instruments: piano guitare violon violoncelle flûte clarinette hautbois trompette trombone harpe
+  saxophone tambour accordéon harmonica orgue banjo contrebasse mandoline tuba xylophone;
+animaux: lion tigre éléphant girafe zèbre ours loup renard cerf léopard singe gorille kangourou
+  castor écureuil lapin sanglier chameau panthère hippopotame;
+pays: allemagne espagne italie brésil argentine pérou chili égypte kenya inde chine japon vietnam
+  canada mexique norvège suède pologne turquie portugal;
+sports: football tennis golf hockey rugby volley basket natation cyclisme boxe ski aviron escrime
+  judo karaté handball athlétisme équitation badminton gymnastique;
+meubles: chaise table canapé fauteuil lit armoire commode étagère tabouret banc buffet placard
+  matelas bibliothèque bureau tiroir sommier divan penderie berceau;
+métiers: plombier menuisier électricien mécanicien boulanger boucher coiffeur infirmier dentiste
+  avocat comptable fermier serveur caissier pharmacien ingénieur architecte maçon jardinier facteur;
+couleurs: rouge bleu vert jaune violet rose marron gris orange beige turquoise mauve pourpre indigo
+  écarlate ocre bordeaux doré argenté fuchsia;
+boissons: café thé jus lait limonade bière vin whisky vodka rhum cidre champagne cognac tisane
+  sirop soda liqueur cocktail pastis espresso;
+météo: pluie neige grêle brouillard brume tonnerre éclair orage bruine brise vent givre tempête
+  ouragan tornade nuage averse canicule verglas mousson;
+corps: bras jambe genou coude épaule poignet cheville doigt orteil pouce cou hanche cuisse menton
+  joue nez oreille talon mâchoire nuque;
+outils: marteau tournevis pince perceuse scie hache pelle râteau clou vis boulon échelle lime
+  truelle rabot burin étau tenaille pioche écrou;
+maladies: grippe rougeole asthme diabète cancer paludisme choléra pneumonie arthrite bronchite
+  migraine fièvre toux tuberculose hépatite variole eczéma leucémie angine rhume
+""")

@@ -140,7 +140,11 @@ def test_a_signature_is_one_phrase_finding_at_the_top(reviews, signature):
 
 @pytest.mark.parametrize(
     ("suffix", "title"),
-    [("<br />", "HTML markup"), ("🙂", "an emoji"), ([f"www.n{i}.org" for i in range(1000)], "a web address")],
+    [
+        ("<br />", "HTML markup"),
+        ("🙂", "an emoji"),
+        ([f"www.n{i}.org" for i in range(1000)], "a web address"),
+    ],
 )
 def test_formats(suffix, title):
     frame = coin_frame(1000, 0)

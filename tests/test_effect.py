@@ -82,8 +82,10 @@ def test_intervals_cover_a_confounder_in_a_few_words_and_in_many():
 
 
 def test_every_scenario_is_confounded_and_its_oracle_right(frame):
-    experiment = frame.sort("z").with_columns(t=pl.int_range(ROWS) % 2).with_columns(
-        y=pl.col("t") + 3 * pl.col("z")
+    experiment = (
+        frame.sort("z")
+        .with_columns(t=pl.int_range(ROWS) % 2)
+        .with_columns(y=pl.col("t") + 3 * pl.col("z"))
     )
     runs = [
         tellword.validate(frame, "text", model="none", draws=12),

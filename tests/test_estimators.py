@@ -57,7 +57,9 @@ def test_aipw_matches_doubleml(estimand, score):
 def test_the_interval_reaches_zero_where_the_jackknife_says(estimand):
     _, arrays = world(0)
     frame = pd.DataFrame({"y": arrays[0], "t": arrays[1]})
-    result = tellword.effect(frame, outcome="y", treatment="t", estimand=estimand, predictions=arrays[2:])
+    result = tellword.effect(
+        frame, outcome="y", treatment="t", estimand=estimand, predictions=arrays[2:]
+    )
     strength = result.sensitivity["interval_reaches_zero"]
 
     def bound(parts):

@@ -26,7 +26,7 @@ def test_the_shortcut_no_longer_predicts_the_label(reviews, cities):
         frame[c].str.to_lowercase().str.contains_any(list(cities)).to_numpy()
         for c in ("review", "review_masked")
     )
-    assert after.sum() < 0.1 * before.sum()
+    assert after.sum() < 0.2 * before.sum()  # A city that happens not to lean may stay.
     assert (frame["review"] == frame["review_masked"]).filter(~before).all()
     positive, weights = (
         (frame["label"] == "positive").to_numpy(),

@@ -1,6 +1,6 @@
 """Short stretches of example rows, with the cue marked."""
 
-from collections.abc import Collection
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -32,18 +32,23 @@ def add_excerpts(findings: list[Finding], tells: list[Tell], corpus: Corpus) -> 
     texts = [data.texts[f][job[3]] for job, names in zip(jobs, shown, strict=True) for f in names]
     pieces = tokeniser.pieces(pl.Series(texts, dtype=pl.String))
     spellings = pieces.explode(empty_as_null=False).unique()
-    words_in = dict(zip(spellings, tokeniser.split(spellings).to_list(), strict=True))
+    words_in = dict(zip(spellings.to_list(), tokeniser.split(spellings).to_list(), strict=True))
+    spelled = defaultdict(set)
+    for spelling, held in words_in.items():
+        for word in held:
+            spelled[word].add(spelling)
     supply = iter(pieces.to_list())
     for (finding, tell, row, _), names in zip(jobs, shown, strict=True):
         cut = {name: next(supply) for name in names}
-        words: Collection[str] = set(finding.words)
+        words = set(finding.words)
         if tell.kind == "overlap":
             a, b = ({w for piece in cut[f] for w in words_in[piece]} for f in tell.cues.fields)
             words = a & b
+        hits = {spelling for word in words for spelling in spelled[word]}
         excerpt: dict[str, Any] = {"row": row, "texts": []}
         for name, parts in cut.items():
             is_marked = name in tell.cues.fields
-            marks = [is_marked and any(w in words for w in words_in[part]) for part in parts]
+            marks = list(map(hits.__contains__, parts)) if is_marked else [False] * len(parts)
             if is_marked and tell.kind == "phrase":
                 marks = _only_runs(marks, [bool(words_in[part]) for part in parts])
             if is_marked and (pattern := tell.cues.pattern(tell.index)):

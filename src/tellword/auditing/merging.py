@@ -10,7 +10,7 @@ from tellword.data.corpus import Corpus
 _SAMPLE_ROWS = 60_000
 _CLEAR = 3.0  # The z from which what is left of a tell is evidence of its own.
 # Of two tells that say the same, the one that explains more leads, even if a little weaker.
-_PREFERENCE = {"phrase": 1.35, "negation": 1.3, "concept": 1.25, "format": 1.2}
+_PREFERENCE = {"phrase": 1.35, "negation": 1.3, "concept": 1.25, "format": 1.2, "length": 0.9}
 
 
 def merge(tells: list[Tell], corpus: Corpus, leanings: Leanings) -> list[Tell]:

@@ -52,11 +52,12 @@ def fit_shortcuts(study: Study, places: list[int]) -> list[Shortcut]:
             )
             related = np.zeros(len(vocabulary), bool)
             related[np.concatenate([t.word_ids for t in [tell, *tell.merged] if t.is_words])] = True
-            joins = (
-                (related & (z >= 3))
-                | (closeness >= 0.35) & (z >= 3)
-                | (closeness >= 0.55) & (z >= 1.5)
+            needed = np.select(
+                [closeness >= 0.6, closeness >= 0.45, related | (closeness >= 0.35)],
+                [0.1, 1.5, 3],
+                np.inf,
             )
+            joins = z >= needed
             ids = np.union1d(own, np.flatnonzero(joins & ~protected))
             ids = ids[np.argsort(-z[ids], kind="stable")]
         elif tell.kind == "phrase":

@@ -39,17 +39,23 @@ def log_p_values(tally: Tally, label: int, cues: np.ndarray, variance: np.ndarra
     return log_p
 
 
-def _hits(rows: np.ndarray, in_class: np.ndarray, with_cue: np.ndarray, tilt: np.ndarray) -> np.ndarray:
+def _hits(
+    rows: np.ndarray, in_class: np.ndarray, with_cue: np.ndarray, tilt: np.ndarray
+) -> np.ndarray:
     """The rows with both cue and class, in tables with these margins and log odds ratio."""
     ratio, product = np.exp(-tilt), with_cue * in_class
     b = with_cue + in_class + ratio * (rows - with_cue - in_class)
     return 2 * product / (b + np.sqrt(np.maximum(b**2 - 4 * (1 - ratio) * product, 0)))
 
 
-def _tables(rows: np.ndarray, in_class: np.ndarray, with_cue: np.ndarray, tilt: np.ndarray) -> np.ndarray:
+def _tables(
+    rows: np.ndarray, in_class: np.ndarray, with_cue: np.ndarray, tilt: np.ndarray
+) -> np.ndarray:
     """Four cells by strata by cues."""
     hits = _hits(rows, in_class, with_cue, tilt)
-    return np.maximum([hits, with_cue - hits, in_class - hits, rows - with_cue - in_class + hits], 0)
+    return np.maximum(
+        [hits, with_cue - hits, in_class - hits, rows - with_cue - in_class + hits], 0
+    )
 
 
 def _variance(tables: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from tellword.causal import diagnostics, estimators, extras
 from tellword.causal.analysis import Analysis, Plan, analyse, standard_error
 from tellword.causal.crossfit import check_folds, cross_fit, make_folds
 from tellword.causal.explaining import explain
-from tellword.causal.inputs import presence
+from tellword.causal.inputs import presence, standardised
 from tellword.causal.models import generic, make_model
 from tellword.causal.models.protocol import Predictions, TextModel
 from tellword.causal.problem import Problem, Source, read_problem
@@ -157,9 +157,15 @@ def _add_concepts(problem: Problem, q: Question, source: Source) -> None:
                 f"--concept takes a dimension from 0 to {inputs.space.dims - 1}, not {dim}."
             )
         for part in inputs.words:
-            column = presence(part.counts @ part.members(0.3)[:, [dim]]).toarray()
-            inputs.covariates = np.hstack([inputs.covariates, column])
-            source.covariates.append(f"concept {dim} ({', '.join(inputs.space.top_words(dim, 3))})")
+            # Having the concept, and how strongly: its marginal words can blur the first.
+            activity = presence(part.counts) @ part.space.codes_of(part.space_rows)[:, [dim]]
+            has = presence(part.counts @ part.members(0.3)[:, [dim]])
+            inputs.covariates = np.hstack(
+                [inputs.covariates, has.toarray(), standardised(activity.toarray())]
+            )
+            source.covariates += [
+                f"concept {dim} ({', '.join(inputs.space.top_words(dim, 3))})"
+            ] * 2
 
 
 def _choose(q: Question, problem: Problem, source: Source) -> tuple[TextModel, Plan]:

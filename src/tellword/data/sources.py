@@ -119,7 +119,9 @@ def choose_encoding(name: str, stream: IO[bytes], given: str | None) -> str:
     if len(prefix) == _PREFIX_BYTES and (end := prefix.rfind(b"\n")) > 0:
         prefix = prefix[: end + end % 2]  # A line's end, in one- and two-byte encodings alike.
     matches = from_bytes(prefix, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=lambda m: m.encoding != "utf_8", default=None)  # Best first, UTF-8 ahead.
+    match = min(
+        matches, key=lambda m: m.encoding != "utf_8", default=None
+    )  # Best first, UTF-8 ahead.
     if match is None:
         raise TellwordError(
             f"{name} does not look like text in UTF-8, UTF-16, Windows-1252 or GB18030. "

@@ -93,9 +93,10 @@ class Tokens:
         """Texts by words."""
         shape = (len(self.offsets) - 1, self.vocabulary_size)
         ones = np.ones(len(self.ids), np.float32)
-        counts = sparse.csr_array((ones, self.ids.copy(), self.offsets.copy()), shape=shape)
+        # Transposing there and back is a counting sort, far faster than sorting each row.
+        counts = sparse.csr_array((ones, self.ids, self.offsets), shape=shape).tocsc()
         counts.sum_duplicates()
-        return counts
+        return counts.tocsr()
 
 
 def tokenise(parts: Sequence[pl.Series], tokeniser: Tokeniser) -> tuple[pl.Series, list[Tokens]]:

@@ -67,7 +67,9 @@ class Phrases(Cues):
         return matrix
 
     def take(self, cues: np.ndarray) -> Self:
-        return replace(self, keys=self.keys[cues], runs=self.runs[cues], candidates=self.candidates or self)
+        return replace(
+            self, keys=self.keys[cues], runs=self.runs[cues], candidates=self.candidates or self
+        )
 
     def lengths(self, batch: Batch) -> np.ndarray:
         """Without the words of templates, or a long signature would be explained by its own length."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from tellword.base.errors import TellwordError
+from tellword.base.errors import Notice, TellwordError
 from tellword.data import limits
 from tellword.data.formats import grid
 from tellword.data.table import Request, Table
@@ -28,7 +28,11 @@ def read(lines: Lines, request: Request) -> Table:
     if quoting is None:
         quoting = separator not in "\t|" or not _quotes_are_text(lines, separator, request)
     detected = {"format": "csv", "separator": separator, "quoting": quoting}
-    return grid.build(_rows(lines(), separator, quoting, request.name), request, detected)
+    table = grid.build(_rows(lines(), separator, quoting, request.name), request, detected)
+    if not quoting and request.options.quoting is None:
+        message = f"Quotes in {request.name} do not enclose its cells, so they were read as text. To overrule, add --quoting."
+        table.notices.append(Notice("quotes-as-text", message))
+    return table
 
 
 def _rows(lines: Iterable[str], separator: str, quoting: bool, name: str) -> Iterator[grid.Row]:
@@ -36,7 +40,6 @@ def _rows(lines: Iterable[str], separator: str, quoting: bool, name: str) -> Ite
         lines,
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
-        skipinitialspace=False,
         strict=True,
     )
     line = 1
@@ -88,9 +91,11 @@ def _quotes_are_text(lines: Lines, separator: str, request: Request) -> bool:
         for _, cells in _rows(lines(), separator, True, request.name):
             if any("\n" in cell or "\r" in cell for cell in cells):
                 parts = re.split(r"[\r\n]+", separator.join(cells))
-                widths = {part.count(separator) + 1 for part in parts}
+                rows = [part.split(separator) for part in parts]
                 joined += 1
-                whole += len(widths) == 1 and widths.pop() == max(width, len(cells), 2)
+                whole += all(
+                    len(row) == max(width, len(cells)) and sum(map(bool, row)) > 1 for row in rows
+                )
     except TellwordError:
         return True
     return joined > 0 and whole == joined
