@@ -146,12 +146,31 @@ NO_TEXT = {
         "outcome": "net_financial_assets",
         "treatment": "eligible",
         "estimand": "ate",
-        "covariate": "age income family_size education defined_benefit_pension married two_earners has_ira home_owner".split(),
+        "covariate": [
+            "age",
+            "income",
+            "family_size",
+            "education",
+            "defined_benefit_pension",
+            "married",
+            "two_earners",
+            "has_ira",
+            "home_owner",
+        ],
     },
     "lalonde": {
         "outcome": "earnings_1978",
         "treatment": "treated",
-        "covariate": "age education black hispanic married no_degree earnings_1974 earnings_1975".split(),
+        "covariate": [
+            "age",
+            "education",
+            "black",
+            "hispanic",
+            "married",
+            "no_degree",
+            "earnings_1974",
+            "earnings_1975",
+        ],
     },
 }
 
@@ -177,7 +196,7 @@ def cebab(data, draws):
 
 
 def words(data, draws):
-    """Real words as the treatment, with an outcome that also follows the words that go with them."""
+    """Real words as the treatment. The outcome also follows the words that go with them."""
     frame = load(data, "audit/sst3/train").select("text").head(4_000)
 
     def has(pattern):

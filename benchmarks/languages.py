@@ -52,7 +52,7 @@ def french_recall(texts, themes, encoder):
 
 
 def main(data, compare):
-    """Encoders are compared on training rows and half of the themes; the default is scored on the rest."""
+    """Encoders are compared on training rows and half of the themes, and scored on the rest."""
     french, (chinese, chinese_test) = (
         load(data, "audit/fr_allocine/train"),
         split(load(data, "audit/zh_waimai/all")),

@@ -25,7 +25,7 @@ def race(name, ours, theirs, runs):
 
 
 def tickets(data, rows=200_000, classes=40):
-    """Uneven classes over real sentences, each with its own words; a signature; a leaking channel."""
+    """Real sentences in uneven classes, with a signature and a channel that leak."""
     rng = np.random.default_rng(0)
     sentences = load(data, "audit/imdb/train")["text"].str.split(". ").explode()
     sentences = sentences.filter(sentences.str.len_chars().is_between(40, 200))

@@ -32,7 +32,7 @@ STAC = {
 
 
 def against_edits(data, half):
-    """A concept is signal if people changed its words when they flipped the label (paired z > 3)."""
+    """A concept is signal if people changed its words to flip the label (paired z > 3)."""
     pairs = load(data, "audit/cad_sentiment/paired_train").sort("pair_id", "label")
     vocabulary, counts = count_words(pairs["text"], Tokeniser())
     findings = tells(load(data, "audit/imdb/train"), ["text"])

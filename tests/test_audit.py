@@ -8,7 +8,10 @@ from helpers import codes, coin_frame, mostly, noise_texts, with_suffix
 import tellword
 from tellword import TellwordError
 
-SIGNATURE = "Kind regards, Acme Support Desk. This message is confidential and for the named recipient only."
+SIGNATURE = (
+    "Kind regards, Acme Support Desk. This message is confidential and for the named recipient "
+    "only."
+)
 
 
 def test_a_theme_is_found_and_suspect_while_praise_is_expected(audited, cities, reviews):

@@ -32,7 +32,10 @@ def test_audit_json_has_the_fixed_keys_and_nothing_is_written(cli, data, tmp_pat
 
 def test_effect_and_validate_json(cli, data):
     found = cli("effect", data, *EFFECT, "--json").json
-    keys = "rows estimand estimator estimate se interval unadjusted estimates overlap robustness_value trusted"
+    keys = (
+        "rows estimand estimator estimate se interval unadjusted estimates overlap "
+        "robustness_value trusted"
+    )
     assert set(found) >= COMMON | set(keys.split())
     assert set(found["estimates"]) >= {"q_only", "plugin", "aipw", "tmle"}
     assert set(found["overlap"]) >= {"effective_controls", "trimmed"}
@@ -103,7 +106,10 @@ def test_one_clear_message_and_exit_2(cli, data, arguments, message):
 
 
 def test_a_crash_never_exits_1():
-    script = "import sys, tellword, tellword.cli as c; tellword.demo = None; sys.argv[1:] = ['demo']; c.main()"
+    script = (
+        "import sys, tellword, tellword.cli as c; tellword.demo = None; sys.argv[1:] = "
+        "['demo']; c.main()"
+    )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 2 and "Traceback" not in done.stderr
 

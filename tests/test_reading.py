@@ -75,7 +75,7 @@ def test_titles_empty_rows_and_unnamed_columns(read, title, wanted):
 def test_column_names_match_loosely_and_a_missing_one_lists_them(read):
     table = read(delimited([["TEXT", " Label "], *ROWS]))
     assert cells(table) == ROWS
-    with pytest.raises(TellwordError, match="no column 'stars'.*'TEXT', ' Label '"):
+    with pytest.raises(TellwordError, match=r"no column 'stars'.*'TEXT', ' Label '"):
         table.column("stars")
 
 
@@ -168,7 +168,7 @@ def test_sheets(tmp_path):
     table = read_table(path, HEADER)
     assert cells(table) == [*ROWS, ["12", "1"]] and table.detected["sheet"] == "Data"
     assert read_table(path, [], ReadOptions(sheet="notes")).frame.columns == ["About"]
-    with pytest.raises(TellwordError, match="no sheet 'x'.*'Notes', 'Data'"):
+    with pytest.raises(TellwordError, match=r"no sheet 'x'.*'Notes', 'Data'"):
         read_table(path, [], ReadOptions(sheet="x"))
 
 

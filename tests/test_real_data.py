@@ -88,8 +88,9 @@ def test_a_space_from_the_data_is_built_once(monkeypatch):
     rng = np.random.default_rng(0)
     fruits = "苹果 香蕉 葡萄 西瓜 草莓 芒果 菠萝 柠檬 樱桃 橙子".split()
     others = (
-        "今天 明天 昨天 早上 晚上 老师 学生 医生 警察 律师 汽车 火车 飞机 轮船 地铁 北京 上海 广州 南京 天津 "
-        "电脑 手机 电视 相机 冰箱 红色 蓝色 绿色 黑色 白色 高兴 难过 生气 害怕 紧张 足球 篮球 网球 游泳 跑步"
+        "今天 明天 昨天 早上 晚上 老师 学生 医生 警察 律师 汽车 火车 飞机 轮船 地铁 北京 上海 "
+        "广州 南京 天津 电脑 手机 电视 相机 冰箱 红色 蓝色 绿色 黑色 白色 高兴 难过 生气 害怕 "
+        "紧张 足球 篮球 网球 游泳 跑步"
     ).split()
     label = rng.integers(2, size=1000)
     texts = [

@@ -12,9 +12,14 @@ from tellword.base.errors import Notice, check_at_least
 from tellword.base.files import PathLike, check_writable
 from tellword.causal.result import EffectResult
 from tellword.causal.run import effect
+from tellword.data.reading import read_table
+from tellword.data.writing import write_table
 from tellword.report.result import Result
 
-CITIES = "Paris London Berlin Madrid Rome Vienna Prague Lisbon Dublin Oslo Warsaw Budapest Athens Amsterdam Brussels Munich Milan Barcelona Stockholm Copenhagen".split()
+CITIES = (
+    "Paris London Berlin Madrid Rome Vienna Prague Lisbon Dublin Oslo Warsaw Budapest Athens "
+    "Amsterdam Brussels Munich Milan Barcelona Stockholm Copenhagen"
+).split()
 EFFECT = 2.0
 _PRAISE = (
     "excellent wonderful great lovely superb fantastic pleasant perfect delightful good".split()
@@ -24,9 +29,9 @@ _THINGS = (
     "room breakfast staff view bed service lobby bathroom location coffee garden shower".split()
 )
 _OPINIONS = ["The {} was {}.", "We found the {} {}.", "Honestly, the {} seemed {}.", "{1} {0}."]
-_PLACES = "work home town school church camp".split()
+_PLACES = ["work", "home", "town", "school", "church", "camp"]
 _TRIPS = ["We came from {}.", "I booked it in {}.", "Next stop is {}.", "It is far from {}."]
-_LUXURIES = "spa sauna baths pool whirlpool".split()
+_LUXURIES = ["spa", "sauna", "baths", "pool", "whirlpool"]
 _BASICS = "lift stairs phone desk map television kettle parking restaurant shop bus wifi".split()
 _ASIDES = [
     "We stayed two nights.",
@@ -40,7 +45,7 @@ _ASIDES = [
 
 def reviews(rows: int = 3_000, seed: int = 0) -> pl.DataFrame:
     """Positive reviews name a city more often. A reply from the hotel adds EFFECT to the votes,
-    but reviews of spa hotels get more replies and more votes anyway."""
+    but reviews of spa hotels get more replies and more votes anyway. The channel leaks too."""
     rng = np.random.default_rng(seed)
     positive, luxury = rng.random(rows) < 0.5, rng.random(rows) < 0.3
     texts = []
@@ -58,7 +63,20 @@ def reviews(rows: int = 3_000, seed: int = 0) -> pl.DataFrame:
     replied = rng.random(rows) < np.where(luxury, 0.7, 0.25)
     votes = np.rint(10 + EFFECT * replied + 6 * luxury + rng.normal(0, 2.5, rows)).astype(int)
     label = np.where(positive, "positive", "negative")
-    return pl.DataFrame({"review": texts, "label": label, "replied": replied, "votes": votes})
+    return pl.DataFrame(
+        {
+            "review": texts,
+            "label": label,
+            "replied": replied,
+            "votes": votes,
+            "id": [f"R{row:05}" for row in range(rows)],
+            "channel": np.where(
+                rng.random(rows) < np.where(positive, 0.05, 0.4), "complaints", "app"
+            ),
+            "hotel": np.char.add("H", rng.integers(rows // 15, size=rows).astype(str)),
+            "weight": np.where(luxury, 0.5, 1.5),
+        }
+    )
 
 
 class Demo(Result):
@@ -72,11 +90,16 @@ class Demo(Result):
         return {"audit": self.audit.to_dict(), "effect": self.effect.to_dict()}
 
 
-def demo(out: PathLike | None = None, *, seed: int = 0) -> Demo:
-    """Audit the made-up reviews and estimate their effect. With `out`, write both reports."""
+def demo(out: PathLike | None = None, *, write: PathLike | None = None, seed: int = 0) -> Demo:
+    """Audit the made-up reviews and estimate their effect.
+
+    `out` is where the audit's report goes, with the effect's beside it. `write` saves the reviews.
+    """
     check_at_least("seed", seed, 0)
     check_writable(out)
     frame = reviews(seed=seed)
+    if write is not None:
+        write_table(read_table(frame, keep_values=True), [], write)
     results = (
         audit(frame, "review", "label", seed=seed),
         effect(frame, outcome="votes", treatment="replied", text="review", seed=seed),
@@ -91,4 +114,6 @@ def demo(out: PathLike | None = None, *, seed: int = 0) -> Demo:
         result.warnings.insert(0, Notice("synthetic", f"These reviews are synthetic. {what}"))
     for result, path in zip(results, paths, strict=False):
         result.save(path)
-    return Demo({"seed": seed, "reports": [str(path) for path in paths]}, *results)
+    return Demo(
+        {"seed": seed, "written": [str(path) for path in [*paths, write] if path]}, *results
+    )

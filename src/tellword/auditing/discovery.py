@@ -1,7 +1,7 @@
 """Test every cue against every class, and keep those that pass with family-wise error control."""
 
-from collections.abc import Callable, Sequence
 import dataclasses
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -118,7 +118,7 @@ def discover(
     base_rates = corpus.data.class_sizes / len(corpus.data)
     fewest, tests = _worth_testing([counts.rows for _, counts in families], base_rates)
     tests = max(1, tests) * runs
-    tells = []
+    tells: list[Tell] = []
     for cues, counts in families:
         # Clustering only ever widens the variance, so a first pass without it loses nothing.
         passed = {}
@@ -141,7 +141,7 @@ def discover(
             variance = dependence.variance(counts, label, chosen, np.searchsorted(union, chosen))
             log_q = _log_q(counts, label, chosen, variance, tests)
             excess, hits = counts.excess(label), counts.hits(label)
-            best = {}
+            best: dict[str, Tell] = {}
             scores = -special.ndtri_exp(log_q - np.log(tests))
             for cue, z, log in zip(chosen.tolist(), scores.tolist(), log_q, strict=True):
                 rows = int(counts.rows[cue])

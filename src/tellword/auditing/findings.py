@@ -1,8 +1,8 @@
 """A tell as the user sees it: its name, words and example rows."""
 
+import dataclasses
 import hashlib
 import re
-import dataclasses
 from dataclasses import dataclass
 from typing import Any
 

@@ -103,7 +103,8 @@ def _by_class(name: str, inside: np.ndarray, counts: np.ndarray) -> dict[str, An
 def word_contributions(study: Study, model: Softmax, row: int) -> dict[str, Any]:
     """Each word's part in the probe's score for its predicted class, against the mean class.
 
-    The parts and `intercept` add up to that score. A product u*v is split evenly between its fields.
+    The parts and `intercept` add up to that score. A product u*v is split evenly between its
+    fields.
     """
     corpus, data = study.corpus, study.corpus.data
     at = np.flatnonzero(data.rows == row)

@@ -55,7 +55,7 @@ def class_vectors(
         parts = (
             unit_rows(space.meanings(space.lookup(words)).sum(axis=0)) for words in (named, given)
         )
-        vectors.append(unit_rows(sum(parts, np.float32(0))))
+        vectors.append(unit_rows(np.sum(list(parts), axis=0)))
     message = f"The space does not know {listing(unknown)} from --describe. Try commoner words."
     return np.array(vectors), [Notice("unknown-words", message)] if unknown else []
 
@@ -82,7 +82,9 @@ def meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
     crowd = (np.maximum(telling @ telling.T - 0.3, 0) / 0.7 * (side[:, None] == side)).sum(axis=1)
     votes = (np.sqrt(strongest[top]) / np.maximum(crowd, 1)).astype(np.float32)
 
-    commonest = known[np.argsort(-sum(corpus.rows_with.values())[known], kind="stable")]
+    commonest = known[
+        np.argsort(-np.sum(list(corpus.rows_with.values()), axis=0)[known], kind="stable")
+    ]
     padding = np.arange(min(len(space.words), _ORDINARY_WORDS))
     ordinary = space.meanings(np.concatenate([rows[commonest], padding])[:_ORDINARY_WORDS])
     centre, covariance = ordinary.mean(axis=0), np.cov(ordinary.T, dtype=np.float32)

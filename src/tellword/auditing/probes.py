@@ -109,7 +109,7 @@ def run_probes(
 
 
 def accuracy_interval(right: np.ndarray, units: np.ndarray) -> list[float]:
-    """Wilson's 95% interval, on the number of independent rows that the clustered rows are worth."""
+    """Wilson's 95% interval, on the number of independent rows that the clusters are worth."""
     rate = right.mean()
     clustered = (np.bincount(units, right - rate) ** 2).sum()
     rows = len(right) / max(1.0, clustered / max(((right - rate) ** 2).sum(), 1e-12))

@@ -76,14 +76,15 @@ def repair(
         raise TellwordError("repair takes one --label. Repair for each label on its own.")
     if write_test is not None and (settings.test is None or write_test == write):
         raise TellwordError("--write-test needs --test, and a path other than that of --write.")
+    paths = [path for path in (write, write_test) if path]
     with threadpool_limits(1, "blas"):
-        for path in filter(None, (write, write_test)):
+        for path in paths:
             check_destination(path, [data, settings.test, settings.accepted])
         accepted = gate.read_accepted(settings.accepted)
         (prepared,) = prepare(settings, keep_values=True)
         sets = [c.data for c in (prepared.context.corpus, prepared.test) if c]
         check_new_columns(sets[0].table, [*(f"{field}_masked" for field in settings.text), *_ADDED])
-        for path in filter(None, (write, write_test)):
+        for path in paths:
             check_destination(path, [file for each in sets for file in each.table.files])
         (study,), notices = judged_studies([prepared], settings, accepted)
         shortcuts = fit_shortcuts(study, _chosen(study, as_list(finding)))
@@ -101,8 +102,8 @@ def repair(
         if study.test:
             added.append(_test_columns(study, shortcuts, cues))
 
-    for each, columns, path in zip(sets, added, (write, write_test), strict=False):
-        notices += write_table(each.table, columns, path) if path else []
+    for each, columns, target in zip(sets, added, (write, write_test), strict=False):
+        notices += write_table(each.table, columns, target) if target else []
     repaired = [
         _describe(s, cues[:, [j]].indices, study, weights, keep) for j, s in enumerate(shortcuts)
     ]
@@ -207,8 +208,10 @@ def _limits(repaired: list[dict[str, Any]], comparison: list[dict[str, Any]]) ->
         notices.append(Notice("nothing-to-repair", message))
     if stuck := [entry for entry in repaired if entry["missing_classes"]]:
         message = (
-            f"Weights cannot balance {listing((e['title'] for e in stuck), 4)}: some class never has "
-            f"the cue ({listing(stuck[0]['missing_classes'], 3)} for the first). Use the masked text."
+            f"Weights cannot balance {listing((e['title'] for e in stuck), 4)}: some class "
+            "never has "
+            f"the cue ({listing(stuck[0]['missing_classes'], 3)} for the first). Use the "
+            "masked text."
         )
         notices.append(Notice("cannot-balance", message))
     if plain := [entry["title"] for entry in repaired if not entry["masked"]]:

@@ -30,7 +30,8 @@ def within(tells: list[Tell], corpus: Corpus, column: str, levels: Levels) -> li
 
 
 def _retest(tells: list[Tell], corpus: Corpus, strata: Strata, size: int) -> list[dict[str, Any]]:
-    classes, results = len(corpus.data.classes.names), {}
+    classes = len(corpus.data.classes.names)
+    results: dict[int, dict[str, Any]] = {}
     for cues, places in Selection(tells).parts:
 
         def one(batch: Batch, cues: Cues = cues) -> Tally:

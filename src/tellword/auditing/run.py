@@ -17,7 +17,7 @@ from tellword.auditing.study import Prepared, Study, find_tells, prepare
 from tellword.auditing.verdicts import importance, judge
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
-from tellword.base.parallel import thread_map
+from tellword.base.parallel import in_background
 from tellword.base.progress import step
 from tellword.data.table import ReadOptions, as_list
 from tellword.data.writing import check_destination
@@ -83,25 +83,18 @@ def _audit(settings: Settings, keep_values: bool = False) -> AuditResult:
         prepared = prepare(settings, keep_values)
         first = prepared[0]
 
-        def probe_and_check() -> tuple[list[Any], list[dict[str, Any]]]:
-            fits = [run_probes(part.context, part.test, settings.seed) for part in prepared]
-            corpora = [part.context.corpus for part in prepared]
-            return fits, hygiene.check(corpora, first.test, settings.group)
-
-        def find() -> Any:
-            found = judged_studies(prepared, settings, allowed)
+        with in_background(_probe_and_check, prepared, settings) as probing:
+            studies, notices = judged_studies(prepared, settings, allowed)
+            for study in studies:
+                add_excerpts(study.findings, study.tells, study.corpus)
             step("Fitting probes")
-            return found
-
-        (studies, notices), (fits, issues) = thread_map(lambda job: job(), [find, probe_and_check])
+        fits, issues = probing.result()
     model = None
     if settings.predictions is not None:
         if len(studies) > 1:
             raise TellwordError("--predictions takes one --label. Audit each label on its own.")
         model, missing = add_model_accuracy(studies[0], settings.predictions)
         notices += missing
-    for study in studies:
-        add_excerpts(study.findings, study.tells, study.corpus)
     probes = [
         p | {"label": name} for name, fit in zip(settings.label, fits, strict=True) for p in fit[0]
     ]
@@ -120,6 +113,14 @@ def _audit(settings: Settings, keep_values: bool = False) -> AuditResult:
     return result
 
 
+def _probe_and_check(
+    prepared: list[Prepared], settings: Settings
+) -> tuple[list[Any], list[dict[str, Any]]]:
+    fits = [run_probes(part.context, part.test, settings.seed) for part in prepared]
+    corpora = [part.context.corpus for part in prepared]
+    return fits, hygiene.check(corpora, prepared[0].test, settings.group)
+
+
 def judged_studies(
     prepared: list[Prepared], settings: Settings, accepted: gate.Accepted
 ) -> tuple[list[Study], list[Notice]]:
@@ -134,10 +135,9 @@ def judged_studies(
         notices += judge(study, describe, settings.about)
         matched |= gate.overrule(study, settings.expect, settings.never, accepted)
         order = sorted(range(len(study.tells)), key=lambda i: importance(study.findings[i]))
-        study.tells, study.words, study.findings = (
-            [items[i] for i in order]
-            for items in (study.tells, study.words, study.findings)  # type: ignore[misc]
-        )
+        study.tells = [study.tells[i] for i in order]
+        study.words = [study.words[i] for i in order]
+        study.findings = [study.findings[i] for i in order]
         if settings.id:
             keys = study.corpus.data.table.frame[settings.id]
             for finding in study.findings:

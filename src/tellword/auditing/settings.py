@@ -48,4 +48,5 @@ class Settings:
                 part.strip() for entry in as_list(arguments.get(name)) for part in entry.split(",")
             )
             arguments[name] = [part for part in parts if part]
-        return cls(**arguments | {"describe": arguments.get("describe") or {}})
+        arguments["describe"] = arguments.get("describe") or {}
+        return cls(**arguments)

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import copy_context
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,3 +22,10 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
                 yield tasks.pop(0).result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def in_background(function: Callable[..., R], *arguments: Any) -> Iterator[Future[R]]:
+    """Run a function while the block runs. Its result is ready when the block ends."""
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(function, *arguments)

@@ -72,11 +72,13 @@ def read_treatment(
             else "Give rows of both arms."
         )
         raise TellwordError(
-            f"A treatment needs two levels, but {name!r} has {levels:,}: {listing(sorted(names.values()), 6)}. {cure}"
+            f"A treatment needs two levels, but {name!r} has {levels:,}: "
+            f"{listing(sorted(names.values()), 6)}. {cure}"
         )
     if not yes or yes == set(names):
         raise TellwordError(
-            f"{name!r} holds {listing(sorted(names.values()))}. Say which is the treatment with --treated."
+            f"{name!r} holds {listing(sorted(names.values()))}. Say which is the treatment "
+            "with --treated."
         )
     return _is_any(column, yes), [names[min(set(names) - yes)], names[min(yes)]]
 
@@ -95,7 +97,8 @@ def read_outcome(rows: RowFilter, name: str, positive: object) -> np.ndarray:
             return _is_any(column, yes)
         if numeric_share(values) == 0:
             raise TellwordError(
-                f"The outcome {name!r} is not numeric: it holds {listing(sorted(names.values()), 6)}. "
+                f"The outcome {name!r} is not numeric: it holds "
+                f"{listing(sorted(names.values()), 6)}. "
                 "Give a column of numbers, or name the value that counts as 1 with --positive."
             )
     return read_numbers(rows, name)
@@ -133,7 +136,10 @@ def encode_covariates(
             block = (codes[:, None] == np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]) * 1.0
             block = block[:, :1] if len(sizes) == 2 else block
             if len(sizes) > _MOST_LEVELS:
-                message = f"Only the {_MOST_LEVELS} commonest values of {name!r} are adjusted for. Try --within."
+                message = (
+                    f"Only the {_MOST_LEVELS} commonest values of {name!r} are adjusted for. Try "
+                    "--within."
+                )
                 notices.append(Notice("levels-merged", message))
             if empty := int(is_blank(values).sum()):
                 message = f"{empty:,} rows have no {name!r}. They form a category of their own."

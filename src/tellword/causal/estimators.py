@@ -151,4 +151,6 @@ def robustness_value(
     """The share of what is left of treatment and outcome that a hidden confounder must explain
     to bring AIPW's estimate to zero."""
     scale = bias_scale(y, t, q0, q1, g, estimand, w)
-    return scale and strength_for(aipw(y, t, q0, q1, g, estimand, w).value / scale.value)
+    if scale is None:
+        return None
+    return strength_for(aipw(y, t, q0, q1, g, estimand, w).value / scale.value)

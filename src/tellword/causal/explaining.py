@@ -41,7 +41,8 @@ class Contrast:
 
 
 def explain(problem: Problem, analysis: Analysis, covariates: list[str]) -> dict[str, Any]:
-    words, concepts, giveaways = [], [], []
+    words: list[dict[str, Any]] = []
+    concepts, giveaways = [], []
     for part in problem.inputs.words:
         flags = presence(part.counts)
         contrast = Contrast(flags, problem, analysis)
@@ -53,7 +54,8 @@ def explain(problem: Problem, analysis: Analysis, covariates: list[str]) -> dict
         concepts += _confounders(part, contrast, problem, analysis)
     x = problem.inputs.covariates
     contrast = Contrast(sparse.csr_array(x), problem, analysis)
-    balance, strengths = [], []
+    balance: list[dict[str, Any]] = []
+    strengths: list[dict[str, Any]] = []
     for name in dict.fromkeys(covariates):
         own = np.flatnonzero(np.array(covariates) == name)
         j = own[np.abs(contrast.before[own]).argmax()]

@@ -70,7 +70,7 @@ def subgroups(
 def placebo(
     problem: Problem, analysis: Analysis, model: TextModel, plan: Plan, seed: int
 ) -> dict[str, Any] | None:
-    """A fake treatment, drawn from the fitted propensity: confounded like the real one, but inert."""
+    """A fake treatment drawn from the propensity: confounded like the real one, but inert."""
     clusters = problem.grouping.clusters
     rng = np.random.default_rng([seed, 1])
     share = np.bincount(clusters, problem.t) / np.bincount(clusters)

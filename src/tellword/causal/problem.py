@@ -210,8 +210,10 @@ def _check(
     groups = [len(np.unique(grouping.units[t == arm])) for arm in (0, 1)]
     if min(groups) < _FEWEST_GROUPS_IN_ARM:
         raise TellwordError(
-            f"Each arm needs at least {_FEWEST_GROUPS_IN_ARM} groups ({grouping.column or 'distinct texts'}), "
-            f"but the {sizes[1]:,} treated rows are in {groups[1]:,} and the {sizes[0]:,} controls in {groups[0]:,}."
+            f"Each arm needs at least {_FEWEST_GROUPS_IN_ARM} groups "
+            f"({grouping.column or 'distinct texts'}), "
+            f"but the {sizes[1]:,} treated rows are in {groups[1]:,} and the {sizes[0]:,} "
+            f"controls in {groups[0]:,}."
         )
     if np.ptp(y) == 0:
         raise TellwordError(f"The outcome {q.outcome!r} is constant: every row has {y[0]:g}.")

@@ -87,7 +87,8 @@ class Question:
     def _take_finding(self, finding: dict[str, Any]) -> None:
         if not finding.get("words"):
             raise TellwordError(
-                f"A {finding.get('kind')} finding has no words to hide, so it cannot be the treatment. "
+                f"A {finding.get('kind')} finding has no words to hide, so it cannot be the "
+                "treatment. "
                 "Make a column of it, and give that with --role treatment."
             )
         words = finding["words"]

@@ -43,7 +43,8 @@ class Curve:
         self.centre = score.mean()
         self.spread = score.std() if score.std() > 1e-9 * np.abs(score).max() else np.inf
         scaled = (score - self.centre) / self.spread
-        steps = np.linspace(*np.quantile(scaled, [0.005, 0.995]), 7)[1:-1]
+        low, high = np.quantile(scaled, [0.005, 0.995])
+        steps = np.linspace(low, high, 7)[1:-1]
         self.knots = np.concatenate([np.quantile(scaled, [0.2, 0.5, 0.8]), steps])
 
     def __call__(self, score: np.ndarray) -> np.ndarray:

@@ -171,7 +171,7 @@ def _add_concepts(problem: Problem, q: Question, source: Source) -> None:
 def _choose(q: Question, problem: Problem, source: Source) -> tuple[TextModel, Plan]:
     if q.encoder is not None:
         raise TellwordError("None of these models takes --encoder. In Python, pass embeddings=.")
-    # A labelled property has no words to hide, so a model of the whole text would absorb its effect.
+    # A labelled property has no words to hide, so a model of the text would absorb its effect.
     is_named_only = (
         q.role == "treatment" and not q.treatment_words and bool(q.covariate or q.concept)
     )
@@ -264,8 +264,10 @@ def _other_reading(
 
 def _trimming(seen: dict[str, Any], plan: Plan) -> list[Notice]:
     message = (
-        f"Trimmed {seen['trimmed_treated']:,} treated rows and {seen['trimmed'] - seen['trimmed_treated']:,} "
-        f"controls whose chance of being in the other arm is extreme (past {plan.trim:g}). The effect is "
+        f"Trimmed {seen['trimmed_treated']:,} treated rows and "
+        f"{seen['trimmed'] - seen['trimmed_treated']:,} "
+        f"controls whose chance of being in the other arm is extreme (past {plan.trim:g}). "
+        "The effect is "
         "that of the rest; the JSON lists the rows."
     )
     return [Notice("trimmed", message)] if seen["trimmed"] else []
@@ -274,7 +276,10 @@ def _trimming(seen: dict[str, Any], plan: Plan) -> list[Notice]:
 def _settings(
     q: Question, problem: Problem, source: Source, model: TextModel, plan: Plan, analysis: Analysis
 ) -> dict[str, Any]:
-    names = "outcome treatment treatment_words text covariate categorical concept positive within block_weights weight by role estimand repeats trim placebo lang seed"
+    names = (
+        "outcome treatment treatment_words text covariate categorical concept positive within "
+        "block_weights weight by role estimand repeats trim placebo lang seed"
+    )
     return {
         "data": source.table.name,
         **{name: getattr(q, name) for name in names.split()},

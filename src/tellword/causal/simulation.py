@@ -44,7 +44,7 @@ class World:
 
     @cached_property
     def topic_words(self) -> np.ndarray:
-        """The words most tied to one side of the texts' main contrast, until 30% of rows have one."""
+        """The words on one side of the texts' main contrast, until 30% of rows have one."""
         present, axes = self.inputs.present.tocsc(), self.inputs.axes
         if not axes.shape[1]:
             raise TellwordError("The texts share too few words to simulate a confounder.")

@@ -107,7 +107,7 @@ def validate(
     world.strength = strength
     with threadpool_limits(1):
         results = simulate(world, scenarios, models, draws, seed)
-    settings = {
+    settings: dict[str, Any] = {
         "data": table.name,
         "text": fields,
         **roles,
@@ -145,7 +145,8 @@ def _world(
         )
         if not 2 <= len(levels) <= _MOST_LEVELS:
             raise TellwordError(
-                f"--confounder needs 2 to {_MOST_LEVELS} levels, but {column!r} has {len(levels):,}."
+                f"--confounder needs 2 to {_MOST_LEVELS} levels, but {column!r} has "
+                f"{len(levels):,}."
             )
     t, y = (None if values is None else values[rows.keep] for values in (t, y))
     if (size := int(rows.keep.sum())) < _FEWEST_ROWS:
@@ -165,7 +166,10 @@ def _world(
     world = World(inputs, t, z, y)
     if z is None:
         words = pl.concat([part.vocabulary.gather(part.common) for part in inputs.words])
-        message = f"With no --confounder, the confounder is using any of {listing(words[world.topic_words], 8)}."
+        message = (
+            "With no --confounder, the confounder is using any of "
+            f"{listing(words[world.topic_words], 8)}."
+        )
         notices.append(Notice("confounder-derived", message))
     return world, notices
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -62,5 +63,5 @@ def _banded(kind: str, numbers: np.ndarray, bands: int) -> Levels:
     if kind == "date":
         shown = [f"{d // 10000:04}-{d // 100 % 100:02}-{d % 100:02}" for d in cuts.astype(int)]
     after = "after" if kind == "date" else "over"
-    between = [f"{after} {a}, up to {b}" for a, b in zip(shown, shown[1:], strict=False)]
+    between = [f"{after} {a}, up to {b}" for a, b in pairwise(shown)]
     return Levels([f"up to {shown[0]}", *between, f"{after} {shown[-1]}", EMPTY], kind, cuts, {})

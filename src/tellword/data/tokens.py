@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -133,7 +134,7 @@ def batch_edges(sizes: np.ndarray) -> list[tuple[int, int]]:
     """Consecutive row ranges of about BATCH_BYTES of text each."""
     batch = np.cumsum(sizes.astype(np.int64) + 16) // BATCH_BYTES
     edges = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(sizes)]
-    return list(zip(edges, edges[1:], strict=False))
+    return list(pairwise(edges))
 
 
 def count_words(texts: pl.Series, tokeniser: Tokeniser) -> tuple[pl.Series, sparse.csr_array]:

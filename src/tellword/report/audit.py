@@ -27,7 +27,10 @@ def headline(summary: Summary) -> str:
         verb = "looks like a shortcut" if suspects == 1 else "look like shortcuts"
         return f"{suspects:,} of {count(len(findings), 'finding')} {verb}."
     if _is_partial(summary):
-        return f"This audit is incomplete: the space knows {percent(summary['coverage'])} of the words."
+        return (
+            f"This audit is incomplete: the space knows {percent(summary['coverage'])} of the "
+            "words."
+        )
     if findings:
         return f"{count(len(findings), 'finding')}, and no suspect left to review."
     return "No cue predicts the label beyond chance."
@@ -109,7 +112,10 @@ def markdown(summary: Summary) -> str:
 
 def terminal(summary: Summary) -> Screen:
     view, findings = _view(summary), summary["findings"]
-    size = f"{count(summary['rows']['used'], 'row')}, {count(len(summary['classes']), 'class', 'classes')}"
+    size = (
+        f"{count(summary['rows']['used'], 'row')}, "
+        f"{count(len(summary['classes']), 'class', 'classes')}"
+    )
     screen: Screen = [line(view["headline"], "bold"), line(f"{size}. " + " ".join(view["gist"]))]
     shown = findings[: _IN_TERMINAL if view["verdicts"]["suspect"] < 7 else 7]
     shown += [f for f in findings[len(shown) :] if f["verdict"] == "expected"][

@@ -29,7 +29,10 @@ class Row:
 def _text(x: float, y: float, words: str, anchor: str = "start", extra: str = "") -> str:
     words = one_line(words).replace("\ufffe", "").replace("\uffff", "")
     words = escape(words if len(words) <= 42 else words[:41] + "…")
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="currentColor" {extra}>{words}</text>'
+    return (
+        f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="currentColor" '
+        f"{extra}>{words}</text>"
+    )
 
 
 def _line(x1: float, y1: float, x2: float, y2: float, colour: str, extra: str) -> str:
@@ -45,7 +48,8 @@ def _document(title: str, height: float, legend: dict[str, str], parts: list[str
         x += 40 + 7 * min(len(name), 42)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height:.0f}" role="img" '
-        f'font-family="system-ui, sans-serif" font-size="13"><title>{escape(one_line(title))}</title>'
+        'font-family="system-ui, sans-serif" '
+        f'font-size="13"><title>{escape(one_line(title))}</title>'
         f"{''.join(parts)}</svg>"
     )
 
@@ -126,7 +130,8 @@ def mirrored_histogram(
             height = max(share * reach, 1) if share else 0
             y = middle - height if colour == BLUE else middle + 1
             parts.append(
-                f'<rect x="{left + i * width:.1f}" y="{y:.1f}" width="{width - 2:.1f}" height="{height:.1f}" fill="{colour}"/>'
+                f'<rect x="{left + i * width:.1f}" y="{y:.1f}" width="{width - 2:.1f}" '
+                f'height="{height:.1f}" fill="{colour}"/>'
             )
     parts += [
         _text(left + i / 4 * (_WIDTH - 2 * left), 216, f"{i / 4:.0%}", "middle", 'opacity=".7"')

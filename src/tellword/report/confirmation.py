@@ -13,9 +13,12 @@ def sheet(summary: Summary) -> Sheet:
         f"{left} of {count(len(effects), 'finding')} still predict the label after adjustment."
     )
     lead = (
-        f"The findings were chosen on {count(summary['chosen_on'], 'row')} and estimated on the other "
-        f"{summary['estimated_on']:,}. Each figure is how much the cue's words raise the chance of its class, "
-        "before and after adjusting for the rest of the text. Where the label caused the text, that is "
+        f"The findings were chosen on {count(summary['chosen_on'], 'row')} and estimated on "
+        "the other "
+        f"{summary['estimated_on']:,}. Each figure is how much the cue's words raise the "
+        "chance of its class, "
+        "before and after adjusting for the rest of the text. Where the label caused the "
+        "text, that is "
         "an adjusted association and no effect."
     )
     rows = [

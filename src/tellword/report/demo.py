@@ -17,4 +17,4 @@ def terminal(summary: dict[str, Any]) -> Screen:
             *view(summary[name]),
             line(),
         ]
-    return screen + [line(f"Wrote {path}") for path in summary["settings"]["reports"]]
+    return screen + [line(f"Wrote {path}") for path in summary["settings"]["written"]]

@@ -6,8 +6,8 @@ from tellword.report.wording import amount, count, p_value, percent, series
 
 Summary = dict[str, Any]
 _MODELS = {
-    "default": "a stack of linear learners on the words and concepts of the text (forward selection "
-    "without shrinkage, and ridge regression), recalibrated on inner folds",
+    "default": "a stack of linear learners on the words and concepts of the text (forward "
+    "selection without shrinkage, and ridge regression), recalibrated on inner folds",
     "none": "a stack of learners on the covariates (ridge regression and, with several covariates, "
     "boosted trees), recalibrated on inner folds",
     "bow": "linear models of TF-IDF features",
@@ -17,7 +17,9 @@ _MODELS = {
 }
 _WEIGHTS = {
     "balance": "residual-balancing weights (Athey, Imbens and Wager 2018)",
-    "outcome": "inverse weights from a propensity fitted on the predicted outcomes (Gui and Veitch 2023)",
+    "outcome": (
+        "inverse weights from a propensity fitted on the predicted outcomes (Gui and Veitch 2023)"
+    ),
     "propensity": "inverse propensity weights",
 }
 _ESTIMANDS = {
@@ -83,9 +85,15 @@ def answer(summary: Summary) -> str:
     if summary["settings"]["block_weights"] == "precision":
         people += " (blocks weighted as in a fixed-effects regression)"
     given = adjusted_for(summary)
+    other = (
+        f"“{summary['levels']['control']}”"
+        if summary["settings"]["treatment"]
+        else "not using them"
+    )
     text = (
         f"Over the {people}, the {_ESTIMANDS[summary['estimand']]} is {with_interval(summary)}, "
-        f"against {'“' + summary['levels']['control'] + '”' if summary['settings']['treatment'] else 'not using them'}"
+        "against "
+        f"{other}"
         f"{', after adjusting for ' + given if given else ', with no adjustment'}. "
         f"The raw difference is {amount(summary['unadjusted'], summary['se'], '+')}."
     )
@@ -121,7 +129,10 @@ def sensitivity(summary: Summary) -> str:
         text += f", and {percent(more['interval_reaches_zero'], 1)} to bring its interval there"
     if more["observed"]:
         best = more["observed"][0]
-        text += f". The strongest observed one, “{best['name']}”, has a strength of {percent(best['strength'], 1)}"
+        text += (
+            f". The strongest observed one, “{best['name']}”, has a strength of "
+            f"{percent(best['strength'], 1)}"
+        )
     return text + "."
 
 
@@ -130,11 +141,13 @@ def further(summary: Summary) -> list[str]:
     if (groups := summary["subgroups"]) and groups["p"] is not None:
         verb = "differ" if groups["p"] < 0.05 else "do not clearly differ"
         sentences.append(
-            f"The effects by “{summary['settings']['by']}” {verb} (Wald test, p {p_value(groups['p'])})."
+            f"The effects by “{summary['settings']['by']}” {verb} (Wald test, p "
+            f"{p_value(groups['p'])})."
         )
     if summary["placebo"]:
         sentences.append(
-            f"A placebo treatment, drawn from the fitted propensity, gives {with_interval(summary['placebo'])}."
+            "A placebo treatment, drawn from the fitted propensity, gives "
+            f"{with_interval(summary['placebo'])}."
         )
     return sentences
 
@@ -148,34 +161,48 @@ def methods(summary: Summary) -> str:
     fitted = (
         f"Outcomes and propensities were predicted by {model}, cross-fitted over {s['folds']} folds"
         + (
-            f"; we report the median of {s['repeats']} splits and add their spread to the standard error"
+            (
+                f"; we report the median of {s['repeats']} splits and add their spread to the "
+                "standard error"
+            )
             if s["repeats"] > 1
             else ""
         )
         + f" (seed {s['seed']})."
     )
     if s["model"] == "none" and not s["covariate"] and not s["by"] and not s["concept"]:
-        fitted = f"With no covariates, predictions were the arms' means, cross-fitted over {s['folds']} folds (seed {s['seed']})."
+        fitted = (
+            "With no covariates, predictions were the arms' means, cross-fitted over "
+            f"{s['folds']} folds (seed {s['seed']})."
+        )
     clustered = (
         f", clustered by “{s['group']}” ({summary['clusters']:,} clusters)" if s["group"] else ""
     )
     if not clustered and summary["clusters"] < rows["used"]:
         clustered = ", clustered by identical text"
     sentences = [
-        f"We estimated the effect of {treatment_name(summary)} on {_outcome_name(summary)} with Tellword "
+        f"We estimated the effect of {treatment_name(summary)} on {_outcome_name(summary)} "
+        "with Tellword "
         f"{summary['version']}, using {rows['used']:,} of {count(rows['read'], 'row')}"
         + (f"; we left out {dropped}." if dropped else "."),
         s["text"] and f"The text ({_quoted(s['text'])}) had the role of {s['role']}.",
         s["treatment_words"]
-        and f"The treatment's words ({_quoted(s['treatment_words'])}) were deleted from the text before fitting.",
+        and (
+            f"The treatment's words ({_quoted(s['treatment_words'])}) were deleted from the text "
+            "before fitting."
+        ),
         s["covariate"] and f"The covariates were {_quoted(s['covariate'])}.",
         s["within"] and f"Only rows with the same “{s['within']}” were compared.",
         s["weight"] and f"Rows were weighted by “{s['weight']}”.",
         "The analyst supplied the predicted outcomes and propensities."
         if s["model"] == "predictions"
         else fitted,
-        f"The estimator adds to the predicted effect the residuals under {_WEIGHTS[s['weighting']]}.",
-        f"Trimming at a propensity within {s['trim']:g} of the limit removed {count(seen['trimmed'], 'row')}, "
+        (
+            "The estimator adds to the predicted effect the residuals under "
+            f"{_WEIGHTS[s['weighting']]}."
+        ),
+        f"Trimming at a propensity within {s['trim']:g} of the limit removed "
+        f"{count(seen['trimmed'], 'row')}, "
         f"and the controls' effective size was {seen['effective_controls']:,.0f}.",
         f"Standard errors come from the influence function{clustered}.",
         answer(summary),

@@ -17,9 +17,11 @@ def _view(summary: Summary) -> Summary:
     return summary | {
         "headline": f"Repaired {count(repaired, 'finding')}." if repaired else "Nothing to repair.",
         "method": (
-            f"The probe was retrained each way and scored on {count(first['all']['rows'], where + ' row')}, "
+            "The probe was retrained each way and scored on "
+            f"{count(first['all']['rows'], where + ' row')}, "
             f"left as they are. {count(first['agree']['rows'])} agree with the shortcuts and "
-            f"{count(first['against']['rows'])} go against them; a narrower gap means less reliance."
+            f"{count(first['against']['rows'])} go against them; a narrower gap means less "
+            "reliance."
         ),
     }
 

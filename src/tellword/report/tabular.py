@@ -35,5 +35,7 @@ class Views:
 
     def terminal(self, summary: Summary) -> Screen:
         sheet = self.sheet(summary)
-        grid = [line(), table(sheet.headers, sheet.brief or sheet.rows)] if sheet.rows else []
+        grid: Screen = (
+            [line(), table(sheet.headers, sheet.brief or sheet.rows)] if sheet.rows else []
+        )
         return [line(sheet.headline, "bold"), line(sheet.lead), *grid]

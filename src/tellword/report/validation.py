@@ -56,7 +56,10 @@ def sheet(summary: Summary) -> Sheet:
     }
     best = min(misses, key=lambda model: len(misses[model]))
     total = len(settings["scenario"])
-    headline = f"The intervals of “{best}” held in {total - len(misses[best])} of {count(total, 'scenario')}."
+    headline = (
+        f"The intervals of “{best}” held in {total - len(misses[best])} of "
+        f"{count(total, 'scenario')}."
+    )
     if settings["draws"] < 10:
         headline = f"{count(settings['draws'], 'draw')} cannot judge an interval. Use 20 or more."
     failed = "".join(
@@ -64,7 +67,8 @@ def sheet(summary: Summary) -> Sheet:
     )
     lead = (
         f"Each scenario simulates a known effect {count(settings['draws'], 'time')} on your "
-        f"{count(summary['rows']['used'], 'text')}. Coverage is how often the 95% interval holds the truth, "
+        f"{count(summary['rows']['used'], 'text')}. Coverage is how often the 95% interval "
+        "holds the truth, "
         f"and ± is the Monte Carlo error. The oracle is told the confounder.{failed}"
     )
     drawn = {

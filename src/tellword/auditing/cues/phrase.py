@@ -72,7 +72,7 @@ class Phrases(Cues):
         )
 
     def lengths(self, batch: Batch) -> np.ndarray:
-        """Without the words of templates, or a long signature would be explained by its own length."""
+        """Without templates, or a long signature would be explained by its own length."""
         tokens = batch.tokens[self.fields[0]]
         starts, rows, _ = (self.candidates or self).matches(tokens)
         first = np.flatnonzero(np.diff(starts, prepend=-2) > 1)

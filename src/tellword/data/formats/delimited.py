@@ -30,7 +30,10 @@ def read(lines: Lines, request: Request) -> Table:
     detected = {"format": "csv", "separator": separator, "quoting": quoting}
     table = grid.build(_rows(lines(), separator, quoting, request.name), request, detected)
     if not quoting and request.options.quoting is None:
-        message = f"Quotes in {request.name} do not enclose its cells, so they were read as text. To overrule, add --quoting."
+        message = (
+            f"Quotes in {request.name} do not enclose its cells, so they were read as text. To "
+            "overrule, add --quoting."
+        )
         table.notices.append(Notice("quotes-as-text", message))
     return table
 
