@@ -15,12 +15,15 @@ def centred(vectors: np.ndarray) -> np.ndarray:
     return unit_rows(unit - unit.mean(axis=0))
 
 
-def principal_components(vectors: np.ndarray, size: int, whiten: float = 0.0) -> np.ndarray:
-    """Unit vectors on the first axes, each divided by its variance to the power `whiten`."""
+def projection(vectors: np.ndarray, size: int, whiten: float) -> np.ndarray:
+    """The first principal axes, each divided by its variance to the power `whiten`."""
     variances, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
     variances = np.maximum(variances, 1e-4 * variances[-1])
-    projection = (axes * variances**-whiten)[:, ::-1][:, :size]
-    return unit_rows(vectors @ projection.astype(np.float32))
+    return (axes * variances**-whiten)[:, ::-1][:, :size].astype(np.float32)
+
+
+def principal_components(vectors: np.ndarray, size: int, whiten: float = 0.0) -> np.ndarray:
+    return unit_rows(vectors @ projection(vectors, size, whiten))
 
 
 def cluster_codes(
@@ -39,11 +42,18 @@ def cluster_codes(
         where = (nearest, np.arange(len(points)))
         pull = sparse.csr_array((weights.astype(np.float32), where), shape=(dims, len(points)))
         centres = unit_rows(pull @ points + 1e-3 * centres)
-    blocks = []
+    return closeness_codes(points, centres, active, _FLOOR)
+
+
+def closeness_codes(
+    points: np.ndarray, centres: np.ndarray, active: int, floor: float
+) -> sparse.csr_array:
+    """How far each point's cosine with its `active` nearest centres is above `floor`."""
+    blocks, dims = [], len(centres)
     for part in _parts(points):
         closeness = part @ centres.T
         least = np.partition(closeness, -min(active, dims), axis=1)[:, [-min(active, dims)]]
-        blocks.append(sparse.csr_array(np.maximum(closeness - _FLOOR, 0) * (closeness >= least)))
+        blocks.append(sparse.csr_array(np.maximum(closeness - floor, 0) * (closeness >= least)))
     return sparse.vstack(blocks, format="csr")
 
 

@@ -11,7 +11,7 @@ from tellword.auditing.cues.base import Context, WordSets
 # value, the largest share of rows that a member may be in). A theme can be narrower or broader
 # than its dimension, and one common member would drown the evidence of many rare ones.
 VERSIONS = [(0.5, 0.25), (0.3, 0.02), (0.5, 0.002), (0.35, 0.002), (0.2, 0.002)]
-_ALWAYS_RARE = 12  # A word in this few rows is never too common.
+_ALWAYS_RARE = 20  # A word in this few rows is never too common.
 
 
 def build(context: Context) -> Iterator[WordSets]:
