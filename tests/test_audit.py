@@ -141,6 +141,13 @@ def test_a_signature_is_one_phrase_finding_at_the_top(reviews, signature):
     assert [f.id for f in findings if rare & set(f.words)] == [findings[0].id]
 
 
+def test_a_template_can_favour_two_classes():
+    frame = coin_frame(1600, 0).with_columns(label=pl.int_range(1600) % 4)
+    signed = mostly(frame.with_columns(pl.col("label") < 2), True, 0.5)
+    findings = tellword.audit(with_suffix(frame, signed, SIGNATURE)).findings
+    assert {f.label for f in findings if f.kind == "phrase" and f.examples} == {"0", "1"}
+
+
 @pytest.mark.parametrize(
     ("suffix", "title"),
     [

@@ -84,6 +84,13 @@ def test_a_cue_that_one_class_never_has_is_named():
     assert not result.frame["tellword_keep"].filter(rows).any()
 
 
+def test_a_common_word_that_leans_slightly_is_not_masked():
+    frame = coin_frame(4000, 0)
+    slightly = np.random.default_rng(1).random(4000) < np.where(frame["label"] == "a", 0.53, 0.47)
+    frame = with_suffix(with_suffix(frame, mostly(frame, "a", 0.1), "tuesday"), slightly, "monday")
+    assert "monday" not in tellword.repair(frame).repaired[0]["words"]
+
+
 def test_nothing_to_repair_changes_nothing():
     result = tellword.repair(coin_frame(300, 0))
     assert "nothing-to-repair" in codes(result) and result.frame["tellword_keep"].all()

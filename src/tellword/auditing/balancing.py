@@ -41,7 +41,10 @@ def balanced_subset(cues: sparse.csc_array, y: np.ndarray, seed: int) -> np.ndar
         for rows in _rows_of(cues):
             level = np.bincount(y[rows], chance[rows], classes) / np.maximum(shares, 1e-12)
             counted = shares * len(rows) >= min(_FEW, np.sort(shares)[-2] * len(rows))
-            factor = np.minimum(1, level[counted].min() / np.maximum(level, 1e-12))
+            least = np.flatnonzero(counted)[level[counted].argmin()]
+            # A gap within chance is left, or many cues would chase each other down to no rows.
+            floor = level[least] + 0.5 * np.sqrt(level[least] / max(shares[least], 1e-12))
+            factor = np.minimum(1, floor / np.maximum(level, 1e-12))
             chance[rows] *= np.sqrt(factor)[y[rows]]  # Half a step, as other cues share these rows.
         if np.abs(chance - before).max() < 1e-4:
             break

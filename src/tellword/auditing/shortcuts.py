@@ -57,7 +57,11 @@ def fit_shortcuts(study: Study, places: list[int]) -> list[Shortcut]:
                 [0.1, 1.5, 3],
                 np.inf,
             )
-            joins = z >= needed
+            # A common word can lean clearly yet slightly, and would swamp the cue.
+            lift = study.leanings.of(tell.field, tell.label)[0] / np.maximum(
+                study.corpus.rows_with[tell.field], 1
+            )
+            joins = (z >= needed) & (lift >= 0.5 * tell.excess / tell.rows)
             ids = np.union1d(own, np.flatnonzero(joins & ~protected))
             ids = ids[np.argsort(-z[ids], kind="stable")]
         elif tell.kind == "phrase":

@@ -1,5 +1,6 @@
 """Triage: which findings look like shortcuts, and why. No verdict is proof of cause."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
@@ -63,17 +64,22 @@ def judge(
                 if left < 0.25
                 else "; other cues do not account for it"
             )
-        score = doubt * finding.z / usual_z * (0.8 + 0.3 * left)
-        finding.verdict = "unclear"
-        if score >= _SUSPECT_FROM or doubt >= 2:
-            finding.verdict, score = "suspect", max(score, _SUSPECT_FROM)
-        elif score < _EXPECTED_BELOW:
-            finding.verdict = "expected"
-        margin = score - _SUSPECT_FROM
-        finding.suspicion = float(0.5 + 0.5 * margin / (1 + abs(margin)))
+        strength = finding.z / usual_z * (0.8 + 0.3 * left)
+        finding.verdict, finding.suspicion = _rank(doubt, float(strength))
         finding.reason = reason + "."
         finding.left_after_adjustment = float(left)
     return notices
+
+
+def _rank(doubt: float, strength: float) -> tuple[str, float]:
+    """The verdict and the suspicion, which is at least a half for a suspect and only for one."""
+    score = doubt * strength
+    if score >= _SUSPECT_FROM or doubt >= 2:
+        margin = max(score - _SUSPECT_FROM, 0)
+        return "suspect", 0.5 + 0.5 * margin / (1 + margin)
+    # Among cues that are not suspect, the strong ones are more often what the task is about.
+    margin = _SUSPECT_FROM - score + strength * max(0, 0.4 + 0.2 * math.log(strength))
+    return "expected" if score < _EXPECTED_BELOW else "unclear", 0.5 / (1 + margin)
 
 
 def _from_meaning(finding: Finding, meaning: Meaning | None) -> tuple[float, str]:

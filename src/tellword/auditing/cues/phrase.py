@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.auditing.cues.base import Context, Cues
+from tellword.auditing.cues.base import Context, Cues, ones_like
 from tellword.data.corpus import Batch, Corpus
 from tellword.data.tokens import Tokens
 
@@ -45,26 +45,27 @@ class Phrases(Cues):
 
     def __post_init__(self) -> None:
         keys = run_keys(self.runs.ravel())[::SIZE]
-        self._order = np.argsort(keys)
-        self._sorted = keys[self._order]
+        # A run that favours two classes is here twice.
+        self._sorted, self._place = np.unique(keys, return_inverse=True)
         self._maybe = np.zeros(2**_SLOTS, bool)
         self._maybe[keys >> np.uint64(64 - _SLOTS)] = True
 
     def matches(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The position, row and cue of each occurrence."""
+        """The position, row and place in `_sorted` of each occurrence."""
         keys = run_keys(tokens.ids)
         starts = np.flatnonzero(self._maybe[(keys >> np.uint64(64 - _SLOTS)).view(np.int64)])
-        place = np.minimum(np.searchsorted(self._sorted, keys[starts]), len(self) - 1)
+        place = np.minimum(np.searchsorted(self._sorted, keys[starts]), len(self._sorted) - 1)
         rows, inside = _rows_of(tokens, starts)
         found = inside & (self._sorted[place] == keys[starts])
-        return starts[found], rows[found], self._order[place[found]]
+        return starts[found], rows[found], place[found]
 
     def present(self, batch: Batch) -> sparse.csr_array:
         _, rows, cues = self.matches(batch.tokens[self.fields[0]])
         where = (rows.astype(np.int32), cues.astype(np.int32))
-        matrix = sparse.csr_array((np.ones(len(rows), np.float32), where), (len(batch), len(self)))
-        matrix.data[:] = 1
-        return matrix
+        shape = (len(batch), len(self._sorted))
+        return ones_like(
+            sparse.csr_array((np.ones(len(rows), np.float32), where), shape)[:, self._place]
+        )
 
     def take(self, cues: np.ndarray) -> Self:
         return replace(
@@ -85,7 +86,7 @@ class Phrases(Cues):
 
     def extend(self, corpus: Corpus) -> list[np.ndarray]:
         """Grow each run both ways while four in five of its rows go on with the same word."""
-        windows: list[list[np.ndarray]] = [[] for _ in range(len(self))]
+        windows: list[list[np.ndarray]] = [[] for _ in self._sorted]
         for batch in corpus.batches:
             tokens = batch.tokens[self.fields[0]]
             for start, row, cue in zip(*self.matches(tokens), strict=True):
@@ -99,7 +100,7 @@ class Phrases(Cues):
             breaks = np.flatnonzero((usual < 0) | ((window == usual).mean(axis=0) < 0.8))
             first = breaks[breaks < _LONGEST].max(initial=-1) + 1
             grown.append(usual[first : breaks[breaks > _LONGEST].min(initial=len(usual))])
-        return grown
+        return [grown[place] for place in self._place]
 
 
 def build(context: Context) -> Iterator[Phrases]:
