@@ -59,7 +59,7 @@ def main(data, compare):
     )
     sets = {"fr": (french, load(data, "audit/fr_allocine/test")), "zh": (chinese, chinese_test)}
     if compare:
-        sets = {lang: split(train) for lang, (train, _) in sets.items()}
+        sets = {"fr": split(french)}
     header(
         "Encoder",
         "Language",

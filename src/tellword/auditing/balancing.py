@@ -48,6 +48,8 @@ def balanced_subset(cues: sparse.csc_array, y: np.ndarray, seed: int) -> np.ndar
             chance[rows] *= np.sqrt(factor)[y[rows]]  # Half a step, as other cues share these rows.
         if np.abs(chance - before).max() < 1e-4:
             break
+    kept = np.bincount(y, chance) / np.maximum(np.bincount(y), 1)
+    chance *= (kept[kept > 0].min(initial=1) / np.maximum(kept, 1e-12))[y]  # The class shares stay.
     # Systematic sampling within like rows hits the planned counts almost exactly.
     rng = np.random.default_rng(seed)
     order = np.lexsort((rng.random(len(y)), cues @ 0.5 ** np.arange(cues.shape[1]), y))

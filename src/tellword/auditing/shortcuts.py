@@ -61,7 +61,9 @@ def fit_shortcuts(study: Study, places: list[int]) -> list[Shortcut]:
             lift = study.leanings.of(tell.field, tell.label)[0] / np.maximum(
                 study.corpus.rows_with[tell.field], 1
             )
-            joins = (z >= needed) & (lift >= 0.5 * tell.excess / tell.rows)
+            # Only a concept is a theme. Any other cue takes in just its near synonyms.
+            is_near = (closeness >= 0.7) | (tell.kind == "concept")
+            joins = is_near & (z >= needed) & (lift >= 0.5 * tell.excess / tell.rows)
             ids = np.union1d(own, np.flatnonzero(joins & ~protected))
             ids = ids[np.argsort(-z[ids], kind="stable")]
         elif tell.kind == "phrase":

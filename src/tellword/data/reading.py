@@ -83,7 +83,7 @@ def _read_stream(stream: IO[bytes], request: Request) -> Table:
 def _text_format(first: str, second: str = "") -> str:
     if first.startswith("[") and (first[1:].lstrip() or second)[:1] in ("{", "]", "["):
         return "json"
-    if first.startswith("{"):
+    if first.startswith("{") or (second.startswith('{"') and second.endswith("}")):
         return "json" if first == "{" or not second else "jsonl"
     return "fasttext" if "__label__" in first else "csv"
 

@@ -40,7 +40,11 @@ def is_missing_number(column: pl.Series) -> pl.Series:
 
 def _bare(column: pl.Series) -> pl.Series:
     """Without spaces, currency signs and the percent sign, and with a plain minus."""
-    bare = column.str.replace_all(r"[\s$€£¥%'’]", "").str.replace("−", "-", literal=True)
+    bare = (
+        column.str.normalize("NFKC")
+        .str.replace_all(r"[\s$€£¥%'’]", "")
+        .str.replace("−", "-", literal=True)
+    )
     return bare.str.replace(r"^\((.*)\)$", "-$1").set(is_missing_number(column), None)
 
 
