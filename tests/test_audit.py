@@ -79,6 +79,11 @@ def test_pairs():
     )
 
 
+def test_two_texts_copied_many_times_are_not_called_clean():
+    frame = pl.DataFrame({"text": ["good film", "bad film"] * 50, "label": ["p", "n"] * 50})
+    assert "too few independent rows" in str(tellword.audit(frame))
+
+
 def test_three_fields():
     frame = coin_frame(400, 0).with_columns(
         b=coin_frame(400, 1)["text"], c=coin_frame(400, 2)["text"]

@@ -16,7 +16,7 @@ _FEWEST_WORDS = 6
 _PAIRS_AT_ONCE = 50_000
 
 
-def check(corpora: list[Corpus], test: Corpus | None, group: str | None) -> list[dict[str, Any]]:
+def check(corpora: list[Corpus], test: Corpus | None) -> list[dict[str, Any]]:
     """`examples` are row numbers, of the test set where the kind is about both sets.
 
     `matches` holds the training row that each example repeats. `corpora` are the training set
@@ -36,7 +36,7 @@ def check(corpora: list[Corpus], test: Corpus | None, group: str | None) -> list
         near = _near_matches(train, test)
         entries.append(_entry("train-test-overlap", test.data, data, same >= 0, same))
         entries.append(_entry("near-duplicates", test.data, data, (near >= 0) & (same < 0), near))
-        if column := group or data.grouping.column:
+        if (column := data.grouping.column) and test.data.table.has(column):
             shared = _first_match(_group_keys(test.data, column), _group_keys(data, column))
             shared[test.data.column(column).is_null().to_numpy()] = -1
             entries.append(_entry("shared-groups", test.data, data, shared >= 0, shared))

@@ -117,7 +117,7 @@ def repair(
         [typed_frame(each.table, columns) for each, columns in zip(sets, added, strict=True)],
     )
     if settings.fail_on:
-        overlap = gate.overlap_rows(hygiene.check([study.corpus], study.test, settings.group))
+        overlap = gate.overlap_rows(hygiene.check([study.corpus], study.test))
         result.failures = gate.failures(settings, study.findings, overlap, notices, accepted)
     return result
 

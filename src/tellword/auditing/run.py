@@ -118,7 +118,7 @@ def _probe_and_check(
 ) -> tuple[list[Any], list[dict[str, Any]]]:
     fits = [run_probes(part.context, part.test, settings.seed) for part in prepared]
     corpora = [part.context.corpus for part in prepared]
-    return fits, hygiene.check(corpora, prepared[0].test, settings.group)
+    return fits, hygiene.check(corpora, prepared[0].test)
 
 
 def judged_studies(

@@ -123,7 +123,10 @@ def _read(settings: Settings, keep_values: bool) -> tuple[list[Labelled], list[L
     if not held:
         return trains, []
     classes = {name: train.classes for name, train in zip(s.label, trains, strict=True)}
-    return trains, label_rows(held[0], s.text, dict(classes), s.group)
+    if not held[0].files:
+        held[0].name = "the test frame"
+    group = s.group if s.group and held[0].has(s.group) else None
+    return trains, label_rows(held[0], s.text, dict(classes), group)
 
 
 def find_tells(context: Context, test: Corpus | None = None, runs: int = 1) -> Study:

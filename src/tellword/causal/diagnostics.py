@@ -74,7 +74,7 @@ def doubts(
             Notice("too-few-clusters", f"The standard error rests on only {groups} clusters.")
         )
     if problem.binary and (events := min(problem.y.sum(), (1 - problem.y).sum())) < 15:
-        found.append(Notice("rare-outcome", f"The rarer outcome has only {events:.0f} rows."))
+        found.append(Notice("rare-outcome", f"Rows with the rarer outcome: only {events:.0f}."))
     return found
 
 

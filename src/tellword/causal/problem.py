@@ -194,7 +194,7 @@ def group_texts(size: int, texts: dict[str, pl.Series], column: pl.Series | None
         if common.any():
             alone = folds.codes(np.where(common, -1 - np.arange(size), grouping.clusters))
             units = grouping.units if grouping.units.max() + 1 >= folds.FEW_CLUSTERS else alone
-            grouping = replace(grouping, clusters=alone, units=units)
+            grouping = replace(grouping, clusters=alone, units=units, notices=[])
     return grouping
 
 

@@ -62,7 +62,12 @@ def group_rows(rows: int, keys: dict[str, np.ndarray], group: pl.Series | None) 
     """`keys` are the text keys of each field."""
     same = codes(joint_keys(list(keys.values()))) if keys else np.arange(rows, dtype=np.int32)
     if group is None:
-        return _repeating_field(keys) or Grouping(same, same, None, [])
+        distinct = same.max() + 1
+        message = (
+            f"There are only {distinct} different texts, and copies of one are no new evidence."
+        )
+        few = [Notice("few-clusters", message)] if distinct < FEW_CLUSTERS else []
+        return _repeating_field(keys) or Grouping(same, same, None, few)
     clusters = value_codes(group)
     units, notices = connect(clusters, same), []
     if np.bincount(units).max() > max(rows / 4, 2 * np.bincount(clusters).max()):

@@ -52,6 +52,9 @@ class Table:
             values = [values[row] for row in rows] if isinstance(values, list) else values[rows]
         return replace(self, frame=self.frame[rows], values=values)
 
+    def has(self, asked: str) -> bool:
+        return fold(asked) in map(fold, self.frame.columns)
+
     def column(self, asked: str) -> str:
         """The table's own spelling of a column's name."""
         columns = self.frame.columns

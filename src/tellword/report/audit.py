@@ -33,6 +33,8 @@ def headline(summary: Summary) -> str:
         )
     if findings:
         return f"{count(len(findings), 'finding')}, and no suspect left to review."
+    if any(warning["code"] == "few-clusters" for warning in summary["warnings"]):
+        return "No finding, but there are too few independent rows to tell."
     return "No cue predicts the label beyond chance."
 
 
