@@ -96,7 +96,7 @@ def test_the_gate_sets_the_exit_code(cli, data):
         (["reviews.csv", "--out", "no/such.html"], "does not exist"),
         (["reviews.csv", "--describe", "great"], "CLASS=WORDS"),
         (["reviews.csv", "--describe", "neutral=so so"], "the classes are"),
-        (["reviews.csv", "--space", "reviews.csv"], "not a whole Tellword space"),
+        (["reviews.csv", "--space", "reviews.csv"], "Line 1 of reviews.csv is not a word followed"),
         (["reviews.csv", "--encoding", "klingon"], "is unknown"),
     ],
 )

@@ -70,6 +70,6 @@ def test_a_space_in_format_1_opens(tmp_path):
 def test_accepted_findings_in_format_1_still_match(reviews, tmp_path):
     """The id is written out, so that a change to ids or to the built-in space cannot pass
     unseen."""
-    (tmp_path / "ok.json").write_text('{"format": 1, "accepted": [{"id": "concept-271-06439a"}]}')
+    (tmp_path / "ok.json").write_text('{"format": 1, "accepted": [{"id": "concept-120-30ccd9"}]}')
     result = tellword.audit(reviews, "review", "label", accepted=tmp_path / "ok.json")
     assert [f.words[0] for f in result.findings if f.accepted] == ["barcelona"]

@@ -88,7 +88,8 @@ def test_a_common_word_that_leans_slightly_is_not_masked():
     frame = coin_frame(4000, 0)
     slightly = np.random.default_rng(1).random(4000) < np.where(frame["label"] == "a", 0.53, 0.47)
     frame = with_suffix(with_suffix(frame, mostly(frame, "a", 0.1), "tuesday"), slightly, "monday")
-    assert "monday" not in tellword.repair(frame).repaired[0]["words"]
+    found = next(f for f in tellword.audit(frame).findings if f.words[:1] == ["tuesday"])
+    assert "monday" not in tellword.repair(frame, finding=found.id).repaired[0]["words"]
 
 
 def test_nothing_to_repair_changes_nothing():

@@ -16,10 +16,11 @@ _PREFERENCE = {"phrase": 1.35, "negation": 1.3, "concept": 1.25, "format": 1.2, 
 def merge(tells: list[Tell], corpus: Corpus, leanings: Leanings) -> list[Tell]:
     """What is left, strongest first."""
 
-    def priority(tell: Tell) -> tuple[float, str]:
+    def priority(tell: Tell) -> tuple[float, int, str]:
         is_one_word = tell.kind == "concept" and not _has_several_carriers(tell, leanings)
         weight = 0.8 if is_one_word else _PREFERENCE.get(tell.kind, 1.0)
-        return -round(tell.z * weight, 6), tell.key
+        # Formats are listed from the specific to the general, as a web address before digits.
+        return -round(tell.z * weight, 6), tell.index * (tell.kind == "format"), tell.key
 
     alike: dict[tuple[str, int], list[Tell]] = defaultdict(list)
     for tell in sorted(tells, key=priority):

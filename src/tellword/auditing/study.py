@@ -59,8 +59,8 @@ def prepare(settings: Settings, keep_values: bool = False) -> list[Prepared]:
     """Read, check and tokenise. Puts the columns' own names into `settings`."""
     check_choice("label-kind", settings.label_kind, ("auto", "classes", "number"))
     check_at_least("seed", settings.seed, 0)
-    lang = settings.lang = choosing.language(settings.lang, settings.space)
-    space = choosing.fixed_space(settings.space, lang)
+    space, lang = choosing.space_and_language(settings.space, settings.lang)
+    settings.lang = lang
     step("Reading")
     trains, tests = _read(settings, keep_values)
     step("Counting words")

@@ -54,8 +54,8 @@ class Source:
 
 def read_problem(q: Question) -> tuple[Problem, Source]:
     """Puts the columns' own names into the question."""
-    lang = q.lang = choosing.language(q.lang, q.space)
-    space = choosing.fixed_space(q.space, lang)
+    space, lang = choosing.space_and_language(q.space, q.lang)
+    q.lang = lang
     tokeniser = choosing.tokeniser_for(space, lang)
     table = _read(q)
     rows = RowFilter(table)

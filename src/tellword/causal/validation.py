@@ -153,8 +153,7 @@ def _world(
         raise TellwordError(
             f"validate needs at least {_FEWEST_ROWS} rows, but {size:,} are usable."
         )
-    lang = choosing.language(lang, space)
-    fixed = choosing.fixed_space(space, lang)
+    fixed, lang = choosing.space_and_language(space, lang)
     texts = {field: rows.kept(field).fill_null("") for field in fields}
     inputs = Inputs(
         texts,

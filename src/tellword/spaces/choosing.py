@@ -7,9 +7,11 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
+from tellword.data.sources import open_bytes, peek
 from tellword.data.tokens import Segmenter, Tokeniser
 from tellword.spaces.model import Space
 from tellword.spaces.storage import BUILT_IN, built_in, read_space
+from tellword.spaces.vectors import read_vectors
 
 FROM_DATA = "data"
 LOW_COVERAGE = 0.8
@@ -17,7 +19,7 @@ _UNSPACED = {"zh", "ja", "th", "lo", "km", "my"}
 
 
 def load_space(space: Space | PathLike | None = None) -> Space:
-    """The built-in English space, or the one in a file."""
+    """The built-in English space, or the one in a file of Tellword's or of published vectors."""
     if isinstance(space, Space):
         return space
     if space is None or space == BUILT_IN:
@@ -27,24 +29,25 @@ def load_space(space: Space | PathLike | None = None) -> Space:
         raise TellwordError(
             f"There is no space {str(space)!r}. Give {BUILT_IN!r} or a file's path."
         )
-    return read_space(path)
+    with open_bytes(path) as stream:
+        start = peek(stream, 9)
+    return read_space(path) if start[4:] == b"\0\0\0\0{" else read_vectors(path)
 
 
-def language(code: str | None, space: Space | PathLike | None = None) -> str:
-    """`fr` from `fr`, `FR` or `fr-CA`. With no code, the language of the space."""
-    if code is None:
-        return (
-            "en" if space in (None, FROM_DATA) else str(load_space(space).about.get("lang", "en"))
-        )
-    short = code.strip().lower().replace("_", "-").split("-")[0]
-    if not (short.isascii() and short.isalpha() and len(short) in (2, 3)):
+def space_and_language(
+    space: Space | PathLike | None, code: str | None
+) -> tuple[Space | None, str]:
+    """The space is None if it is to be built from the data's own vocabulary.
+
+    The language is `fr` for `fr`, `FR` or `fr-CA`; with no code, it is the space's.
+    """
+    lang = (code or "").strip().lower().replace("_", "-").split("-")[0]
+    if code is not None and not (lang.isascii() and lang.isalpha() and len(lang) in (2, 3)):
         raise TellwordError(f"--lang takes a language code such as fr or zh, not {code!r}.")
-    return short
-
-
-def fixed_space(space: Space | PathLike | None, lang: str) -> Space | None:
-    """The space to use, or None if it is to be built from the data's own vocabulary."""
-    return None if space == FROM_DATA or (space is None and lang != "en") else load_space(space)
+    if space == FROM_DATA or (space is None and lang not in ("", "en")):
+        return None, lang or "en"
+    found = load_space(space)
+    return found, lang or str(found.about.get("lang", "en"))
 
 
 def tokeniser_for(space: Space | None, lang: str) -> Tokeniser:

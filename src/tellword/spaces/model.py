@@ -41,8 +41,14 @@ class Space:
         return not (is_full and (self.codes.data < 0).mean() > 0.2)
 
     def lookup(self, words: pl.Series | Sequence[str]) -> np.ndarray:
-        """Each word's row, or -1."""
-        return positions(self.words, words)
+        """Each word's row, or -1. Texts are lower-cased, so `paris` finds `Paris` if it must."""
+        rows = positions(self.words, words)
+        folded = self.words.str.to_lowercase()
+        if (folded != self.words).any():
+            first = folded.is_first_distinct()
+            fallback = np.append(first.arg_true(), -1)[positions(folded.filter(first), words)]
+            rows = np.where(rows >= 0, rows, fallback).astype(np.int32)
+        return rows
 
     def codes_of(self, rows: np.ndarray) -> sparse.csr_array:
         """The codes of some rows, with zeros for -1."""
