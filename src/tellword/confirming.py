@@ -10,12 +10,13 @@ import polars as pl
 from tellword.auditing.findings import Finding
 from tellword.auditing.gate import read_accepted
 from tellword.auditing.run import judged_studies, shown_settings
-from tellword.auditing.settings import Names, Settings
+from tellword.auditing.settings import Settings
 from tellword.auditing.study import prepare
 from tellword.base.errors import Notice, TellwordError, check_at_least
 from tellword.base.progress import listening, track
 from tellword.causal.run import effect
 from tellword.data.folds import assign_folds
+from tellword.data.table import Names
 from tellword.report.result import Report
 
 _KEPT = ("estimate", "se", "interval", "unadjusted", "unadjusted_interval", "trusted", "doubts")

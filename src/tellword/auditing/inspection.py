@@ -9,12 +9,11 @@ import polars as pl
 
 from tellword.auditing.discovery import Selection
 from tellword.auditing.features import mean_vector_blocks
-from tellword.auditing.settings import Names
 from tellword.auditing.softmax import Softmax
 from tellword.auditing.study import Study, locate
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
-from tellword.data.table import Table, as_list
+from tellword.data.table import Names, Table, as_list
 from tellword.data.tokens import positions
 from tellword.data.writing import write_table
 from tellword.report.result import Result

@@ -13,7 +13,7 @@ from tellword.auditing.balancing import balanced_subset, independence_weights
 from tellword.auditing.comparison import compare
 from tellword.auditing.features import Block
 from tellword.auditing.run import judged_studies, shown_settings
-from tellword.auditing.settings import Names, Settings
+from tellword.auditing.settings import Settings
 from tellword.auditing.shortcuts import Shortcut, fit_shortcuts, masked, presence
 from tellword.auditing.softmax import Softmax
 from tellword.auditing.study import Study, locate, prepare
@@ -22,7 +22,7 @@ from tellword.base.files import PathLike
 from tellword.base.progress import step
 from tellword.data.folds import assign_folds
 from tellword.data.labelled import Labelled
-from tellword.data.table import as_list
+from tellword.data.table import Names, as_list
 from tellword.data.writing import check_destination, check_new_columns, typed_frame, write_table
 from tellword.report.result import Report
 

@@ -8,12 +8,12 @@ import polars as pl
 from tellword.auditing import gate
 from tellword.auditing.findings import Finding
 from tellword.auditing.inspection import Inspection, follow_up, word_contributions
-from tellword.auditing.settings import Names
 from tellword.auditing.softmax import Softmax
 from tellword.auditing.study import Study
 from tellword.auditing.verdicts import importance
 from tellword.base.errors import Notice
 from tellword.base.files import PathLike
+from tellword.data.table import Names
 from tellword.report.result import Report
 
 

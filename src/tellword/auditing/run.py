@@ -12,14 +12,14 @@ from tellword.auditing.inspection import Inspection
 from tellword.auditing.probes import run_probes
 from tellword.auditing.reliance import add_model_accuracy
 from tellword.auditing.result import AuditResult
-from tellword.auditing.settings import Names, Settings
+from tellword.auditing.settings import Settings
 from tellword.auditing.study import Prepared, Study, find_tells, prepare
 from tellword.auditing.verdicts import importance, judge
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
 from tellword.base.parallel import in_background
 from tellword.base.progress import step
-from tellword.data.table import ReadOptions, as_list
+from tellword.data.table import Names, ReadOptions, as_list
 from tellword.data.writing import check_destination
 from tellword.spaces.model import Space
 

@@ -9,8 +9,6 @@ from tellword.base.files import PathLike
 from tellword.data.table import ReadOptions, as_list
 from tellword.spaces.model import Space
 
-Names = str | Sequence[str] | None
-
 
 @dataclass
 class Settings:

@@ -43,9 +43,10 @@ def check_writable(path: PathLike | None, inputs: Iterable[object] = ()) -> None
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path beside `path`, and rename it over `path` if all goes well."""
     check_writable(path)
+    if Path(path).exists() and not Path(path).is_file():  # A pipe or a device cannot be replaced.
+        yield Path(path)
+        return
     target = Path(path).resolve()
-    if target.exists() and not target.is_file():
-        raise TellwordError(f"{path} is not a regular file. Give the name of one.")
     scratch = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         yield scratch

@@ -20,10 +20,8 @@ from tellword.causal.models.protocol import Predictions, TextModel
 from tellword.causal.problem import Problem, Source, read_problem
 from tellword.causal.question import Question
 from tellword.causal.result import EffectResult
-from tellword.data.table import ReadOptions
+from tellword.data.table import Names, ReadOptions
 from tellword.spaces.model import Space
-
-Names = str | Sequence[str] | None
 
 
 def effect(

@@ -24,13 +24,12 @@ from tellword.data import guess
 from tellword.data.levels import find_levels
 from tellword.data.reading import check_text_size, read_table
 from tellword.data.rows import RowFilter, check_distinct
-from tellword.data.table import ReadOptions, as_list
+from tellword.data.table import Names, ReadOptions, as_list
 from tellword.data.values import is_blank
 from tellword.report.result import Report
 from tellword.spaces import choosing
 from tellword.spaces.model import Space
 
-Names = str | Sequence[str] | None
 Outcome = tuple[str, str, float, list[float] | None]  # Model, estimator, estimate and interval.
 _FEWEST_ROWS = 200
 _MOST_LEVELS = 50

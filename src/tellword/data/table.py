@@ -11,6 +11,8 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.data import limits
 
+Names = str | Sequence[str] | None
+
 
 @dataclass(frozen=True)
 class ReadOptions:
