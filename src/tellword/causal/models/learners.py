@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from tellword.causal.regression import solve_ridge
 
@@ -145,6 +146,9 @@ def boosted_scores(x: np.ndarray, t: np.ndarray, y: np.ndarray, new: np.ndarray)
     trees = HistGradientBoostingRegressor(
         max_iter=60, max_depth=4, min_samples_leaf=25, early_stopping=False, random_state=0
     )
-    trees.fit(np.column_stack([x, t]), y)
-    low, high = (trees.predict(np.column_stack([new, np.full(len(new), arm)])) for arm in (0, 1))
+    with threadpool_limits(1, "openmp"):  # Each thread has its own limit.
+        trees.fit(np.column_stack([x, t]), y)
+        low, high = (
+            trees.predict(np.column_stack([new, np.full(len(new), arm)])) for arm in (0, 1)
+        )
     return low[:, None], high[:, None]

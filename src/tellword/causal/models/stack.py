@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
+from tellword.base.parallel import in_background
 from tellword.causal.inputs import Inputs, standardised
 from tellword.causal.models.learners import Design, Scores, boosted_scores, linear_scores
 from tellword.causal.models.protocol import Fold, Predictions
@@ -24,15 +25,19 @@ class Stack:
 
     def fit_predict(self, fold: Fold) -> Predictions:
         inner = assign_folds(fold.units, np.zeros(len(fold.t), int), _INNER_FOLDS, fold.seed)
-        q0, q1 = self._predict(fold, inner, fold.t, fold.y, fold.binary)
+        self._design(fold.inputs)
         # Simulations redraw the outcome alone, so they share the propensity.
         parts = (fold.train, fold.test, fold.t, fold.w, inner)
         key = self.name, hashlib.sha256(b"".join(part.tobytes() for part in parts)).digest()
-        if key not in fold.inputs.cache:
-            fold.inputs.cache[key] = self._predict(
-                fold, inner, np.zeros(len(fold.t)), fold.t, True
-            )[0]
-        return Predictions(q0, q1, fold.inputs.cache[key])
+
+        def propensity() -> np.ndarray:
+            if key not in fold.inputs.cache:
+                fold.inputs.cache[key] = self._predict(fold, inner, 0 * fold.t, fold.t, True)[0]
+            return fold.inputs.cache[key]
+
+        with in_background(propensity) as g:
+            q0, q1 = self._predict(fold, inner, fold.t, fold.y, fold.binary)
+        return Predictions(q0, q1, g.result())
 
     def _design(self, inputs: Inputs) -> Design:
         if self.name not in inputs.cache:
