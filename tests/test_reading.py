@@ -267,6 +267,22 @@ def test_hub_paths_against_a_local_mock(cli, reviews):
 
 
 CELL = st.text(st.sampled_from("ab é好,;|\t\"'\n\\=#<>&_{}[]1."), min_size=1, max_size=12)
+
+
+def assert_reads_back(read, rows):
+    """A cell that holds a whole row and a line break looks just like stray quotes.
+
+    Such a file must get a message, and read right with the flag that it names.
+    """
+    table = read()
+    if any(notice.code == "quotes-as-text" for notice in table.notices):
+        assert any(
+            "\n" in cell and table.detected["separator"] in cell for row in rows for cell in row
+        )
+        table = read(quoting=True)
+    assert cells(table) == rows
+
+
 TABLES = st.lists(st.tuples(CELL, CELL.filter(str.strip)).map(list), min_size=1, max_size=8)
 
 
@@ -277,7 +293,8 @@ TABLES = st.lists(st.tuples(CELL, CELL.filter(str.strip)).map(list), min_size=1,
     st.sampled_from(["\n", "\r\n"]),
 )
 def test_any_table_in_any_dialect_reads_back(read, rows, separator, encoding, ending):
-    assert cells(read(delimited([HEADER, *rows], separator, ending).encode(encoding))) == rows
+    content = delimited([HEADER, *rows], separator, ending).encode(encoding)
+    assert_reads_back(lambda **options: read(content, **options), rows)
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "csv.gz", "jsonl", "json", "parquet", "xlsx"])
@@ -285,7 +302,8 @@ def test_any_table_in_any_dialect_reads_back(read, rows, separator, encoding, en
 def test_any_table_that_is_written_reads_back(tmp_path, ending, rows):
     table = read_table(pl.DataFrame(rows, HEADER, orient="row"), keep_values=True)
     write_table(table, [pl.Series("n", range(len(rows)))], tmp_path / f"out.{ending}")
-    assert cells(read_table(tmp_path / f"out.{ending}", HEADER)) == rows
+    path = tmp_path / f"out.{ending}"
+    assert_reads_back(lambda **options: read_table(path, HEADER, ReadOptions(**options)), rows)
 
 
 @given(

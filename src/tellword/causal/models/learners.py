@@ -104,12 +104,12 @@ def _choose(
     for threshold in _THRESHOLDS:
         while len(chosen) < min(_MOST_CHOSEN, len(x) // 20):
             spread = np.maximum(np.diag(gram), 0) + 1
-            z = np.abs(moments) / np.sqrt(spread * max(left, 1e-9) / len(x)) + bonus
-            z[chosen] = 0
+            z = np.abs(moments) / np.sqrt(spread * max(left / len(x), 1e-6)) + bonus
+            z[np.diag(gram) < 0.1] = 0  # Chosen already, or a copy of what is.
             if z[best := int(z.argmax())] < threshold:
                 break
-            pivot = gram[best] / max(gram[best, best], 1e-6)
-            left -= moments[best] ** 2 / max(gram[best, best], 1e-6)
+            pivot = gram[best] / gram[best, best]
+            left -= moments[best] ** 2 / gram[best, best]
             moments, gram = moments - pivot * moments[best], gram - np.outer(pivot, gram[best])
             chosen.append(best)
         stops.append(list(chosen))

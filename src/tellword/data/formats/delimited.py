@@ -89,16 +89,18 @@ def _quotes_are_text(lines: Lines, separator: str, request: Request) -> bool:
     a whole row.
     """
     width = grid.usual_width(_sample(lines, separator, True))[0]
-    joined = whole = 0
+    enclosed = whole = 0
     try:
         for _, cells in _rows(lines(), separator, True, request.name):
             if any("\n" in cell or "\r" in cell for cell in cells):
                 parts = re.split(r"[\r\n]+", separator.join(cells))
                 rows = [part.split(separator) for part in parts]
-                joined += 1
+                enclosed += 1
                 whole += all(
                     len(row) == max(width, len(cells)) and sum(map(bool, row)) > 1 for row in rows
                 )
+            elif any(separator in cell for cell in cells):
+                enclosed += 1  # Only real quotes can keep a separator inside one line's cell.
     except TellwordError:
         return True
-    return joined > 0 and whole == joined
+    return enclosed > 0 and whole == enclosed
