@@ -8,9 +8,10 @@ from scipy import sparse
 from tellword.causal.analysis import Analysis
 from tellword.causal.diagnostics import observed_strength
 from tellword.causal.estimators import population
-from tellword.causal.inputs import Words, presence
+from tellword.causal.inputs import Words
 from tellword.causal.problem import Problem
 from tellword.causal.weighting import centring
+from tellword.data.tokens import ones_like
 
 _WORDS, _CONCEPTS = 12, 8
 _CLEAR = 3.5
@@ -44,7 +45,7 @@ def explain(problem: Problem, analysis: Analysis, covariates: list[str]) -> dict
     words: list[dict[str, Any]] = []
     concepts, giveaways = [], []
     for part in problem.inputs.words:
-        flags = presence(part.counts)
+        flags = ones_like(part.counts)
         contrast = Contrast(flags, problem, analysis)
         for j in np.argsort(-np.abs(contrast.before), kind="stable")[:_WORDS].tolist():
             words.append(
@@ -93,7 +94,7 @@ def _confounders(
 ) -> list[dict[str, Any]]:
     """Concepts tied to both treatment and outcome, by the bias that each alone would cause."""
     members = part.members(0.3)
-    flags = presence(part.counts @ members)
+    flags = ones_like(part.counts @ members)
     contrast, by_concept = Contrast(flags, problem, analysis), members.tocsc()
     is_tied = (np.abs(contrast.z_treatment) > _CLEAR) & (np.abs(contrast.z_outcome) > _CLEAR)
     taken, found = np.zeros(len(part.vocabulary), bool), []

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.data.tokens import Tokeniser, count_words
+from tellword.data.tokens import Tokeniser, count_words, ones_like
 from tellword.spaces.model import Space
 
 _FEWEST_ROWS = 3
@@ -51,11 +51,6 @@ class Words:
         return codes
 
 
-def presence(counts: sparse.csr_array) -> sparse.csr_array:
-    ones = np.ones(counts.nnz, np.float32)
-    return sparse.csr_array((ones, counts.indices, counts.indptr), shape=counts.shape)
-
-
 @dataclass
 class Inputs:
     """`covariates` are standardised numbers and indicators of categories.
@@ -93,7 +88,7 @@ class Inputs:
 
     @cached_property
     def present(self) -> sparse.csr_array:
-        return presence(self.counts)
+        return ones_like(self.counts)
 
     @cached_property
     def tfidf(self) -> sparse.csr_array:
@@ -120,7 +115,7 @@ class Inputs:
     @cached_property
     def themes(self) -> sparse.csr_array:
         """Whether a row holds a rare word of each concept: what no single word has rows to show."""
-        return self._stack([presence(part.counts @ part.members(0.005)) for part in self.words])
+        return self._stack([ones_like(part.counts @ part.members(0.005)) for part in self.words])
 
     @cached_property
     def lengths(self) -> np.ndarray:

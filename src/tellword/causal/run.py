@@ -14,13 +14,14 @@ from tellword.causal import diagnostics, estimators, extras
 from tellword.causal.analysis import Analysis, Plan, analyse, standard_error
 from tellword.causal.crossfit import check_folds, cross_fit, make_folds
 from tellword.causal.explaining import explain
-from tellword.causal.inputs import presence, standardised
+from tellword.causal.inputs import standardised
 from tellword.causal.models import generic, make_model
 from tellword.causal.models.protocol import Predictions, TextModel
 from tellword.causal.problem import Problem, Source, read_problem
 from tellword.causal.question import Question
 from tellword.causal.result import EffectResult
 from tellword.data.table import Names, ReadOptions
+from tellword.data.tokens import ones_like
 from tellword.spaces.model import Space
 
 
@@ -156,8 +157,8 @@ def _add_concepts(problem: Problem, q: Question, source: Source) -> None:
             )
         for part in inputs.words:
             # Having the concept, and how strongly: its marginal words can blur the first.
-            activity = presence(part.counts) @ part.space.codes_of(part.space_rows)[:, [dim]]
-            has = presence(part.counts @ part.members(0.3)[:, [dim]])
+            activity = ones_like(part.counts) @ part.space.codes_of(part.space_rows)[:, [dim]]
+            has = ones_like(part.counts @ part.members(0.3)[:, [dim]])
             inputs.covariates = np.hstack(
                 [inputs.covariates, has.toarray(), standardised(activity.toarray())]
             )

@@ -1,6 +1,5 @@
 """From a column of labels as people typed them to classes."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.data import limits
 from tellword.data.table import fold
-from tellword.data.values import canonical, number_or_none, parse_numbers
+from tellword.data.values import canonical, commonest_spellings, number_or_none, parse_numbers
 
 _FEW_VALUES = 10
 
@@ -56,16 +55,14 @@ def find_classes(labels: pl.Series, kind: str = "auto") -> tuple[Classes, list[N
             f"{column!r} has {len(counts):,} classes, past the limit of {limits.CLASSES:,}. "
             "Merge the rare ones, or add --label-kind number if it holds scores."
         )
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for value, count in counts.iter_rows():
-        spellings[canonical(value)][value.strip()] += count
+    spellings = commonest_spellings(counts.iter_rows())
     if len(spellings) < 2:
         raise TellwordError(
             f"{column!r} has only one class, {listing(counts[column], 1)}. An audit needs at "
             "least two. If this is part of a file sorted by label, give the whole file."
         )
     keys = sorted(spellings, key=lambda key: (number_or_none(key) or 0, key))
-    names = [spellings[key].most_common(1)[0][0] for key in keys]
+    names = [spellings[key] for key in keys]
     notices = []
     if len(keys) < len(counts):
         kept = set(names)

@@ -1,13 +1,18 @@
 """Any column as a set of levels: categories as they are, numbers and dates in bands."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from tellword.data.values import canonical, is_blank, numeric_share, parse_numbers
+from tellword.data.values import (
+    canonical,
+    commonest_spellings,
+    is_blank,
+    numeric_share,
+    parse_numbers,
+)
 
 EMPTY = "(empty)"
 _FEW = 12
@@ -49,11 +54,10 @@ def find_levels(column: pl.Series, bands: int = _BANDS) -> Levels:
         is_id = not np.nan_to_num(numbers % 1).any() and len(values) <= len(column) / 100
         if not is_id or bands < _BANDS:
             return _banded("number", numbers, bands)
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for value, count in sorted(column.fill_null("").value_counts(name="count\0").iter_rows()):
-        spellings[canonical(value)][value.strip() or EMPTY] += count
+    counts = column.fill_null("").value_counts(name="count\0")
+    spellings = commonest_spellings(sorted(counts.iter_rows()))
     keys = sorted(spellings)
-    names = [spellings[key].most_common(1)[0][0] for key in keys]
+    names = [spellings[key] or EMPTY for key in keys]
     return Levels(names, "category", np.zeros(0), {key: i for i, key in enumerate(keys)})
 
 

@@ -100,6 +100,12 @@ class Tokens:
         return counts.tocsr()
 
 
+def ones_like(counts: sparse.csr_array) -> sparse.csr_array:
+    """Whether each row has each column, however often."""
+    ones = np.ones(counts.nnz, np.float32)
+    return sparse.csr_array((ones, counts.indices, counts.indptr), shape=counts.shape)
+
+
 def tokenise(parts: Sequence[pl.Series], tokeniser: Tokeniser) -> tuple[pl.Series, list[Tokens]]:
     """One sorted vocabulary for all the parts, and each part's tokens in it."""
 

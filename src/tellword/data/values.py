@@ -1,6 +1,8 @@
 """Numbers and categories as people write them."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -28,6 +30,14 @@ def canonical(value: str) -> str:
     value = fold(value).replace("−", "-")
     number = number_or_none(value)
     return str(int(number)) if number is not None and number.is_integer() else value
+
+
+def commonest_spellings(counts: Iterable[tuple[str, int]]) -> dict[str, str]:
+    """Each canonical value and its commonest spelling; of equals, the first given."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for value, count in counts:
+        spellings[canonical(value)][value.strip()] += count
+    return {key: found.most_common(1)[0][0] for key, found in spellings.items()}
 
 
 def is_blank(column: pl.Series) -> pl.Series:

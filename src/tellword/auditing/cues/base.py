@@ -9,6 +9,7 @@ from scipy import sparse
 
 from tellword.data.corpus import Batch, Corpus
 from tellword.data.levels import Levels
+from tellword.data.tokens import ones_like
 from tellword.spaces.model import Space
 
 STRATA = 81
@@ -68,11 +69,6 @@ class Cues(ABC):
     def pattern(self, cue: int) -> str | None:
         """A regular expression for the stretch of text that is the cue, where words are not."""
         return None
-
-
-def ones_like(matrix: sparse.csr_array) -> sparse.csr_array:
-    ones = np.ones(matrix.nnz, np.float32)
-    return sparse.csr_array((ones, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 @dataclass

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.auditing.cues.base import Context, Cues, ones_like
+from tellword.auditing.cues.base import Context, Cues
 from tellword.data.corpus import Batch, Corpus
-from tellword.data.tokens import Tokens
+from tellword.data.tokens import Tokens, ones_like
 
 SIZE = 4
 _FEWEST_ROWS = 8
