@@ -26,5 +26,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.all: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[neural,languages,hub,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[neural,train,dask,languages,hub,dev]"
 	touch $@

@@ -3,6 +3,7 @@
 import argparse
 import os
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -69,15 +70,18 @@ def names_theme(finding, words, label):
     return finding.label == label and len(set(finding.words) & set(words)) >= 3
 
 
-def timed(command):
+def timed(command, fresh_cache=False):
     """Seconds and peak megabytes of one process, from its start to its end."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    with tempfile.TemporaryDirectory() as folder:
+        env = os.environ | ({"TELLWORD_CACHE": folder} if fresh_cache else {})
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=env)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise RuntimeError(f"{command} exited with {process.returncode}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return seconds, usage.ru_maxrss / 1024
 
 
 def row(*cells):

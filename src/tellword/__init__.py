@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from tellword.auditing.result import AuditResult
     from tellword.auditing.run import audit, inspect
     from tellword.causal import estimators
+    from tellword.causal.models.neural import load_model
     from tellword.causal.models.protocol import Fold, Predictions, TextModel
     from tellword.causal.result import EffectResult
     from tellword.causal.run import effect
+    from tellword.causal.training import Training
     from tellword.causal.validation import ValidationResult, validate
     from tellword.confirming import Confirmation, confirm
     from tellword.data.table import ReadOptions
@@ -41,6 +43,7 @@ __all__ = [
     "Space",
     "TellwordError",
     "TextModel",
+    "Training",
     "ValidationResult",
     "__version__",
     "audit",
@@ -49,6 +52,7 @@ __all__ = [
     "effect",
     "estimators",
     "inspect",
+    "load_model",
     "load_space",
     "repair",
     "space",
@@ -64,6 +68,8 @@ _HOMES = {
     "Fold": "causal.models.protocol",
     "Predictions": "causal.models.protocol",
     "TextModel": "causal.models.protocol",
+    "Training": "causal.training",
+    "load_model": "causal.models.neural",
     "ValidationResult": "causal.validation",
     "validate": "causal.validation",
     "AuditResult": "auditing.result",

@@ -1,6 +1,6 @@
 """How well a simple model predicts the label, from all fields and from each alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,10 @@ from scipy import sparse
 
 from tellword.auditing.cues.base import Context
 from tellword.auditing.features import Block, mean_vector_blocks
+from tellword.auditing.recipe import train_as_paper
 from tellword.auditing.softmax import Softmax, choose_penalty
 from tellword.auditing.tally import indicator
+from tellword.base.errors import TellwordError
 from tellword.base.parallel import thread_map
 from tellword.data.corpus import Corpus
 from tellword.data.folds import assign_folds
@@ -61,15 +63,32 @@ def held_out_folds(sample: Sample, seed: int, enough: int = _ENOUGH_HELD_OUT) ->
 
 def train_probe(
     sample: Sample, classes: int, seed: int, row_weights: np.ndarray | None = None
-) -> tuple[Softmax, float]:
+) -> tuple[Softmax, dict[str, Any]]:
     """The penalty is chosen on rows held out from `sample` itself."""
     start = Softmax.untrained(sample.blocks, classes)
     penalty, warm = choose_penalty(start, sample.blocks, sample.y, held_out_folds(sample, seed))
-    return warm.fit(sample.blocks, sample.y, penalty, row_weights), penalty
+    return warm.fit(sample.blocks, sample.y, penalty, row_weights), {"penalty": penalty}
+
+
+def _train_as_paper(sample: Sample, classes: int, seed: int) -> tuple[Softmax, dict[str, Any]]:
+    if not (held := held_out_folds(sample, seed)):
+        raise TellwordError("--probe paper needs more groups of rows, to hold some out.")
+    model, tuned = train_as_paper(sample.blocks, sample.y, classes, held[0], seed)
+    return model, {"penalty": 0.0, "tuned": tuned}
+
+
+RECIPES: dict[str, Callable[[Sample, int, int], tuple[Softmax, dict[str, Any]]]] = {
+    "default": train_probe,
+    "paper": _train_as_paper,
+}
 
 
 def run_probes(
-    context: Context, test: Corpus | None, seed: int
+    context: Context,
+    test: Corpus | None,
+    seed: int,
+    recipe: str = "default",
+    each_alone: bool = True,
 ) -> tuple[list[dict[str, Any]], Softmax]:
     """The probes' scores, and the model that reads all the text fields."""
     corpus, names = context.corpus, context.corpus.data.classes.names
@@ -78,7 +97,7 @@ def run_probes(
         lambda c: featurise(c, codes, context, seed), [corpus, test] if test else [corpus]
     )
     fields = corpus.fields
-    views = [fields, *([f] for f in fields if len(fields) > 1)]
+    views = [fields, *([f] for f in fields if len(fields) > 1 and each_alone)]
     views += [list(context.meta)] if context.meta else []
 
     def one(view: list[str]) -> tuple[dict[str, Any], Softmax]:
@@ -86,7 +105,7 @@ def run_probes(
         splits = [(sample, held.only(view)) for held in tests] or [
             (sample.take(~out), sample.take(out)) for out in held_out_folds(sample, seed + 1)
         ]
-        fits = [train_probe(fitted, len(names), seed) for fitted, _ in splits]
+        fits = [RECIPES[recipe](fitted, len(names), seed) for fitted, _ in splits]
         guesses = [
             m.log_probabilities(s[1].blocks).argmax(1)
             for (m, _), s in zip(fits, splits, strict=True)
@@ -98,7 +117,7 @@ def run_probes(
             "metadata": view[0] in context.meta,
             "scored_on": "test" if tests else "held-out",
             "trained_rows": len(splits[0][0].y),
-            "penalty": fits[0][1],
+            **fits[0][1],
         }
         if view is fields:
             summary |= _weights(fits[0][0], splits[0][0], context)

@@ -38,6 +38,7 @@ def audit(
     id: str | None = None,
     predictions: str | None = None,
     label_kind: str = "auto",
+    probe: str = "default",
     describe: Mapping[str, str | Sequence[str]] | None = None,
     about: Names = None,
     expect: Names = None,
@@ -116,7 +117,7 @@ def _audit(settings: Settings, keep_values: bool = False) -> AuditResult:
 def _probe_and_check(
     prepared: list[Prepared], settings: Settings
 ) -> tuple[list[Any], list[dict[str, Any]]]:
-    fits = [run_probes(part.context, part.test, settings.seed) for part in prepared]
+    fits = [run_probes(part.context, part.test, settings.seed, settings.probe) for part in prepared]
     corpora = [part.context.corpus for part in prepared]
     return fits, hygiene.check(corpora, prepared[0].test)
 
@@ -184,6 +185,7 @@ def shown_settings(settings: Settings, prepared: Prepared) -> dict[str, Any]:
         "id",
         "predictions",
         "label_kind",
+        "probe",
         "about",
         "expect",
         "never",

@@ -26,6 +26,7 @@ class Settings:
     id: str | None = None
     predictions: str | None = None
     label_kind: str = "auto"
+    probe: str = "default"
     describe: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     about: list[str] = field(default_factory=list)
     expect: list[str] = field(default_factory=list)
@@ -39,6 +40,7 @@ class Settings:
     def of(cls, **arguments: Any) -> "Settings":
         if arguments.get("fail_on") is not None:
             check_choice("fail-on", arguments["fail_on"], ("suspect", "any"))
+        check_choice("probe", arguments.get("probe", "default"), ("default", "paper"))
         for name in ("text", "label", "meta", "about"):
             arguments[name] = as_list(arguments.get(name))
         for name in ("expect", "never"):

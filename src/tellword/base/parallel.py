@@ -13,11 +13,15 @@ THREADS = min(8, os.cpu_count() or 1)
 
 
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`: results come in order, whatever the number of threads."""
+    """Like `map`: results come in order, and only a few items are under way at a time."""
+    tasks: list[Future[R]] = []
     with ThreadPoolExecutor(THREADS) as pool:
-        # Each task gets the caller's context, which holds the progress listener.
-        tasks = [pool.submit(copy_context().run, function, item) for item in items]
         try:
+            for item in items:
+                # Each task gets the caller's context, which holds the progress listener.
+                tasks.append(pool.submit(copy_context().run, function, item))
+                if len(tasks) > THREADS + 1:
+                    yield tasks.pop(0).result()
             while tasks:
                 yield tasks.pop(0).result()
         finally:
@@ -28,4 +32,4 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 def in_background(function: Callable[..., R], *arguments: Any) -> Iterator[Future[R]]:
     """Run a function while the block runs. Its result is ready when the block ends."""
     with ThreadPoolExecutor(1) as pool:
-        yield pool.submit(function, *arguments)
+        yield pool.submit(copy_context().run, function, *arguments)

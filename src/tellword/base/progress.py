@@ -29,3 +29,16 @@ def track(what: str, items: Sequence[T]) -> Iterator[T]:
     for done, item in enumerate(items):
         step(what, done, len(items))
         yield item
+
+
+@contextmanager
+def followed_by(what: str, later: int) -> Iterator[None]:
+    """The step `what` will run `later` more times, so its total counts those too."""
+    listener = _listener.get()
+
+    def widened(name: str, done: int, total: int | None) -> None:
+        if listener:
+            listener(name, done, total * (1 + later) if total and name == what else total)
+
+    with listening(widened):
+        yield

@@ -4,7 +4,8 @@ import numpy as np
 
 from tellword.base.errors import TellwordError
 from tellword.base.progress import track
-from tellword.causal.models.protocol import Fold, Predictions, TextModel
+from tellword.causal.models.neural import Neural
+from tellword.causal.models.protocol import Fit, Fold, Predictions, TextModel
 from tellword.causal.problem import Problem
 from tellword.data.folds import assign_folds, codes
 
@@ -35,24 +36,37 @@ def block_effects(problem: Problem) -> np.ndarray:
 
 
 def cross_fit(model: TextModel, problem: Problem, folds: np.ndarray, seed: int) -> Predictions:
-    t, offset = problem.t, block_effects(problem)
-    y, binary = problem.y - offset, problem.binary and problem.blocks is None
-    values = np.zeros((3, len(t)))
-    for number in track("Fitting folds", np.unique(folds).tolist()):
-        train, test = np.flatnonzero(folds != number), np.flatnonzero(folds == number)
-        if len(np.unique(t[train])) < 2:
-            raise TellwordError(
-                "One fold holds a whole arm. Spread both arms over at least 2 folds."
-            )
-        centre, spread = (0.0, 1.0) if binary else (y[train].mean(), y[train].std() or 1.0)
-        known = (
-            t[train],
-            (y[train] - centre) / spread,
-            problem.w[train],
-            problem.grouping.units[train],
-        )
-        q0, q1, g = model.fit_predict(Fold(problem.inputs, train, test, *known, binary, seed))
-        values[:, test] = centre + spread * q0, centre + spread * q1, g
+    return fit_folds(model, problem, folds, seed)[0]
+
+
+def fit_folds(
+    model: TextModel, problem: Problem, folds: np.ndarray, seed: int
+) -> tuple[Predictions, list[Fit]]:
+    offset, numbers = block_effects(problem), np.unique(folds).tolist()
+    values, fits = np.zeros((3, len(folds))), []
+    for number in track("Fitting folds", numbers):
+        fold, centre, spread = fold_of(problem, folds == number, seed)
+        fits.append(_fit(model, fold, len(numbers) - len(fits) - 1))
+        q0, q1, g = fits[-1].predictions
+        values[:, fold.test] = centre + spread * q0, centre + spread * q1, g
     if not np.isfinite(values).all():
         raise TellwordError(f"The model {model.name!r} predicted values that are not numbers.")
-    return Predictions(values[0] + offset, values[1] + offset, values[2])
+    return Predictions(values[0] + offset, values[1] + offset, values[2]), fits
+
+
+def fold_of(problem: Problem, is_test: np.ndarray, seed: int) -> tuple[Fold, float, float]:
+    """The fold, and the centre and spread that were taken out of its outcome."""
+    train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
+    t, y = problem.t[train], (problem.y - block_effects(problem))[train]
+    if len(np.unique(t)) < 2:
+        raise TellwordError("One fold holds a whole arm. Spread both arms over at least 2 folds.")
+    binary = problem.binary and problem.blocks is None
+    centre, spread = (0.0, 1.0) if binary else (y.mean(), y.std() or 1.0)
+    known = (t, (y - centre) / spread, problem.w[train], problem.grouping.units[train])
+    return Fold(problem.inputs, train, test, *known, binary, seed), centre, spread
+
+
+def _fit(model: TextModel, fold: Fold, later: int) -> Fit:
+    if isinstance(model, Neural):
+        return model.fit(fold, later)
+    return Fit(Predictions(*model.fit_predict(fold)))

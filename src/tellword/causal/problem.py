@@ -112,6 +112,7 @@ def _read(q: Question) -> Table:
     roles = {"outcome": [q.outcome], "treatment": as_list(q.treatment)}
     taken = [*q.covariate, *(column for name in singles for column in as_list(getattr(q, name)))]
     reads_text = q.model not in (None, "default", "none") and isinstance(q.model, str)
+    reads_text |= q.encoder is not None
     if q.text or q.treatment_words or q.role == "mediator" or q.concept or reads_text:
         q.text = guess.text_columns(table, q.text, taken)
     elif unused := [c for c in table.frame.columns if c not in taken and guess.is_prose(table, c)]:

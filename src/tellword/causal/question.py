@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from tellword.base.errors import TellwordError, check_at_least, check_choice
+from tellword.base.files import check_writable
+from tellword.causal.training import Training
 from tellword.data.table import ReadOptions, as_list
 
 ROLES = ("confounder", "mediator", "treatment")
@@ -33,6 +35,8 @@ class Question:
     estimand: str
     model: Any
     encoder: str | None
+    training: Training | None
+    save_model: Any
     weighting: str | None
     folds: Any
     repeats: int
@@ -79,6 +83,7 @@ class Question:
         check_at_least("seed", self.seed, 0)
         if isinstance(self.folds, int):
             check_at_least("folds", self.folds, 2)
+        check_writable(self.save_model, [self.data])
         if not 0 <= self.trim < 0.5:
             raise TellwordError(f"--trim must be from 0 to under 0.5, not {self.trim}.")
         if self.predictions is not None and (self.placebo or self.repeats > 1):

@@ -9,19 +9,24 @@ def solve_ridge(gram: np.ndarray, moments: np.ndarray, penalty: float | np.ndarr
 
 
 def glm(
-    x: np.ndarray, y: np.ndarray, w: np.ndarray, penalty: np.ndarray, binary: bool
+    x: np.ndarray,
+    y: np.ndarray,
+    w: np.ndarray,
+    penalty: np.ndarray,
+    binary: bool,
+    offset: np.ndarray | float = 0.0,
 ) -> np.ndarray:
     """Ridge or, if `binary`, logistic ridge regression by Newton's method."""
     if not binary:
-        return solve_ridge((x.T * w) @ x, x.T @ (w * y), penalty)
+        return solve_ridge((x.T * w) @ x, x.T @ (w * (y - offset)), penalty)
     weights, loss = np.zeros(x.shape[1]), np.inf
     for _ in range(40):
-        p = special.expit(x @ weights)
+        p = special.expit(offset + x @ weights)
         step = solve_ridge(
             (x.T * (w * p * (1 - p))) @ x, x.T @ (w * (y - p)) - penalty * weights, penalty
         )
         for _ in range(12):
-            scores = x @ (weights + step)
+            scores = offset + x @ (weights + step)
             trial = w @ (np.logaddexp(0, scores) - y * scores) + penalty @ (weights + step) ** 2 / 2
             if trial <= loss:
                 break

@@ -12,14 +12,17 @@ from tellword.base.files import PathLike
 from tellword.base.progress import step
 from tellword.causal import diagnostics, estimators, extras
 from tellword.causal.analysis import Analysis, Plan, analyse, standard_error
-from tellword.causal.crossfit import check_folds, cross_fit, make_folds
+from tellword.causal.crossfit import check_folds, cross_fit, fit_folds, fold_of, make_folds
+from tellword.causal.describing import describe, settings_of
 from tellword.causal.explaining import explain
 from tellword.causal.inputs import standardised
-from tellword.causal.models import generic, make_model
-from tellword.causal.models.protocol import Predictions, TextModel
+from tellword.causal.models import check_used, generic, make_model, usual_folds
+from tellword.causal.models.neural import DEFAULTS, Neural
+from tellword.causal.models.protocol import Fit, Predictions, TextModel
 from tellword.causal.problem import Problem, Source, read_problem
 from tellword.causal.question import Question
 from tellword.causal.result import EffectResult
+from tellword.causal.training import Training
 from tellword.data.table import Names, ReadOptions
 from tellword.data.tokens import ones_like
 from tellword.spaces.model import Space
@@ -47,8 +50,10 @@ def effect(
     estimand: str | None = None,
     model: str | TextModel | None = None,
     encoder: str | None = None,
+    training: Training | None = None,
+    save_model: PathLike | None = None,
     weighting: str | None = None,
-    folds: int | Sequence[int] | np.ndarray = 5,
+    folds: int | Sequence[int] | np.ndarray | None = None,
     repeats: int = 1,
     trim: float = 0.01,
     placebo: bool = False,
@@ -65,7 +70,7 @@ def effect(
     `treatment` is a column, or a finding of an audit. Arrays have one entry for each row of `data`.
     """
     question = Question(**locals())
-    with threadpool_limits(1):
+    with threadpool_limits(1, "blas"):
         step("Reading")
         return _answer(question, *read_problem(question))
 
@@ -73,7 +78,7 @@ def effect(
 def _answer(q: Question, problem: Problem, source: Source) -> EffectResult:
     _add_concepts(problem, q, source)
     model, plan = _choose(q, problem, source)
-    analyses = _analyses(q, problem, source, model, plan)
+    analyses, fits = _analyses(q, problem, source, model, plan)
     summary = extras.summarise([analysis.main for analysis in analyses], problem)
     typical = min(analyses, key=lambda analysis: abs(analysis.main.value - summary["estimate"]))
 
@@ -126,10 +131,13 @@ def _answer(q: Question, problem: Problem, source: Source) -> EffectResult:
             doubts.append(Notice("placebo-failed", message))
     summary |= {"trusted": not doubts, "doubts": [doubt.message for doubt in doubts]}
     settings = _settings(q, problem, source, model, plan, typical)
+    described, notices = describe(model, problem, analyses[0].folds, fits)
+    if isinstance(model, Neural) and q.save_model is not None:
+        model.save(fold_of(problem, np.zeros(len(problem.t), bool), q.seed)[0], q.save_model)
     return EffectResult(
         settings,
-        doubts + source.notices + _trimming(seen, plan),
-        summary,
+        doubts + source.notices + notices + _trimming(seen, plan),
+        summary | described,
         problem,
         typical,
         source.rows,
@@ -168,13 +176,11 @@ def _add_concepts(problem: Problem, q: Question, source: Source) -> None:
 
 
 def _choose(q: Question, problem: Problem, source: Source) -> tuple[TextModel, Plan]:
-    if q.encoder is not None:
-        raise TellwordError("None of these models takes --encoder. In Python, pass embeddings=.")
     # A labelled property has no words to hide, so a model of the text would absorb its effect.
     is_named_only = (
         q.role == "treatment" and not q.treatment_words and bool(q.covariate or q.concept)
     )
-    name = q.model or ("none" if is_named_only else "default")
+    name = q.model or ("none" if is_named_only and q.encoder is None else "default")
     name = "none" if name == "default" and not q.text else name
     is_own = q.embeddings is not None or q.learners is not None or q.predictions is not None
     model: TextModel
@@ -182,7 +188,12 @@ def _choose(q: Question, problem: Problem, source: Source) -> tuple[TextModel, P
         vectors = _per_row("embeddings", q.embeddings, source).reshape(len(problem.t), -1)
         model = generic.of_embeddings(vectors, q.learners)
     else:
-        model = make_model(name, q.learners) if isinstance(name, str) else name
+        model = (
+            make_model(name, q.learners, q.encoder, q.training) if isinstance(name, str) else name
+        )
+    check_used([] if is_own else [name], q.encoder, q.training)
+    if q.save_model is not None and (is_own or not isinstance(model, Neural)):
+        raise TellwordError(f"--save-model needs one of these models: {', '.join(DEFAULTS)}.")
     reads_text = bool(q.text) and model.name != "none"
     if q.within and q.weighting not in (None, "balance"):
         raise TellwordError("--within works only with --weighting balance.")
@@ -194,15 +205,17 @@ def _choose(q: Question, problem: Problem, source: Source) -> tuple[TextModel, P
 
 def _analyses(
     q: Question, problem: Problem, source: Source, model: TextModel, plan: Plan
-) -> list[Analysis]:
-    analyses = []
+) -> tuple[list[Analysis], list[Fit]]:
+    """One analysis for each split, and the fits of the first."""
+    analyses, fits = [], []
     for seed in range(q.seed * q.repeats, (q.seed + 1) * q.repeats):
-        if isinstance(q.folds, int):
-            folds = make_folds(problem, q.folds, seed)
+        if isinstance(q.folds, int | None):
+            folds = make_folds(problem, q.folds or usual_folds(model), seed)
         else:
             folds = check_folds(problem, _per_row("folds", q.folds, source, None))
         if q.predictions is None:
-            predictions = cross_fit(model, problem, folds, seed)
+            predictions, fitted = fit_folds(model, problem, folds, seed)
+            fits = fits or fitted
         else:
             parts = zip(("q0", "q1", "g"), q.predictions, strict=True)
             predictions = Predictions(*(_per_row(name, values, source) for name, values in parts))
@@ -210,7 +223,7 @@ def _analyses(
             raise TellwordError("g must hold probabilities, from 0 to 1.")
         step("Weighting")
         analyses.append(analyse(problem, predictions, folds, plan))
-    return analyses
+    return analyses, fits
 
 
 def _other_estimates(
@@ -285,6 +298,7 @@ def _settings(
         "treated": source.levels[1],
         "group": problem.grouping.column,
         "model": model.name if q.predictions is None else "predictions",
+        "training": settings_of(model),
         "learners": q.learners and [type(learner).__name__ for learner in q.learners],
         "reads_text": plan.reads_text,
         "weighting": plan.weighting,

@@ -15,11 +15,13 @@ from tellword.base.progress import listening, track
 from tellword.causal import columns, estimators
 from tellword.causal.analysis import Plan, analyse, interval, standard_error
 from tellword.causal.crossfit import cross_fit, make_folds
+from tellword.causal.describing import settings_of
 from tellword.causal.inputs import Inputs
-from tellword.causal.models import make_model
+from tellword.causal.models import check_used, make_model, usual_folds
 from tellword.causal.models.protocol import TextModel
 from tellword.causal.problem import FEWEST_IN_ARM, Problem, fit_space, group_texts
 from tellword.causal.simulation import SCENARIOS, Draw, World
+from tellword.causal.training import Training
 from tellword.data import guess
 from tellword.data.levels import find_levels
 from tellword.data.reading import check_text_size, read_table
@@ -66,6 +68,8 @@ def validate(
     confounder: str | None = None,
     outcome: str | None = None,
     model: str | TextModel | Sequence[str | TextModel] | None = None,
+    encoder: str | None = None,
+    training: Training | None = None,
     scenario: Names = None,
     strength: float | None = None,
     draws: int = 20,
@@ -78,9 +82,16 @@ def validate(
     check_at_least("draws", draws, 1)
     check_at_least("seed", seed, 0)
     given = list(model) if isinstance(model, list | tuple) else [model] if model else []
-    models: list[Any] = [
-        make_model(m) if isinstance(m, str) else m for m in dict.fromkeys(given or ["default"])
+    asked: list[Any] = list(dict.fromkeys(given or ["default"]))
+    # Beside a model that needs the encoder, `default` stays the plain baseline.
+    stacked = None if {"encoder", "cbert"} & set(asked) else encoder
+    models = [
+        make_model(m, None, stacked if m == "default" else encoder, training)
+        if isinstance(m, str)
+        else m
+        for m in asked
     ]
+    check_used(asked, encoder, training)
     usual = [
         name
         for name in SCENARIOS
@@ -104,13 +115,14 @@ def validate(
         rows, fields, {role: names[0] for role, names in named.items()}, treated, space, lang
     )
     world.strength = strength
-    with threadpool_limits(1):
+    with threadpool_limits(1, "blas"):
         results = simulate(world, scenarios, models, draws, seed)
     settings: dict[str, Any] = {
         "data": table.name,
         "text": fields,
         **roles,
         "model": [m.name for m in models],
+        "training": {m.name: settings_of(m) for m in models},
         "scenario": scenarios,
     }
     settings |= {"strength": strength, "draws": draws, "seed": seed, "read": table.detected}
@@ -206,7 +218,6 @@ def _estimates(world: World, draw: Draw, models: list[TextModel], seed: int) -> 
         )
     inputs = world.inputs if draw.rows is None else world.inputs.subset(draw.rows)
     problem = Problem(inputs, t, y, np.ones(len(t)), group_texts(len(t), inputs.texts, None))
-    folds = make_folds(problem, 5, seed)
 
     def outcome(model: str, estimator: str, estimate: estimators.Estimate) -> Outcome:
         return (
@@ -217,7 +228,7 @@ def _estimates(world: World, draw: Draw, models: list[TextModel], seed: int) -> 
         )
 
     for model in models:
-        reads_text = model.name != "none"
+        reads_text, folds = model.name != "none", make_folds(problem, usual_folds(model), seed)
         plan = Plan(draw.estimand, "balance" if reads_text else "propensity", reads_text)
         analysis = analyse(problem, cross_fit(model, problem, folds, seed), folds, plan)
         yield outcome(model.name, "aipw", analysis.main)

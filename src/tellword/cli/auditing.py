@@ -83,6 +83,9 @@ def _check_gate(failures: list[str]) -> None:
 @flags.with_flags(options=_audit_flags, read=flags.reading)
 def audit(
     options: dict[str, Any],
+    probe: Annotated[
+        str, Option(metavar="default|paper", help="paper: Adam, tuned by Optuna. Far slower.")
+    ] = "default",
     fail_on: FailOn = None,
     save_accepted: Annotated[
         Path | None, Option(metavar="FILE", help="Accept all of today's findings.")
@@ -95,7 +98,7 @@ def audit(
     check_writable(out, [options["data"], options["test"], options["accepted"]])
     check_writable(save_accepted, [options["data"], options["test"]])
     with progress():
-        result = tellword.audit(**options, fail_on=fail_on, read=read)
+        result = tellword.audit(**options, probe=probe, fail_on=fail_on, read=read)
     if save_accepted:
         result.save_accepted(save_accepted)
     show(result, as_json, out)

@@ -16,7 +16,25 @@ Treatment = Annotated[str | None, Option(metavar="COL", help="A column with two 
 Treated = Annotated[
     str | None, Option(metavar="VALUE", help="The treated level, unless it is 1, true or yes.")
 ]
-_MODELS = "default|none|bow|concepts|lda"
+_MODELS = "default|none|bow|concepts|lda|encoder|nn|atm|catm|cbert"
+
+
+def _training(
+    epochs: Annotated[int | None, Option(help="The most passes of a neural model.")] = None,
+    batch_size: Annotated[int | None, Option(help="Texts in a training step.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The peak rate of Adam.")] = None,
+    max_tokens: Annotated[int | None, Option(help="Where an encoder cuts a text short.")] = None,
+    topics: Annotated[int | None, Option(help="Topics of catm, atm and nn.")] = None,
+    lm_weight: Annotated[
+        float | None, Option(help="Of the language loss; 0 for supervision alone.")
+    ] = None,
+    propensity_weight: Annotated[float | None, Option(help="Of the treatment's loss.")] = None,
+    outcome_weight: Annotated[float | None, Option(help="Of the outcome's loss.")] = None,
+    device: Annotated[
+        str | None, Option(metavar="auto|cpu|cuda|mps", help="Where a neural model runs.")
+    ] = None,
+) -> Any:
+    return tellword.Training(**locals())
 
 
 def _effect_flags(
@@ -67,7 +85,13 @@ def _effect_flags(
         str | None,
         Option(metavar="balance|outcome|propensity", help="How the arms are made comparable."),
     ] = None,
-    folds: Annotated[int, Option(help="Folds for cross-fitting.")] = 5,
+    save_model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also fit a neural model on all rows, and save it."),
+    ] = None,
+    folds: Annotated[
+        int | None, Option(help="Folds for cross-fitting: 5, or 3 for a model that is trained.")
+    ] = None,
     repeats: Annotated[int, Option(help="Take the median over this many splits.")] = 1,
     trim: Annotated[
         float, Option(help="Drop rows whose propensity is this close to the limit.")
@@ -98,7 +122,7 @@ def _saved_finding(path: Path | None, name: str) -> dict[str, Any]:
     return dict(found[0])
 
 
-@flags.with_flags(options=_effect_flags, read=flags.reading)
+@flags.with_flags(options=_effect_flags, training=_training, read=flags.reading)
 def effect(
     options: dict[str, Any],
     finding: Annotated[
@@ -112,6 +136,7 @@ def effect(
     ] = None,
     out: flags.Out = None,
     as_json: flags.Json = False,
+    training: Any = None,
     read: Any = None,
 ) -> None:
     """Estimate an effect, with text as confounder, mediator or treatment."""
@@ -121,14 +146,16 @@ def effect(
             raise TellwordError("Give either --treatment or --finding.")
         options["treatment"] = _saved_finding(audit, finding)
     with progress():
-        result = tellword.effect(**options, read=read)
+        result = tellword.effect(**options, training=training, read=read)
     if export is not None:
         result.export(export)
         complain(f"Wrote the exports to {export}")
+    if options["save_model"] is not None:
+        complain(f"Wrote {options['save_model']}")
     show(result, as_json, out)
 
 
-@flags.with_flags(read=flags.reading)
+@flags.with_flags(training=_training, read=flags.reading)
 def validate(
     data: flags.Data,
     text: flags.Text = None,
@@ -144,6 +171,7 @@ def validate(
     model: Annotated[
         list[str] | None, Option(metavar=_MODELS, help="Repeat it to compare models.")
     ] = None,
+    encoder: flags.Encoder = None,
     scenario: Annotated[
         list[str] | None, Option(metavar="NAME", help="Run only these; see docs/validate.md.")
     ] = None,
@@ -154,6 +182,7 @@ def validate(
     seed: flags.Seed = 0,
     out: flags.Out = None,
     as_json: flags.Json = False,
+    training: Any = None,
     read: Any = None,
 ) -> None:
     """Simulate known effects on your texts, to see which method you can trust."""

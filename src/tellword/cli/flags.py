@@ -66,7 +66,7 @@ def with_flags(
 
 def reading(
     format: Annotated[
-        str | None, Option(help="csv, tsv, jsonl, json, parquet, xlsx or fasttext; detected.")
+        str | None, Option(help="csv, tsv, jsonl, json, parquet, xlsx, fasttext or text; detected.")
     ] = None,
     encoding: Annotated[str | None, Option(help="Such as utf-8 or cp1252; detected.")] = None,
     separator: Annotated[str | None, Option(help="One character, or tab; detected.")] = None,

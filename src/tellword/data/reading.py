@@ -14,7 +14,7 @@ from tellword.data import limits, sources
 from tellword.data.formats import delimited, folders, frames, records, sheets
 from tellword.data.table import ReadOptions, Request, Table, fold
 
-FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "fasttext")
+FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "fasttext", "text")
 _WHOLE_FILE = 2**31  # A JSON array is often one line.
 
 
@@ -67,6 +67,8 @@ def _read_stream(stream: IO[bytes], request: Request) -> Table:
         table = records.read_array("".join(lines(_WHOLE_FILE)), request)
     elif kind == "jsonl":
         table = records.read_lines(lines(), request)
+    elif kind == "text":
+        table = records.read_text(lines(), request)
     elif kind == "fasttext":
         table = records.read_fasttext(lines(), request)
     else:

@@ -34,16 +34,20 @@ def load_space(space: Space | PathLike | None = None) -> Space:
     return read_space(path) if start[4:] == b"\0\0\0\0{" else read_vectors(path)
 
 
-def space_and_language(
-    space: Space | PathLike | None, code: str | None
-) -> tuple[Space | None, str]:
-    """The space is None if it is to be built from the data's own vocabulary.
-
-    The language is `fr` for `fr`, `FR` or `fr-CA`; with no code, it is the space's.
-    """
+def language(code: str | None) -> str:
+    """`fr` for `fr`, `FR` or `fr-CA`."""
     lang = (code or "").strip().lower().replace("_", "-").split("-")[0]
     if code is not None and not (lang.isascii() and lang.isalpha() and len(lang) in (2, 3)):
         raise TellwordError(f"--lang takes a language code such as fr or zh, not {code!r}.")
+    return lang
+
+
+def space_and_language(
+    space: Space | PathLike | None, code: str | None
+) -> tuple[Space | None, str]:
+    """The space is None if it is to be built from the data's own vocabulary. With no code, the
+    language is the space's."""
+    lang = language(code)
     if space == FROM_DATA or (space is None and lang not in ("", "en")):
         return None, lang or "en"
     found = load_space(space)

@@ -27,9 +27,10 @@ class Design:
     flags: sparse.csr_array  # Words and themes, to choose from.
     tfidf: sparse.csr_array
     axes: np.ndarray  # The texts' main contrasts.
+    vectors: np.ndarray  # Frozen embeddings.
 
     def __getitem__(self, rows: np.ndarray) -> "Design":
-        return Design(self.dense[rows], self.flags[rows], self.tfidf[rows], self.axes[rows])
+        return Design(*(part[rows] for part in vars(self).values()))
 
 
 def _association(x: sparse.csr_array, *targets: np.ndarray) -> list[np.ndarray]:
@@ -49,7 +50,8 @@ def _dense(train: sparse.csr_array, new: sparse.csr_array, ids: np.ndarray) -> S
 
 
 def linear_scores(train: Design, t: np.ndarray, y: np.ndarray, new: Design) -> Scores:
-    """Scores from the covariates alone, then from a few words, many words, topics and all words."""
+    """Scores from the covariates alone, then from a few words, many words, topics, all words and
+    embeddings."""
     centred = t - t.mean()
 
     def fixed(design: Design, arm: np.ndarray | float) -> np.ndarray:
@@ -84,6 +86,11 @@ def linear_scores(train: Design, t: np.ndarray, y: np.ndarray, new: Design) -> S
         columns.append(regress(train.axes, [new.axes] * 2, np.full(train.axes.shape[1], 300.0)))
         path = _all_words(train.tfidf, np.clip(z / 2, 0.3, 6).astype(np.float32), residual, centred)
         columns += [[new.tfidf @ weights] * 2 for weights in path]
+    if size := train.vectors.shape[1]:
+        for strength in (3.0, 50.0):
+            columns.append(
+                regress(train.vectors, [new.vectors] * 2, np.full(size, strength * size))
+            )
     return np.column_stack([c[0] for c in columns]), np.column_stack([c[1] for c in columns])
 
 

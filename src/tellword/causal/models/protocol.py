@@ -1,7 +1,7 @@
 """The protocol between cross-fitting and whatever turns text into q0, q1 and g."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -38,3 +38,12 @@ class TextModel(Protocol):
     def fit_predict(self, fold: Fold) -> Predictions:
         """Learn from the training rows, and predict the test rows."""
         ...
+
+
+@dataclass
+class Fit:
+    """One fold's predictions, with what a built-in model has to tell about itself."""
+
+    predictions: Predictions
+    notes: dict[str, Any] = field(default_factory=dict)
+    topics: np.ndarray | None = None  # The test rows' shares of each.

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse, special
@@ -9,6 +10,7 @@ from scipy import sparse, special
 from tellword.base.parallel import in_background
 from tellword.causal.inputs import Inputs, standardised
 from tellword.causal.models.learners import Design, Scores, boosted_scores, linear_scores
+from tellword.causal.models.neural import encoder_of
 from tellword.causal.models.protocol import Fold, Predictions
 from tellword.causal.regression import Curve, glm
 from tellword.data.folds import assign_folds
@@ -18,17 +20,23 @@ _INNER_FOLDS = 4
 
 @dataclass
 class Stack:
-    """`none` is the same stack with the text left out."""
+    """`none` is the same stack with the text left out, and `encoder` with frozen embeddings in
+    place of the words."""
 
     name: str = "default"
-    reads_text: bool = True
+    reads_words: bool = True
+    settings: dict[str, Any] | None = None  # Of the encoder, if there is one.
+
+    @property
+    def _key(self) -> str:
+        return f"{self.name} {self.settings}"
 
     def fit_predict(self, fold: Fold) -> Predictions:
         inner = assign_folds(fold.units, np.zeros(len(fold.t), int), _INNER_FOLDS, fold.seed)
         self._design(fold.inputs)
         # Simulations redraw the outcome alone, so they share the propensity.
         parts = (fold.train, fold.test, fold.t, fold.w, inner)
-        key = self.name, hashlib.sha256(b"".join(part.tobytes() for part in parts)).digest()
+        key = self._key, hashlib.sha256(b"".join(part.tobytes() for part in parts)).digest()
 
         def propensity() -> np.ndarray:
             if key not in fold.inputs.cache:
@@ -40,23 +48,27 @@ class Stack:
         return Predictions(q0, q1, g.result())
 
     def _design(self, inputs: Inputs) -> Design:
-        if self.name not in inputs.cache:
+        if self._key not in inputs.cache:
             dense = with_curves(inputs.covariates)
             nothing = sparse.csr_array((len(inputs), 0), dtype=np.float32)
-            design = Design(dense, nothing, nothing, dense[:, :0])
-            if self.reads_text:
+            design = Design(dense, nothing, nothing, dense[:, :0], dense[:, :0])
+            if self.reads_words:
                 flags = sparse.hstack([inputs.present, inputs.themes], format="csr")
-                design = Design(
-                    np.hstack([dense, inputs.lengths]), flags, inputs.tfidf, inputs.axes
+                dense = np.hstack([dense, inputs.lengths])
+                design = Design(dense, flags, inputs.tfidf, inputs.axes, dense[:, :0])
+            if self.settings:
+                vectors = encoder_of(inputs, self.settings).frozen
+                design.vectors = (vectors - vectors.mean(axis=0)) / (
+                    vectors.std(axis=0).mean() or 1
                 )
-            inputs.cache[self.name] = design
-        return inputs.cache[self.name]
+            inputs.cache[self._key] = design
+        return inputs.cache[self._key]
 
     def _predict(
         self, fold: Fold, inner: np.ndarray, t: np.ndarray, y: np.ndarray, binary: bool
     ) -> Scores:
         design, covariates = self._design(fold.inputs), fold.inputs.covariates
-        if not design.dense.shape[1]:
+        if not design.dense.shape[1] + design.vectors.shape[1]:
             means = (np.average(y, weights=fold.w * (t == min(arm, t.max()))) for arm in (0, 1))
             return tuple(np.full(len(fold.test), mean) for mean in means)  # type: ignore[return-value]
 

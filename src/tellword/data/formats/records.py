@@ -1,4 +1,4 @@
-"""JSON Lines, JSON arrays and fastText lines."""
+"""JSON Lines, JSON arrays, fastText lines and plain lines."""
 
 import json
 import math
@@ -55,6 +55,10 @@ def read_fasttext(lines: Iterable[str], request: Request) -> Table:
                 yield {"label": next(iter(labels), None), "text": _LABEL.sub("", line).strip()}
 
     return _table(records(), request, "fasttext")
+
+
+def read_text(lines: Iterable[str], request: Request) -> Table:
+    return _table(({"text": line.strip()} for line in lines if not line.isspace()), request, "text")
 
 
 def _parse(text: str, name: str, line: int) -> Any:

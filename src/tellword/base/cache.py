@@ -1,0 +1,51 @@
+"""Work kept on disk under the hash of its inputs. Files appear whole, so runs can share them."""
+
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from tellword.base.errors import TellwordError
+from tellword.base.files import cache_folder, replacing
+from tellword.base.version import __version__
+
+Kept = tuple[dict[str, np.ndarray], dict[str, Any]]
+
+
+def digest(*parts: Any) -> str:
+    """Of arrays, and of anything that JSON can hold."""
+    total = hashlib.sha256(__version__.encode())
+    for part in parts:
+        is_array = isinstance(part, np.ndarray)
+        total.update(json.dumps([part.shape, part.dtype.str] if is_array else part).encode())
+        if is_array:
+            total.update(np.ascontiguousarray(part).data)
+    return total.hexdigest()[:32]
+
+
+def cache_path(*parts: str) -> Path:
+    return cache_folder().joinpath(*parts[:-1], parts[-1] + ".safetensors")
+
+
+def keep(path: Path, arrays: dict[str, np.ndarray], notes: dict[str, Any] | None = None) -> None:
+    """A cache that cannot be written costs time later, which is no reason to stop now."""
+    whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    with suppress(OSError, TellwordError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch:
+            scratch.write_bytes(save(whole, {"notes": json.dumps(notes or {})}))
+
+
+def recall(path: Path) -> Kept | None:
+    """None if the file is missing or damaged."""
+    try:
+        with safe_open(path, "numpy") as file:
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            return arrays, json.loads((file.metadata() or {})["notes"])
+    except (SafetensorError, OSError, KeyError, ValueError):
+        return None
