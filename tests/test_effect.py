@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 import tellword
 from tellword import TellwordError
-from tellword.causal.models import MODELS, make_model
+from tellword.causal.models import CORE_MODELS, make_model
 
 ROWS = 1_500
 SPORTS = ["tennis", "golf", "hockey", "soccer"]
@@ -50,7 +50,7 @@ def assert_near(entry, truth):
     assert abs(entry["estimate"] - truth) < 3 * entry["se"] < 0.6
 
 
-@pytest.mark.parametrize("model", [name for name in MODELS if name != "none"])
+@pytest.mark.parametrize("model", [name for name in CORE_MODELS if name != "none"])
 def test_each_model_finds_a_negative_effect_hidden_by_the_text(frame, model):
     result = estimate(frame, model=model)
     assert result.unadjusted > 0.1

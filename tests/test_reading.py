@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from tellword import ReadOptions, TellwordError
 from tellword.data.reading import read_table
-from tellword.data.writing import write_table
+from tellword.data.writing import Extended
 
 ROWS = [
     ["Un été très agréable, à côté de la mer; c’est sûr", "pos"],
@@ -301,8 +301,8 @@ def test_any_table_in_any_dialect_reads_back(read, rows, separator, encoding, en
 @given(TABLES)
 def test_any_table_that_is_written_reads_back(tmp_path, ending, rows):
     table = read_table(pl.DataFrame(rows, HEADER, orient="row"), keep_values=True)
-    write_table(table, [pl.Series("n", range(len(rows)))], tmp_path / f"out.{ending}")
     path = tmp_path / f"out.{ending}"
+    Extended(table, lambda cells, start: [pl.Series("n", range(len(cells)))]).write(path)
     assert_reads_back(lambda **options: read_table(path, HEADER, ReadOptions(**options)), rows)
 
 

@@ -13,9 +13,10 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.proportion import proportion_confint
 
 import tellword
+from tellword.auditing.clustering import Grouped, variance
 from tellword.auditing.features import Block
 from tellword.auditing.probes import accuracy_interval
-from tellword.auditing.significance import Grouped, log_p_values
+from tellword.auditing.significance import log_p_values
 from tellword.auditing.softmax import Softmax
 from tellword.auditing.tally import count
 from tellword.data import tokens
@@ -66,9 +67,8 @@ def test_clustered_variance_matches_simulation():
         y = rng.integers(2, size=200)[clusters]
         tally = count(cue, y, strata, 2)
         excesses.append(tally.excess(1)[0])
-        variances.append(
-            Grouped(cue.tocsc(), y, strata, clusters).variance(tally, 1, first, first)[0]
-        )
+        pairs = Grouped.of(cue, y, strata, clusters).pairs(tally, 1, first, first)
+        variances.append(variance(tally.variance(1), pairs)[0])
     assert np.mean(variances) == pytest.approx(np.var(excesses), rel=0.15)
     assert np.var(excesses) > 2 * tally.variance(1)[0]
 
@@ -111,7 +111,7 @@ def test_batches_do_not_change_the_result(monkeypatch):
     whole = tellword.audit(frame, "text", "label", group="g", test=frame[:300])
     monkeypatch.setattr(tokens, "BATCH_BYTES", 9_000)
     parts = tellword.audit(frame, "text", "label", group="g", test=frame[:300])
-    assert len(parts._studies[0].corpus.batches) > 10 and len(whole.findings) >= 2
+    assert len(parts._studies[0].corpus.shards) > 10 and len(whole.findings) >= 2
     assert parts.to_dict() == whole.to_dict()
 
 

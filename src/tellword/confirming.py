@@ -12,6 +12,7 @@ from tellword.auditing.gate import read_accepted
 from tellword.auditing.run import judged_studies, shown_settings
 from tellword.auditing.settings import Settings
 from tellword.auditing.study import prepare
+from tellword.base.cluster import connected
 from tellword.base.errors import Notice, TellwordError, check_at_least
 from tellword.base.progress import listening, track
 from tellword.causal.run import effect
@@ -52,19 +53,24 @@ def confirm(
     settings = Settings.of(data=data, text=text, label=label, **options)
     if len(settings.label) > 1:
         raise TellwordError("confirm takes one --label.")
+    with connected(settings.scheduler):
+        return _confirm(settings, top)
+
+
+def _confirm(settings: Settings, top: int) -> Confirmation:
     (whole,) = prepare(settings)
     rows, space = whole.context.corpus.data, whole.context.space
     is_first = assign_folds(rows.grouping.units, rows.y, 2, settings.seed) == 0
     names = pl.Series(settings.label[0], rows.classes.names).gather(rows.y)
-    first = rows.table.frame[rows.rows].with_columns(names).filter(is_first)
+    first = rows.table.take(rows.rows[is_first]).frame.with_columns(names.filter(is_first))
     half = replace(
         settings, data=first, test=None, space=space, label_kind="classes", predictions=None
     )
     (study,), _ = judged_studies(prepare(half), half, read_accepted(settings.accepted))
 
-    second = pl.DataFrame(rows.texts | {_GROUP: pl.Series(rows.grouping.clusters)}).filter(
-        ~is_first
-    )
+    others = np.flatnonzero(~is_first)
+    columns = [rows.text(field, others) for field in rows.texts]
+    second = pl.DataFrame([*columns, pl.Series(_GROUP, rows.grouping.clusters[others])])
     notices, effects = list(whole.notices), []
     chosen = [finding for finding in study.findings if finding.words][:top]
     for finding in track("Testing findings", chosen):

@@ -13,7 +13,7 @@ from tellword.base.files import PathLike, check_writable
 from tellword.causal.result import EffectResult
 from tellword.causal.run import effect
 from tellword.data.reading import read_table
-from tellword.data.writing import write_table
+from tellword.data.writing import Extended
 from tellword.report.result import Result
 
 CITIES = (
@@ -99,7 +99,7 @@ def demo(out: PathLike | None = None, *, write: PathLike | None = None, seed: in
     check_writable(out)
     frame = reviews(seed=seed)
     if write is not None:
-        write_table(read_table(frame, keep_values=True), [], write)
+        Extended(read_table(frame, keep_values=True), lambda cells, start: []).write(write)
     results = (
         audit(frame, "review", "label", seed=seed),
         effect(frame, outcome="votes", treatment="replied", text="review", seed=seed),

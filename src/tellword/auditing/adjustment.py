@@ -3,34 +3,36 @@
 import numpy as np
 from scipy import sparse
 
-from tellword.auditing.discovery import Selection
-from tellword.auditing.study import Study
+from tellword.auditing.discovery import Tell
+from tellword.auditing.merging import SAMPLE_ROWS
+from tellword.data.corpus import Corpus
 
 _CONTROLS = 100
 _MOST_ROWS = 30_000
 
 
-def share_left(study: Study) -> np.ndarray:
+def share_left(tells: list[Tell], present: sparse.csc_array, corpus: Corpus) -> np.ndarray:
     """The ratio of adjusted to raw slopes in a linear model of the class, from 0 to 1.
 
-    Tells must be in order of strength.
+    `tells` and `present` are what `merge` returns.
     """
-    corpus, rows = study.corpus, study.corpus.sample(_MOST_ROWS)
-    if not study.tells:
+    if not tells:
         return np.zeros(0)
-    cues = Selection(study.tells).present(corpus, rows)
+    rows, cues = corpus.sample(_MOST_ROWS), present
+    if len(rows) < present.shape[0]:
+        cues = present[np.searchsorted(corpus.sample(SAMPLE_ROWS), rows)]
     lengths = [np.log1p(corpus.lengths(field)[rows]) for field in corpus.fields]
     held = cues[:, :_CONTROLS]
     controls = np.column_stack([held.toarray(), *lengths]).astype(np.float32, order="C")
     controls -= controls.mean(axis=0)
-    labels, column = np.unique([tell.label for tell in study.tells], return_inverse=True)
+    labels, column = np.unique([tell.label for tell in tells], return_inverse=True)
     y = (corpus.data.y[rows, None] == labels).astype(np.float32)
     y -= y.mean(axis=0)
 
     inverse = np.linalg.inv((controls.T @ controls).astype(float) + np.eye(controls.shape[1]))
     slopes = inverse @ (controls.T @ y)
     each = np.arange(len(column))
-    shared = sparse.csr_array(cues).T @ controls
+    shared = cues.T @ controls
     covariance, size = (cues.T @ y)[each, column], cues.sum(axis=0)
     variance = np.maximum(size * (1 - size / len(rows)), 1)
     adjusted = (covariance - (shared @ slopes)[each, column]) / np.maximum(

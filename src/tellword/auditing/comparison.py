@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
 from tellword.auditing.features import mean_vector_blocks
 from tellword.auditing.probes import Sample, featurise, held_out_folds, probe_rows, train_probe
 from tellword.auditing.reliance import accuracy_on
-from tellword.auditing.shortcuts import Shortcut, presence
+from tellword.auditing.shortcuts import Shortcut, masked, presence
 from tellword.auditing.study import Study
 from tellword.base.progress import track
 from tellword.data.tokens import tokenise
@@ -20,7 +19,6 @@ def compare(
     study: Study,
     shortcuts: list[Shortcut],
     cues: sparse.csc_array,
-    masked: dict[str, pl.Series],
     weights: np.ndarray,
     keep: np.ndarray,
     seed: int,
@@ -30,13 +28,14 @@ def compare(
     space, classes = context.space, len(corpus.data.classes.names)
     codes, rows = space.probe_codes(context.space_rows), probe_rows(corpus, seed)
     original = featurise(corpus, codes, context, seed).only(corpus.fields)
-    vocabulary, tokens = tokenise([masked[f].gather(rows) for f in corpus.fields], corpus.tokeniser)
+    texts = [masked(corpus.data.text(f, rows), f, shortcuts, corpus) for f in corpus.fields]
+    vocabulary, tokens = tokenise(texts, corpus.tokeniser)
     counts = {field: part.counts for field, part in zip(corpus.fields, tokens, strict=True)}
     blocks = mean_vector_blocks(counts, space.probe_codes(space.lookup(vocabulary)))
     if study.test:
         inside = np.ones(len(rows), bool)
         held = featurise(study.test, codes, context, seed).only(corpus.fields)
-        held_cues = presence(shortcuts, study.test)[probe_rows(study.test, seed)]
+        held_cues = presence(shortcuts, study.test, probe_rows(study.test, seed))
     else:
         inside = ~held_out_folds(original, seed + 1)[0]
         held, held_cues = original.take(~inside), cues[rows[~inside]]

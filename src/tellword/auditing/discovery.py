@@ -1,19 +1,19 @@
 """Test every cue against every class, and keep those that pass with family-wise error control."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from scipy import sparse, special
 
-from tellword.auditing.cues.base import Cues, WordSets
-from tellword.auditing.significance import Grouped, log_p_values
+from tellword.auditing.clustering import variances
+from tellword.auditing.cues.base import Cues, WordSets, own_strata
+from tellword.auditing.significance import log_p_values
 from tellword.auditing.tally import Tally
 from tellword.data.corpus import Batch, Corpus
 
-Strata = Callable[[Cues, Batch], np.ndarray]
 ALPHA = 0.05
 _CHUNK = 2_000
 
@@ -131,15 +131,11 @@ def discover(
             )
             log_q = _log_q(counts, label, promising, variance[promising], tests)
             passed[label] = promising[log_q <= np.log(ALPHA)]
-        union = np.unique(np.concatenate(list(passed.values())))
-        if not len(union):
+        if not any(map(len, passed.values())):
             continue
-        dependence = gather_grouped(
-            cues.take(union), corpus, lambda chosen, batch: chosen.strata(batch)
-        )
+        clustered = variances(cues, corpus, counts, passed, own_strata)
         for label, chosen in passed.items():
-            variance = dependence.variance(counts, label, chosen, np.searchsorted(union, chosen))
-            log_q = _log_q(counts, label, chosen, variance, tests)
+            log_q = _log_q(counts, label, chosen, clustered[label], tests)
             excess, hits = counts.excess(label), counts.hits(label)
             best: dict[str, Tell] = {}
             scores = -special.ndtri_exp(log_q - np.log(tests))
@@ -174,15 +170,3 @@ def _worth_testing(rows: list[np.ndarray], base_rates: np.ndarray) -> tuple[np.n
         fewest = np.maximum(3, np.log(max(tests, 1) / ALPHA) / surprise)
         tests = int((len(sizes) - np.searchsorted(sizes, fewest)).sum())
     return fewest, tests
-
-
-def gather_grouped(cues: Cues, corpus: Corpus, strata_of: Strata) -> Grouped:
-    rows = corpus.data.grouping.in_company
-    if not len(rows):
-        return Grouped(sparse.csc_array((0, len(cues))), rows, rows, rows)
-    present, strata = zip(
-        *corpus.map(lambda b: (cues.present(b), strata_of(cues, b)), rows), strict=True
-    )
-    clusters = np.unique(corpus.data.grouping.clusters[rows], return_inverse=True)[1]
-    matrix = sparse.vstack(present, format="csr").tocsc()
-    return Grouped(matrix, corpus.data.y[rows], np.concatenate(strata), clusters)

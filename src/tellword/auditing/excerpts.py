@@ -29,7 +29,8 @@ def add_excerpts(findings: list[Finding], tells: list[Tell], corpus: Corpus) -> 
         list(dict.fromkeys([*fields, *(f for f in t.cues.fields if f in data.texts)]))
         for _, t, _, _ in jobs
     ]
-    texts = [data.texts[f][job[3]] for job, names in zip(jobs, shown, strict=True) for f in names]
+    cells = {f: data.text(f, np.array([job[3] for job in jobs], int)) for f in corpus.fields}
+    texts = [cells[field][number] for number, names in enumerate(shown) for field in names]
     pieces = tokeniser.pieces(pl.Series(texts, dtype=pl.String))
     spellings = pieces.explode(empty_as_null=False).unique()
     words_in = dict(zip(spellings.to_list(), tokeniser.split(spellings).to_list(), strict=True))

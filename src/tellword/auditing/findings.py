@@ -16,6 +16,7 @@ from tellword.data.labels import Classes
 
 WORDS_SHOWN = 20
 EXAMPLES = 5
+_LIKELY_ROWS = 3_000
 
 
 @dataclass
@@ -109,6 +110,21 @@ def describe(tells: list[Tell], words: list[np.ndarray], corpus: Corpus) -> list
 
 def _examples(tells: list[Tell], words: list[np.ndarray], corpus: Corpus) -> list[np.ndarray]:
     """Rows of the tell's class that show one of its listed words, in the order of their hash."""
+    # The rows that come first by hash are enough for most tells.
+    found = _first_rows(tells, words, corpus, corpus.sample(_LIKELY_ROWS))
+    for size in (_LIKELY_ROWS * 30, len(corpus.data)):
+        short = [i for i, rows in enumerate(found) if len(rows) < min(EXAMPLES, tells[i].hits)]
+        again = [tells[i] for i in short], [words[i] for i in short]
+        for i, rows in zip(short, _first_rows(*again, corpus, corpus.sample(size)), strict=True):
+            found[i] = rows
+        if size >= len(corpus.data):
+            break
+    return found
+
+
+def _first_rows(
+    tells: list[Tell], words: list[np.ndarray], corpus: Corpus, among: np.ndarray
+) -> list[np.ndarray]:
     if not tells:
         return []
     shown = Selection(tells, [ids[:WORDS_SHOWN] for ids in words])
@@ -125,5 +141,5 @@ def _examples(tells: list[Tell], words: list[np.ndarray], corpus: Corpus) -> lis
         agrees = batch.y[rows] == labels[owners]
         return first(batch.rows[rows[agrees]], owners[agrees])
 
-    rows, owners = first(*map(np.concatenate, zip(*corpus.map(in_batch), strict=True)))
+    rows, owners = first(*map(np.concatenate, zip(*corpus.map(in_batch, among), strict=True)))
     return np.split(rows, np.searchsorted(owners, np.arange(1, len(tells))))

@@ -65,13 +65,14 @@ def _entry(
     rows: Any = None,
 ) -> dict[str, Any]:
     shown = np.flatnonzero(flags)[:_EXAMPLES]
+    texts = zip(*(data.text(field, shown) for field in data.texts), strict=True)
     return {
         "kind": kind,
         "rows": int(flags.sum() if rows is None else rows),
         "of": len(data),
         "examples": data.rows[shown].tolist(),
         "matches": train.rows[match[shown]].tolist(),
-        "texts": [" | ".join(t[int(row)][:160] for t in data.texts.values()) for row in shown],
+        "texts": [" | ".join(text[:160] for text in row) for row in texts],
     }
 
 

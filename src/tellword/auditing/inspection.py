@@ -1,6 +1,7 @@
 """Follow-up on findings or on the user's own words: rates, correlations, rows, contributions."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import permutations
 from typing import Any
 
@@ -15,7 +16,7 @@ from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
 from tellword.data.table import Names, Table, as_list
 from tellword.data.tokens import positions
-from tellword.data.writing import write_table
+from tellword.data.writing import Extended
 from tellword.report.result import Result
 
 
@@ -38,13 +39,15 @@ class Inspection(Result):
 
     def frame(self) -> pl.DataFrame:
         """The rows, as text, with their numbers in `tellword_row`."""
-        return self._table.frame[self.rows].with_columns(self._numbers())
+        return self._chosen(typed=False).frame()
 
     def write(self, path: PathLike) -> None:
-        self.warnings += write_table(self._table.take(self.rows), [self._numbers()], path)
+        self.warnings += self._chosen(self._table.typed).write(path)
 
-    def _numbers(self) -> pl.Series:
-        return pl.Series("tellword_row", self.rows, dtype=pl.Int64)
+    def _chosen(self, typed: bool) -> Extended:
+        numbers = pl.Series("tellword_row", self.rows, dtype=pl.Int64)
+        table = replace(self._table.take(numbers.to_numpy()), typed=typed)
+        return Extended(table, lambda cells, start: [numbers.slice(start, len(cells))])
 
     def _summary(self) -> dict[str, Any]:
         return {"rows": self.rows, "classes": self.classes, "explanation": self.explanation}
@@ -74,7 +77,9 @@ def follow_up(
         for tell in tells:
             if tell.is_words and tell.field == field:
                 chosen[tell.word_ids] = 1
-        counts = counts + corpus.counts(field) @ chosen
+        counts = counts + np.concatenate(
+            [b.tokens[field].counts @ chosen for b in corpus.batches()]
+        )
     has = counts > 0
     classes = [
         _by_class(name, study.corpus.data.y == code, counts)
@@ -108,9 +113,7 @@ def word_contributions(study: Study, model: Softmax, row: int) -> dict[str, Any]
     corpus, data = study.corpus, study.corpus.data
     at = np.flatnonzero(data.rows == row)
     if not len(at):
-        raise TellwordError(
-            f"Row {row} was left out, or is not in 0 to {len(data.table.frame) - 1}."
-        )
+        raise TellwordError(f"Row {row} was left out, or is not in 0 to {len(data.table) - 1}.")
     codes = study.context.space.probe_codes(study.context.space_rows)
     blocks = mean_vector_blocks({field: corpus.counts(field, at) for field in corpus.fields}, codes)
     log_p = model.log_probabilities(blocks)[0]

@@ -38,7 +38,14 @@ class Meaning:
         )
 
 
-def class_vectors(
+def meanings_of(
+    study: Study, describe: Mapping[int, Sequence[str]]
+) -> tuple[list[Meaning | None], list[Notice]]:
+    classes, notices = _class_vectors(study, describe)
+    return _meanings(study, classes), notices
+
+
+def _class_vectors(
     study: Study, describe: Mapping[int, Sequence[str]]
 ) -> tuple[np.ndarray, list[Notice]]:
     """From each class's name and the user's words. Zero where neither says anything."""
@@ -60,7 +67,7 @@ def class_vectors(
     return np.array(vectors), [Notice("unknown-words", message)] if unknown else []
 
 
-def meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
+def _meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
     """None for a tell with no word that the space knows.
 
     A strong shortcut would vouch for itself, since its words become the class's telling words.

@@ -3,18 +3,21 @@
 from collections import defaultdict
 
 import numpy as np
+from scipy import sparse
 
 from tellword.auditing.discovery import Leanings, Selection, Tell
 from tellword.data.corpus import Corpus
 
-_SAMPLE_ROWS = 60_000
+SAMPLE_ROWS = 60_000
 _CLEAR = 3.0  # The z from which what is left of a tell is evidence of its own.
 # Of two tells that say the same, the one that explains more leads, even if a little weaker.
 _PREFERENCE = {"phrase": 1.35, "negation": 1.3, "concept": 1.25, "format": 1.2, "length": 0.9}
 
 
-def merge(tells: list[Tell], corpus: Corpus, leanings: Leanings) -> list[Tell]:
-    """What is left, strongest first."""
+def merge(
+    tells: list[Tell], corpus: Corpus, leanings: Leanings
+) -> tuple[list[Tell], sparse.csc_array]:
+    """What is left, strongest first, and which rows of `corpus.sample(SAMPLE_ROWS)` have each."""
 
     def priority(tell: Tell) -> tuple[float, int, str]:
         is_one_word = tell.kind == "concept" and not _has_several_carriers(tell, leanings)
@@ -27,8 +30,9 @@ def merge(tells: list[Tell], corpus: Corpus, leanings: Leanings) -> list[Tell]:
         alike[tell.field, tell.label].append(tell)
     rivals = [_merge_by_words(group, leanings) for group in alike.values()]
 
-    rows = corpus.sample(_SAMPLE_ROWS)
-    present = Selection([tell for group in rivals for tell in group]).present(corpus, rows)
+    rows = corpus.sample(SAMPLE_ROWS)
+    places = {tell: place for place, tell in enumerate(t for group in rivals for t in group)}
+    present = Selection(list(places)).present(corpus, rows)
     columns = (
         _bits(present.indices[a:b], len(rows))
         for a, b in zip(present.indptr, present.indptr[1:], strict=False)
@@ -37,7 +41,8 @@ def merge(tells: list[Tell], corpus: Corpus, leanings: Leanings) -> list[Tell]:
     for group in rivals:
         in_class = _bits(np.flatnonzero(corpus.data.y[rows] == group[0].label), len(rows))
         kept += _merge_by_rows(group, np.array([next(columns) for _ in group]), in_class, len(rows))
-    return sorted(kept, key=lambda tell: (-round(tell.z, 6), tell.key, tell.label))
+    kept.sort(key=lambda tell: (-round(tell.z, 6), tell.key, tell.label))
+    return kept, present[:, [places[tell] for tell in kept]]
 
 
 def _stands(excess: np.ndarray, variance: np.ndarray, left: np.ndarray, share: float) -> bool:

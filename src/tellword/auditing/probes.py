@@ -49,7 +49,7 @@ def featurise(corpus: Corpus, codes: sparse.csr_array, context: Context, seed: i
     rows, data = probe_rows(corpus, seed), corpus.data
     blocks = mean_vector_blocks({f: corpus.counts(f, rows) for f in corpus.fields}, codes)
     for column, levels in context.meta.items():
-        values = levels.apply(data.column(column).gather(rows))
+        values = levels.apply(data.table[column].gather(data.rows[rows]))
         blocks.append(Block(column, (column,), indicator(values, len(levels.names) + 1).T.tocsr()))
     return Sample(blocks, data.y[rows], data.grouping.units[rows])
 

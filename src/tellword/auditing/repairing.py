@@ -1,6 +1,7 @@
 """Repair: masked text, weights, a balanced subset and a bias-only model."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,16 +18,18 @@ from tellword.auditing.settings import Settings
 from tellword.auditing.shortcuts import Shortcut, fit_shortcuts, masked, presence
 from tellword.auditing.softmax import Softmax
 from tellword.auditing.study import Study, locate, prepare
+from tellword.base.cluster import connected
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
 from tellword.base.progress import step
-from tellword.data.folds import assign_folds
+from tellword.data.folds import assign_folds, scramble
 from tellword.data.labelled import Labelled
 from tellword.data.table import Names, as_list
-from tellword.data.writing import check_destination, check_new_columns, typed_frame, write_table
+from tellword.data.writing import Extended, check_destination, check_new_columns
 from tellword.report.result import Report
 
 _ADDED = ("tellword_weight", "tellword_keep", "tellword_easy")
+_MOST_FITTED = 250_000
 
 
 class RepairResult(Report):
@@ -41,12 +44,20 @@ class RepairResult(Report):
         rows: dict[str, Any],
         repaired: list[dict[str, Any]],
         comparison: list[dict[str, Any]],
-        frames: list[pl.DataFrame],
+        tables: list[Extended],
     ) -> None:
         super().__init__(settings, warnings)
         self.rows, self.repaired, self.comparison = rows, repaired, comparison
-        self.frame, self.test_frame = frames[0], frames[1] if len(frames) > 1 else None
+        self._tables = tables
         self.failures: list[str] = []
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        return self._tables[0].frame()
+
+    @cached_property
+    def test_frame(self) -> pl.DataFrame | None:
+        return self._tables[1].frame() if len(self._tables) > 1 else None
 
     def _summary(self) -> dict[str, Any]:
         return {
@@ -77,7 +88,7 @@ def repair(
     if write_test is not None and (settings.test is None or write_test == write):
         raise TellwordError("--write-test needs --test, and a path other than that of --write.")
     paths = [path for path in (write, write_test) if path]
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1, "blas"), connected(settings.scheduler):
         for path in paths:
             check_destination(path, [data, settings.test, settings.accepted])
         accepted = gate.read_accepted(settings.accepted)
@@ -92,18 +103,15 @@ def repair(
         cues = presence(shortcuts, study.corpus)
         y, seed = sets[0].y, settings.seed
         weights, keep = independence_weights(cues, y), balanced_subset(cues, y, seed)
-        texts = _masked_columns(study, shortcuts, sets[0])
-        used = {
-            f: column.gather(sets[0].rows) for f, column in zip(settings.text, texts, strict=True)
-        }
-        comparison = list(compare(study, shortcuts, cues, used, weights, keep, seed))
+        comparison = list(compare(study, shortcuts, cues, weights, keep, seed))
         values = [(weights, 1.0), (keep, False), (_out_of_fold(cues, sets[0], seed), None)]
-        added = [texts + [_spread(sets[0], n, *v) for n, v in zip(_ADDED, values, strict=True)]]
+        added = [[_spread(sets[0], n, *v) for n, v in zip(_ADDED, values, strict=True)]]
         if study.test:
             added.append(_test_columns(study, shortcuts, cues))
 
-    for each, columns, target in zip(sets, added, (write, write_test), strict=False):
-        notices += write_table(each.table, columns, target) if target else []
+    tables = [_extended(study, shortcuts, *parts) for parts in zip(sets, added, strict=True)]
+    for table, target in zip(tables, (write, write_test), strict=False):
+        notices += table.write(target) if target else []
     repaired = [
         _describe(s, cues[:, [j]].indices, study, weights, keep) for j, s in enumerate(shortcuts)
     ]
@@ -114,7 +122,7 @@ def repair(
         sets[0].accounting,
         repaired,
         comparison,
-        [typed_frame(each.table, columns) for each, columns in zip(sets, added, strict=True)],
+        tables,
     )
     if settings.fail_on:
         overlap = gate.overlap_rows(hygiene.check([study.corpus], study.test))
@@ -128,20 +136,30 @@ def _chosen(study: Study, ids: list[str]) -> list[int]:
     return [i for i, finding in enumerate(study.findings) if finding.verdict == "suspect"]
 
 
-def _masked_columns(study: Study, shortcuts: list[Shortcut], data: Labelled) -> list[pl.Series]:
-    table = data.table
-    return [masked(table.frame[table.column(f)], f, shortcuts, study.corpus) for f in data.texts]
+def _extended(
+    study: Study, shortcuts: list[Shortcut], data: Labelled, columns: list[pl.Series]
+) -> Extended:
+    """Texts are masked a page at a time, as they are written."""
+
+    def added(cells: pl.DataFrame, start: int) -> list[pl.Series]:
+        texts = [masked(cells[c.name], f, shortcuts, study.corpus) for f, c in data.texts.items()]
+        return texts + [column.slice(start, len(cells)) for column in columns]
+
+    return Extended(data.table, added)
 
 
 def _spread(data: Labelled, name: str, values: Any, fill: Any) -> pl.Series:
     """Values for the rows that are used, and `fill` for the rows that were left out."""
     column = pl.Series(name, values)
-    everything = pl.repeat(fill, len(data.table.frame), dtype=column.dtype, eager=True)
+    everything = pl.repeat(fill, len(data.table), dtype=column.dtype, eager=True)
     return everything.alias(name).scatter(data.rows, column)
 
 
 def _bias_only(cues: Any, y: np.ndarray, new: Any, classes: int) -> np.ndarray:
     """Class probabilities for `new` rows, from a model that sees nothing but the cues."""
+    if len(y) > _MOST_FITTED:
+        rows = np.flatnonzero(scramble(np.arange(len(y))) % len(y) < _MOST_FITTED)
+        cues, y = cues[rows], y[rows]
     fitted, asked = (
         [Block("cues", (), sparse.hstack([part, np.zeros((part.shape[0], 1))], format="csr"))]
         for part in (cues, new)
@@ -169,7 +187,6 @@ def _test_columns(
     chances = _bias_only(cues, train.y, presence(shortcuts, study.test), len(train.classes.names))
     split = np.where(chances.argmax(axis=1) == test.y, "easy", "hard")
     return [
-        *_masked_columns(study, shortcuts, test),
         _spread(test, "tellword_easy", chances[np.arange(len(test)), test.y], None),
         _spread(test, "tellword_split", split, None),
     ]

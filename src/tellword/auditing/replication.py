@@ -1,22 +1,21 @@
 """Does a tell hold elsewhere: on the test set, and within the values of a metadata column?"""
 
 from collections.abc import Iterator
-from functools import reduce
-from operator import add
 from typing import Any
 
 import numpy as np
 
-from tellword.auditing.cues.base import STRATA, Cues
-from tellword.auditing.discovery import Selection, Strata, Tell, gather_grouped
+from tellword.auditing.clustering import variances
+from tellword.auditing.cues.base import STRATA, Cues, Strata, own_strata
+from tellword.auditing.discovery import Selection, Tell
 from tellword.auditing.significance import log_p_values
-from tellword.auditing.tally import Tally, count
+from tellword.auditing.tally import Tally, tallies
 from tellword.data.corpus import Batch, Corpus
 from tellword.data.levels import Levels
 
 
 def on_test(tells: list[Tell], test: Corpus) -> list[dict[str, Any]]:
-    return _retest(tells, test, lambda cues, batch: cues.strata(batch), STRATA)
+    return _retest(tells, test, own_strata, STRATA)
 
 
 def within(tells: list[Tell], corpus: Corpus, column: str, levels: Levels) -> list[dict[str, Any]]:
@@ -30,19 +29,13 @@ def within(tells: list[Tell], corpus: Corpus, column: str, levels: Levels) -> li
 
 
 def _retest(tells: list[Tell], corpus: Corpus, strata: Strata, size: int) -> list[dict[str, Any]]:
-    classes = len(corpus.data.classes.names)
-    results: dict[int, dict[str, Any]] = {}
-    for cues, places in Selection(tells).parts:
-
-        def one(batch: Batch, cues: Cues = cues) -> Tally:
-            return count(cues.present(batch), batch.y, strata(cues, batch), classes, size)
-
-        counts = reduce(add, corpus.map(one))
-        dependence = gather_grouped(cues, corpus, strata)
+    parts, results = Selection(tells).parts, dict[int, dict[str, Any]]()
+    totals = tallies("Testing findings again", [cues for cues, _ in parts], corpus, strata, size)
+    for (cues, places), counts in zip(parts, totals, strict=True):
         labels = np.array([tells[place].label for place in places])
-        for label in np.unique(labels).tolist():
-            chosen = np.flatnonzero(labels == label)
-            variance = dependence.variance(counts, label, chosen, chosen)
+        by_label = {label: np.flatnonzero(labels == label) for label in np.unique(labels).tolist()}
+        for label, variance in variances(cues, corpus, counts, by_label, strata).items():
+            chosen = by_label[label]
             mine = [places[i] for i in chosen]
             judged = _judge([tells[place] for place in mine], counts, chosen, variance)
             results.update(zip(mine, judged, strict=True))

@@ -9,12 +9,14 @@ from threadpoolctl import threadpool_limits
 from tellword.auditing import gate, hygiene, replication
 from tellword.auditing.excerpts import add_excerpts
 from tellword.auditing.inspection import Inspection
+from tellword.auditing.meaning import meanings_of
 from tellword.auditing.probes import run_probes
 from tellword.auditing.reliance import add_model_accuracy
 from tellword.auditing.result import AuditResult
 from tellword.auditing.settings import Settings
-from tellword.auditing.study import Prepared, Study, find_tells, prepare
+from tellword.auditing.study import Families, Prepared, Study, count_cues, find_tells, prepare
 from tellword.auditing.verdicts import importance, judge
+from tellword.base.cluster import connected
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
 from tellword.base.parallel import in_background
@@ -45,6 +47,7 @@ def audit(
     never: Names = None,
     accepted: PathLike | None = None,
     fail_on: str | None = None,
+    scheduler: str | None = None,
     read: ReadOptions | None = None,
     seed: int = 0,
 ) -> AuditResult:
@@ -80,12 +83,14 @@ def inspect(
 def _audit(settings: Settings, keep_values: bool = False) -> AuditResult:
     allowed = gate.read_accepted(settings.accepted)
     # Threads run whole batches, so the linear algebra inside them must not spawn more.
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1, "blas"), connected(settings.scheduler):
         prepared = prepare(settings, keep_values)
         first = prepared[0]
 
+        # Counting keeps every core busy. What follows does not, so the probes run beside it.
+        counted = [count_cues(part.context) for part in prepared]
         with in_background(_probe_and_check, prepared, settings) as probing:
-            studies, notices = judged_studies(prepared, settings, allowed)
+            studies, notices = judged_studies(prepared, settings, allowed, counted)
             for study in studies:
                 add_excerpts(study.findings, study.tells, study.corpus)
             step("Fitting probes")
@@ -123,26 +128,31 @@ def _probe_and_check(
 
 
 def judged_studies(
-    prepared: list[Prepared], settings: Settings, accepted: gate.Accepted
+    prepared: list[Prepared], settings: Settings, accepted: gate.Accepted, counted: list[Families] | None = None
 ) -> tuple[list[Study], list[Notice]]:
     """The findings under each label column, with verdicts, most important first."""
     descriptions = _descriptions(prepared, settings)
     notices = [notice for part in prepared for notice in part.notices]
     studies, matched = [], set()
-    for part, describe in zip(prepared, descriptions, strict=True):
-        study = find_tells(part.context, part.test, len(prepared))
+    counted = counted or [count_cues(part.context) for part in prepared]
+    for part, families, describe in zip(prepared, counted, descriptions, strict=True):
+        study = find_tells(part.context, families, part.test, len(prepared))
         step("Weighing findings")
-        _replicate(study)
-        notices += judge(study, describe, settings.about)
+        with in_background(meanings_of, study, describe) as weighing:
+            _replicate(study)
+        found, unknown = weighing.result()
+        judge(study, found, settings.about)
+        notices += study.notices + unknown
         matched |= gate.overrule(study, settings.expect, settings.never, accepted)
         order = sorted(range(len(study.tells)), key=lambda i: importance(study.findings[i]))
         study.tells = [study.tells[i] for i in order]
         study.words = [study.words[i] for i in order]
         study.findings = [study.findings[i] for i in order]
         if settings.id:
-            keys = study.corpus.data.table.frame[settings.id]
+            rows = [row for finding in study.findings for row in finding.examples]
+            keys = iter(study.corpus.data.table[settings.id].gather(rows))
             for finding in study.findings:
-                finding.example_ids = keys.gather(finding.examples).to_list()
+                finding.example_ids = [next(keys) for _ in finding.examples]
         studies.append(study)
     return studies, notices + gate.unmatched(settings.expect, matched)
 

@@ -33,6 +33,7 @@ class Settings:
     never: list[str] = field(default_factory=list)
     accepted: PathLike | None = None
     fail_on: str | None = None
+    scheduler: str | None = None
     read: ReadOptions | None = None
     seed: int = 0
 

@@ -76,9 +76,13 @@ def fit_shortcuts(study: Study, places: list[int]) -> list[Shortcut]:
     return shortcuts
 
 
-def presence(shortcuts: list[Shortcut], corpus: Corpus) -> sparse.csc_array:
+def presence(
+    shortcuts: list[Shortcut], corpus: Corpus, rows: np.ndarray | None = None
+) -> sparse.csc_array:
     """Rows by shortcuts."""
-    return Selection([s.tell for s in shortcuts], [s.word_ids for s in shortcuts]).present(corpus)
+    return Selection([s.tell for s in shortcuts], [s.word_ids for s in shortcuts]).present(
+        corpus, rows
+    )
 
 
 def masked(texts: pl.Series, field: str, shortcuts: list[Shortcut], corpus: Corpus) -> pl.Series:

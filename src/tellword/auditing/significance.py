@@ -1,11 +1,9 @@
 """Does a class hold more of a cue's rows than chance allows, given length and groups?"""
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
-from tellword.auditing.tally import Tally, indicator
+from tellword.auditing.tally import Tally
 
 
 def log_p_values(tally: Tally, label: int, cues: np.ndarray, variance: np.ndarray) -> np.ndarray:
@@ -60,56 +58,3 @@ def _tables(
 
 def _variance(tables: np.ndarray) -> np.ndarray:
     return (1 / (1 / np.maximum(tables, 1e-15)).sum(axis=0)).sum(axis=0)
-
-
-@dataclass
-class Grouped:
-    """The rows that share their cluster with another row."""
-
-    present: sparse.csc_array
-    y: np.ndarray
-    strata: np.ndarray
-    clusters: np.ndarray  # Numbered from 0.
-
-    def variance(
-        self, tally: Tally, label: int, cues: np.ndarray, columns: np.ndarray
-    ) -> np.ndarray:
-        """Add the covariance between rows of one cluster to the variance of independent rows.
-
-        It is the larger of two estimates: one from the labels' overall correlation within
-        clusters, which is steady for rare cues, and one from each cue's own rows, which needs no
-        model. The second is capped at what identical labels would give. `columns` are the places
-        of `cues` in `present`.
-        """
-        independent = tally.variance(label)[cues]
-        if not len(self.y) or not len(cues):
-            return independent
-        share = tally.shares[self.strata, label]
-        residual, deviation = (self.y == label) - share, np.sqrt(share * (1 - share))
-        correlation = self._pairs(residual) / max(self._pairs(deviation), 1e-12)
-        rates = tally.by_stratum[:, cues].toarray() / np.maximum(tally.sizes, 1)[:, None]
-        present = self.present[:, columns].tocsr()
-        identical = self._centred_pairs(present, rates, deviation)
-        observed = np.minimum(self._centred_pairs(present, rates, residual), np.abs(identical))
-        modelled = np.clip(correlation, -1, 1) * identical
-        return independent + np.maximum(np.maximum(modelled, observed), 0)
-
-    def _pairs(self, values: np.ndarray) -> float:
-        """The sum of products over pairs of rows in one cluster."""
-        return float((np.bincount(self.clusters, values) ** 2).sum() - (values**2).sum())
-
-    def _centred_pairs(
-        self, present: sparse.csr_array, rates: np.ndarray, weights: np.ndarray
-    ) -> np.ndarray:
-        """`_pairs` of weight × (cue − its rate in the stratum), expanded to stay sparse."""
-        by_cluster = indicator(self.clusters, self.clusters.max() + 1, weights)
-        sums = by_cluster @ present
-        mix = by_cluster @ indicator(self.strata, len(rates)).T
-        squares = (
-            (sums * sums).sum(axis=0)
-            - 2 * ((mix.T @ sums).toarray() * rates).sum(axis=0)
-            + (((mix.T @ mix) @ rates) * rates).sum(axis=0)
-        )
-        by_stratum = indicator(self.strata, len(rates), weights**2)
-        own = (by_stratum @ present).toarray() * (1 - 2 * rates)
-        return squares - own.sum(axis=0) - by_stratum.sum(axis=1) @ rates**2

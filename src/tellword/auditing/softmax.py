@@ -10,6 +10,7 @@ from tellword.auditing.features import Block
 _MEMORY = 12
 _MOST_STEPS = 200
 _TOLERANCE = 2e-5
+_ROUGH = 2e-4  # Close enough to compare penalties.
 
 
 @dataclass
@@ -50,6 +51,7 @@ class Softmax:
         y: np.ndarray,
         penalty: float,
         row_weights: np.ndarray | None = None,
+        tolerance: float = _TOLERANCE,
     ) -> "Softmax":
         """Minimise the mean log loss + penalty/2 * |weights|², starting from these weights."""
         share = np.ones(len(y)) if row_weights is None else row_weights
@@ -62,6 +64,7 @@ class Softmax:
             share / share.sum(),
             ridge,
             self.weights.copy(),
+            tolerance,
         )
         return Softmax(self.centre, self.scale, weights)
 
@@ -82,8 +85,8 @@ def _each_class(weights: np.ndarray) -> np.ndarray:
 
 
 def _log_softmax(scores: np.ndarray) -> np.ndarray:
-    if scores.shape[1] == 1:
-        return -np.logaddexp(0, np.hstack([scores, -scores]))
+    if scores.shape[1] == 1:  # Three times as fast as np.logaddexp.
+        return np.minimum(np.hstack([-scores, scores]), 0) - np.log1p(np.exp(-np.abs(scores)))
     shifted = scores - scores.max(axis=1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
@@ -95,6 +98,7 @@ def _minimise(
     share: np.ndarray,
     ridge: np.ndarray,
     weights: np.ndarray,
+    tolerance: float,
 ) -> np.ndarray:
     """L-BFGS. Scores are linear in the weights, so the line search never touches the features,
     and a step costs one product each way."""
@@ -127,7 +131,7 @@ def _minimise(
         if (curvature := float((moved * turned).sum())) > 1e-18:
             history = [*history[1 - _MEMORY :], (moved, turned, curvature)]
         losses.append(loss)
-        if len(losses) > 3 and losses[-4] - loss < 3 * _TOLERANCE:
+        if len(losses) > 3 and losses[-4] - loss < 3 * tolerance:
             break
     return weights
 
@@ -165,7 +169,7 @@ def choose_penalty(
     for _ in range(12 if splits else 0):
         loss = 0.0
         for i, (train, train_y, test, test_y) in enumerate(splits):
-            models[i] = models[i].fit(train, train_y, penalty)
+            models[i] = models[i].fit(train, train_y, penalty, tolerance=_ROUGH)
             loss -= models[i].log_probabilities(test)[np.arange(len(test_y)), test_y].sum()
         if loss > best[0]:
             break

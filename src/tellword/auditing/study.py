@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tellword.auditing.adjustment import share_left
 from tellword.auditing.cues import all_cues
-from tellword.auditing.cues.base import Context
+from tellword.auditing.cues.base import Context, Cues, own_strata
 from tellword.auditing.cues.negation import NEGATIONS
 from tellword.auditing.discovery import Leanings, Tell, discover
 from tellword.auditing.findings import Finding, describe, name_words
 from tellword.auditing.merging import merge
 from tellword.auditing.settings import Settings
-from tellword.auditing.tally import tally
+from tellword.auditing.tally import Tally, tallies
 from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice, listing
 from tellword.base.parallel import thread_map
-from tellword.base.progress import step, track
+from tellword.base.progress import step
 from tellword.data import guess
 from tellword.data.corpus import Corpus, build_corpora
 from tellword.data.labelled import Labelled, label_rows
@@ -24,8 +25,10 @@ from tellword.data.rows import check_distinct
 from tellword.data.table import as_list
 from tellword.spaces import choosing
 
+Families = list[tuple[Cues, Tally]]
 _FEWEST_ROWS = 10
 _MOST_FIELDS = 6
+_LARGE_ROWS, _MOST_TELLS = 250_000, 5_000
 
 
 @dataclass
@@ -49,6 +52,7 @@ class Study:
     tells: list[Tell]
     words: list[np.ndarray]
     findings: list[Finding]
+    notices: list[Notice]
 
     @property
     def corpus(self) -> Corpus:
@@ -63,7 +67,6 @@ def prepare(settings: Settings, keep_values: bool = False) -> list[Prepared]:
     settings.lang = lang
     step("Reading")
     trains, tests = _read(settings, keep_values)
-    step("Counting words")
     tokeniser = choosing.tokeniser_for(space, lang)
     corpus, *held = build_corpora([trains[0], *tests[:1]], tokeniser, settings.meta)
     if not corpus.frequency.any():
@@ -129,14 +132,29 @@ def _read(settings: Settings, keep_values: bool) -> tuple[list[Labelled], list[L
     return trains, label_rows(held[0], s.text, dict(classes), group)
 
 
-def find_tells(context: Context, test: Corpus | None = None, runs: int = 1) -> Study:
+def count_cues(context: Context) -> Families:
+    kinds = all_cues(context)
+    return list(zip(kinds, tallies("Testing cues", kinds, context.corpus, own_strata), strict=True))
+
+
+def find_tells(context: Context, families: Families, test: Corpus | None, runs: int) -> Study:
     corpus = context.corpus
-    families = [(cues, tally(cues, corpus)) for cues in track("Testing cues", all_cues(context))]
     leanings = Leanings(families)
     tells, tests = discover(corpus, families, runs)
-    tells = merge(tells, corpus, leanings)
+    notices = []
+    if len(corpus.data) > _LARGE_ROWS and len(tells) > _MOST_TELLS:
+        message = (
+            f"With this many rows, {len(tells):,} cues are significant. The {_MOST_TELLS:,} that "
+            "say most about the label were merged into findings; the rest are left out."
+        )
+        notices.append(Notice("findings-capped", message))
+        tells = sorted(tells, key=lambda tell: (-round(tell.z, 6), tell.key))[:_MOST_TELLS]
+    tells, present = merge(tells, corpus, leanings)
     words = name_words(tells, corpus, leanings)
-    return Study(context, test, leanings, tests, tells, words, describe(tells, words, corpus))
+    findings = describe(tells, words, corpus)
+    for finding, left in zip(findings, share_left(tells, present, corpus), strict=True):
+        finding.left_after_adjustment = float(left)
+    return Study(context, test, leanings, tests, tells, words, findings, notices)
 
 
 def locate(studies: list[Study], ids: list[str]) -> list[tuple[int, Tell]]:

@@ -1,13 +1,14 @@
 """Counts of cues by class and stratum. They add up over batches, so tests are exact at any size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from operator import add
 
 import numpy as np
 from scipy import sparse
 
-from tellword.auditing.cues.base import STRATA, Cues
+from tellword.auditing.cues.base import STRATA, Cues, Strata
 from tellword.data.corpus import Batch, Corpus
 
 
@@ -78,10 +79,18 @@ def count(
     return Tally(table, by_class, indicator(cells // classes, size) @ by_cell)
 
 
-def tally(cues: Cues, corpus: Corpus) -> Tally:
-    classes = len(corpus.data.classes.names)
+def tallies(
+    what: str, families: Sequence[Cues], corpus: Corpus, strata_of: Strata, size: int = STRATA
+) -> list[Tally]:
+    """All in one pass over the rows."""
+    classes, totals = len(corpus.data.classes.names), []
 
-    def one(batch: Batch) -> Tally:
-        return count(cues.present(batch), batch.y, cues.strata(batch), classes)
+    def in_batch(batch: Batch) -> list[Tally]:
+        return [
+            count(cues.present(batch), batch.y, strata_of(cues, batch), classes, size)
+            for cues in families
+        ]
 
-    return reduce(add, corpus.map(one))
+    for parts in corpus.spread(what, in_batch) if families else ():
+        totals = list(map(add, totals, parts)) if totals else parts
+    return totals

@@ -1,15 +1,13 @@
 """Triage: which findings look like shortcuts, and why. No verdict is proof of cause."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from tellword.auditing.adjustment import share_left
 from tellword.auditing.findings import Finding
-from tellword.auditing.meaning import Meaning, class_vectors, meanings
+from tellword.auditing.meaning import Meaning
 from tellword.auditing.study import Study
-from tellword.base.errors import Notice
 
 _SUSPECT_FROM = 0.55  # Doubt times strength.
 _EXPECTED_BELOW = -0.2
@@ -22,20 +20,16 @@ _SURFACE = {
 }
 
 
-def judge(
-    study: Study, describe: Mapping[int, Sequence[str]], about: Collection[str]
-) -> list[Notice]:
+def judge(study: Study, meanings: Sequence[Meaning | None], about: Collection[str]) -> None:
     """Give each finding its verdict. Doubt is positive for a cue that seems beside the point.
 
     Strength multiplies it, so that a strong cue is either very suspect or well expected.
     """
-    classes, notices = class_vectors(study, describe)
     fields = study.corpus.fields
     usual_z = 5 * max(1.0, np.sqrt(len(study.corpus.data) / 10_000))
-    evidence = zip(
-        study.findings, study.words, meanings(study, classes), share_left(study), strict=True
-    )
-    for finding, words, meaning, left in evidence:
+    evidence = zip(study.findings, study.words, meanings, strict=True)
+    for finding, words, meaning in evidence:
+        left = finding.left_after_adjustment or 0.0
         doubt, reason = _from_meaning(finding, meaning)
         if finding.kind == "phrase" and len(words) >= _TEMPLATE_WORDS:
             doubt, reason = 2.0, f"Many rows repeat these {len(words)} words, as in a template"
@@ -67,8 +61,6 @@ def judge(
         strength = finding.z / usual_z * (0.8 + 0.3 * left)
         finding.verdict, finding.suspicion = _rank(doubt, float(strength))
         finding.reason = reason + "."
-        finding.left_after_adjustment = float(left)
-    return notices
 
 
 def _rank(doubt: float, strength: float) -> tuple[str, float]:

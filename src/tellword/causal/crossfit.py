@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tellword.base.cluster import spread
 from tellword.base.errors import TellwordError
 from tellword.base.progress import track
 from tellword.causal.models.neural import Neural
@@ -44,26 +45,31 @@ def fit_folds(
 ) -> tuple[Predictions, list[Fit]]:
     offset, numbers = block_effects(problem), np.unique(folds).tolist()
     values, fits = np.zeros((3, len(folds))), []
-    for number in track("Fitting folds", numbers):
-        fold, centre, spread = fold_of(problem, folds == number, seed)
-        fits.append(_fit(model, fold, len(numbers) - len(fits) - 1))
+    parts = [fold_of(problem, folds == number, seed) for number in numbers]
+
+    def fit(place: int) -> Fit:
+        return _fit(model, parts[place][0], len(parts) - place - 1)
+
+    results = spread(fit, range(len(parts)), locally=map)
+    for fold, centre, scale in track("Fitting folds", parts):
+        fits.append(next(results))
         q0, q1, g = fits[-1].predictions
-        values[:, fold.test] = centre + spread * q0, centre + spread * q1, g
+        values[:, fold.test] = centre + scale * q0, centre + scale * q1, g
     if not np.isfinite(values).all():
         raise TellwordError(f"The model {model.name!r} predicted values that are not numbers.")
     return Predictions(values[0] + offset, values[1] + offset, values[2]), fits
 
 
 def fold_of(problem: Problem, is_test: np.ndarray, seed: int) -> tuple[Fold, float, float]:
-    """The fold, and the centre and spread that were taken out of its outcome."""
+    """The fold, and the centre and scale that were taken out of its outcome."""
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
     t, y = problem.t[train], (problem.y - block_effects(problem))[train]
     if len(np.unique(t)) < 2:
         raise TellwordError("One fold holds a whole arm. Spread both arms over at least 2 folds.")
     binary = problem.binary and problem.blocks is None
-    centre, spread = (0.0, 1.0) if binary else (y.mean(), y.std() or 1.0)
-    known = (t, (y - centre) / spread, problem.w[train], problem.grouping.units[train])
-    return Fold(problem.inputs, train, test, *known, binary, seed), centre, spread
+    centre, scale = (0.0, 1.0) if binary else (y.mean(), y.std() or 1.0)
+    known = (t, (y - centre) / scale, problem.w[train], problem.grouping.units[train])
+    return Fold(problem.inputs, train, test, *known, binary, seed), centre, scale
 
 
 def _fit(model: TextModel, fold: Fold, later: int) -> Fit:

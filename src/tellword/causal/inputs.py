@@ -64,6 +64,10 @@ class Inputs:
     tokeniser: Tokeniser
     cache: dict[Any, Any] = field(default_factory=dict)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker fills its own cache."""
+        return vars(self) | {"cache": {}}
+
     def __len__(self) -> int:
         return len(self.covariates)
 

@@ -115,7 +115,7 @@ def _read(q: Question) -> Table:
     reads_text |= q.encoder is not None
     if q.text or q.treatment_words or q.role == "mediator" or q.concept or reads_text:
         q.text = guess.text_columns(table, q.text, taken)
-    elif unused := [c for c in table.frame.columns if c not in taken and guess.is_prose(table, c)]:
+    elif unused := [c for c in table.columns if c not in taken and guess.is_prose(table, c)]:
         message = f"No text was adjusted for. To use {listing(unused, 3)}, give it as --text."
         table.notices.append(Notice("no-text", message))
     check_distinct(roles | {"text": q.text, "covariate": q.covariate})

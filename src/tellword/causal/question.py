@@ -47,6 +47,7 @@ class Question:
     predictions: Any
     space: Any
     lang: str | None
+    scheduler: str | None
     read: ReadOptions | None
     seed: int
 

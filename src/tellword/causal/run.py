@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from tellword.base.cluster import connected
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.files import PathLike
 from tellword.base.progress import step
@@ -62,6 +63,7 @@ def effect(
     predictions: tuple[Any, Any, Any] | None = None,
     space: Space | PathLike | None = None,
     lang: str | None = None,
+    scheduler: str | None = None,
     read: ReadOptions | None = None,
     seed: int = 0,
 ) -> EffectResult:
@@ -70,7 +72,7 @@ def effect(
     `treatment` is a column, or a finding of an audit. Arrays have one entry for each row of `data`.
     """
     question = Question(**locals())
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1, "blas"), connected(scheduler):
         step("Reading")
         return _answer(question, *read_problem(question))
 
@@ -145,7 +147,7 @@ def _answer(q: Question, problem: Problem, source: Source) -> EffectResult:
 
 
 def _per_row(name: str, values: Any, source: Source, dtype: Any = float) -> np.ndarray:
-    array, size = np.asarray(values, dtype), len(source.table.frame)
+    array, size = np.asarray(values, dtype), len(source.table)
     if array.shape[:1] != (size,):
         raise TellwordError(
             f"{name} needs one entry for each of the {size:,} rows; its shape is {array.shape}."

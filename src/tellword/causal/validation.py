@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from tellword.base.cluster import connected, spread
 from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice, listing
 from tellword.base.files import PathLike
 from tellword.base.progress import listening, track
@@ -75,6 +76,7 @@ def validate(
     draws: int = 20,
     space: Space | PathLike | None = None,
     lang: str | None = None,
+    scheduler: str | None = None,
     read: ReadOptions | None = None,
     seed: int = 0,
 ) -> ValidationResult:
@@ -115,7 +117,7 @@ def validate(
         rows, fields, {role: names[0] for role, names in named.items()}, treated, space, lang
     )
     world.strength = strength
-    with threadpool_limits(1, "blas"):
+    with threadpool_limits(1, "blas"), connected(scheduler):
         results = simulate(world, scenarios, models, draws, seed)
     settings: dict[str, Any] = {
         "data": table.name,
@@ -197,13 +199,17 @@ def simulate(
     runs: dict[tuple[str, str, str], list[tuple[float, float, list[float] | None]]] = defaultdict(
         list
     )
-    supply = ((name, draw) for name in scenarios for draw in draws_of(world, name, draws, seed))
-    for _, (name, draw) in zip(
-        track("Simulating", range(len(scenarios) * draws)), supply, strict=True
-    ):
+
+    def estimate(draw: Draw) -> tuple[float, list[Outcome]]:
         with listening(None):
-            for model, estimator, value, bounds in _estimates(world, draw, models, seed):
-                runs[name, model, estimator].append((draw.truth, value, bounds))
+            return draw.truth, list(_estimates(world, draw, models, seed))
+
+    supply = (draw for name in scenarios for draw in draws_of(world, name, draws, seed))
+    results = spread(estimate, supply, locally=map)
+    for name in track("Simulating", [name for name in scenarios for _ in range(draws)]):
+        truth, outcomes = next(results)
+        for model, estimator, value, bounds in outcomes:
+            runs[name, model, estimator].append((truth, value, bounds))
     return [
         dict(zip(("scenario", "model", "estimator"), key, strict=True)) | score(run)
         for key, run in runs.items()

@@ -1,5 +1,7 @@
 """The command. It parses flags, calls the library and prints; it imports no numerical library."""
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -51,6 +53,9 @@ def main() -> None:
     """Exit 0: it ran. Exit 1: --fail-on was met. Exit 2: it could not run, crashes included."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Looking for cycles among the many objects that imports make costs a tenth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="tellword")
     except SystemExit:

@@ -61,6 +61,7 @@ def _audit_flags(
     accepted: Annotated[
         Path | None, Option(metavar="FILE", help="Findings saved by --save-accepted.")
     ] = None,
+    scheduler: flags.Scheduler = None,
     seed: flags.Seed = 0,
 ) -> dict[str, Any]:
     arguments = dict(locals())

@@ -101,6 +101,7 @@ def _effect_flags(
     ] = False,
     space: flags.SpaceName = None,
     lang: flags.Lang = None,
+    scheduler: flags.Scheduler = None,
     seed: flags.Seed = 0,
 ) -> dict[str, Any]:
     return dict(locals())
@@ -179,6 +180,7 @@ def validate(
     draws: Annotated[int, Option(help="Simulations of each scenario.")] = 20,
     space: flags.SpaceName = None,
     lang: flags.Lang = None,
+    scheduler: flags.Scheduler = None,
     seed: flags.Seed = 0,
     out: flags.Out = None,
     as_json: flags.Json = False,

@@ -33,6 +33,9 @@ SpaceName = Annotated[
     ),
 ]
 Lang = Annotated[str | None, Option(metavar="CODE", help="The texts' language, such as fr or zh.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask scheduler's workers.")
+]
 Encoder = Annotated[
     str | None, Option(metavar="NAME", help="A Hugging Face encoder: its name or folder.")
 ]

@@ -58,6 +58,7 @@ def progress() -> Iterator[None]:
 
 
 def show(result: "Result", as_json: bool, out: Path | None = None) -> None:
+    result._settle()
     if out is not None:
         result.save(out)  # type: ignore[attr-defined]
     for warning in result.warnings:

@@ -1,47 +1,61 @@
 """A labelled data set as batches of tokens. Statistics are sums over these batches."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from operator import add
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tellword.base.cluster import spread
 from tellword.base.parallel import thread_map
+from tellword.base.progress import step
+from tellword.base.shelf import Shelf, Stored
 from tellword.data.folds import scramble
+from tellword.data.interning import finder
 from tellword.data.labelled import Labelled
-from tellword.data.tokens import Tokeniser, Tokens, batch_edges, tokenise
+from tellword.data.pages import Column
+from tellword.data.tokens import Tokeniser, Tokens, batch_edges
 
 R = TypeVar("R")
+
+
+@dataclass
+class Cells(Mapping[str, pl.Series]):
+    """Some rows of some columns, which are read only if asked for, or sent to a worker."""
+
+    columns: dict[str, Column]
+    rows: np.ndarray
+    _read: dict[str, pl.Series] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> pl.Series:
+        if name not in self._read:
+            self._read[name] = self.columns[name].gather(self.rows).fill_null("")
+        return self._read[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (list(self.items()),)
 
 
 @dataclass
 class Batch:
     rows: np.ndarray  # Places among the rows that are used, in rising order.
     y: np.ndarray
-    texts: dict[str, pl.Series]
+    texts: Mapping[str, pl.Series]
     tokens: dict[str, Tokens]
-    meta: dict[str, pl.Series]
+    meta: Mapping[str, pl.Series]
+    memo: dict[Any, Any] = field(default_factory=dict)  # For work that several cues share.
 
     def __len__(self) -> int:
         return len(self.y)
-
-    def only(self, rows: np.ndarray) -> "Batch":
-        """The part of this batch that is among `rows`, which are in rising order."""
-        low, high = np.searchsorted(rows, [self.rows[0], self.rows[-1] + 1])
-        if high - low == len(self):
-            return self
-        at = rows[low:high] - self.rows[0]
-        return Batch(
-            self.rows[at],
-            self.y[at],
-            {field: texts.gather(at) for field, texts in self.texts.items()},
-            {field: tokens.take(at) for field, tokens in self.tokens.items()},
-            {name: column.gather(at) for name, column in self.meta.items()},
-        )
 
 
 @dataclass
@@ -49,15 +63,44 @@ class Corpus:
     data: Labelled
     vocabulary: pl.Series
     tokeniser: Tokeniser
-    batches: list[Batch]
+    edges: np.ndarray  # Where each batch starts, and the last one ends.
+    shards: list[Stored[dict[str, Tokens]]]
+    meta: dict[str, Column]
+    sizes: dict[str, np.ndarray]  # For each field, the number of words in each row.
+    rows_with: dict[str, np.ndarray]  # For each field, the number of rows that hold each word.
+    frequency: np.ndarray  # How often each word occurs, over all fields.
 
     @property
     def fields(self) -> list[str]:
         return list(self.data.texts)
 
+    def batches(self, rows: np.ndarray | None = None) -> Iterator[Batch]:
+        """All rows, or some in rising order. Where a shard holds few of them, it joins the next."""
+        edges = self.edges if rows is None else np.searchsorted(rows, self.edges)
+        parts, first, share = list[dict[str, Tokens]](), 0, 0.0
+        for number, (low, high) in enumerate(pairwise(edges.tolist())):
+            start, size = self.edges[number], self.edges[number + 1] - self.edges[number]
+            if high > low or not (number or edges[-1]):
+                tokens, share = self.shards[number].get(), share + (high - low) / size
+                if rows is not None and high - low < size:
+                    tokens = {name: t.take(rows[low:high] - start) for name, t in tokens.items()}
+                parts.append(tokens)
+            if parts and (share >= 1 or high == edges[-1]):
+                places = np.arange(first, high) if rows is None else rows[first:high]
+                tokens = {name: Tokens.joined([part[name] for part in parts]) for name in parts[0]}
+                in_table = self.data.rows[places]
+                texts, meta = Cells(self.data.texts, in_table), Cells(self.meta, in_table)
+                yield Batch(places, self.data.y[places], texts, tokens, meta)
+                parts, first, share = [], high, 0.0
+
     def map(self, function: Callable[[Batch], R], rows: np.ndarray | None = None) -> Iterator[R]:
-        """Apply a function to each batch, or to its part of some rows in rising order."""
-        return thread_map(lambda b: function(b if rows is None else b.only(rows)), self.batches)
+        return thread_map(function, self.batches(rows))
+
+    def spread(self, what: str, function: Callable[[Batch], R]) -> Iterator[R]:
+        """Like `map`, for work that is worth sending to Dask's workers."""
+        for done, result in enumerate(spread(function, self.batches()), start=1):
+            step(what, done, len(self.shards))
+            yield result
 
     def sample(self, most: int, seed: int = 0) -> np.ndarray:
         """All rows, or the `most` that come first by hash."""
@@ -67,63 +110,84 @@ class Corpus:
         return np.sort(np.argpartition(scramble(rows, seed), most)[:most])
 
     def lengths(self, field: str) -> np.ndarray:
-        return np.concatenate([batch.tokens[field].lengths for batch in self.batches])
+        return self.sizes[field]
 
-    def counts(self, field: str, rows: np.ndarray | None = None) -> sparse.csr_array:
+    def counts(self, field: str, rows: np.ndarray) -> sparse.csr_array:
         """Rows by words."""
-        return sparse.vstack(list(self.map(lambda b: b.tokens[field].counts, rows)), format="csr")
+        return sparse.vstack([b.tokens[field].counts for b in self.batches(rows)], format="csr")
 
     def relabelled(self, data: Labelled) -> "Corpus":
         """The same rows and tokens under another label column."""
-        batches = [replace(batch, y=data.y[batch.rows]) for batch in self.batches]
-        return replace(self, data=data, batches=batches)
-
-    @cached_property
-    def rows_with(self) -> dict[str, np.ndarray]:
-        """For each field, the number of rows that hold each word."""
-
-        def in_batch(batch: Batch) -> np.ndarray:
-            columns = (tokens.counts.indices for tokens in batch.tokens.values())
-            return np.array([np.bincount(ids, None, len(self.vocabulary)) for ids in columns])
-
-        return dict(zip(self.fields, reduce(add, self.map(in_batch)), strict=True))
-
-    @cached_property
-    def frequency(self) -> np.ndarray:
-        """How often each word occurs, over all fields."""
-        size = len(self.vocabulary)
-        parts = (np.bincount(t.ids, None, size) for b in self.batches for t in b.tokens.values())
-        return sum(parts, np.zeros(size, np.int64))
+        return replace(self, data=data)
 
 
 def build_corpora(
     sets: Sequence[Labelled], tokeniser: Tokeniser, meta: Sequence[str] = ()
 ) -> list[Corpus]:
-    """Tokenise some data sets into one vocabulary."""
-    edges = [
-        batch_edges(np.sum([t.str.len_bytes() for t in data.texts.values()], axis=0))
-        for data in sets
-    ]
-    texts = [
-        [{field: column[a:b] for field, column in data.texts.items()} for a, b in ranges]
-        for data, ranges in zip(sets, edges, strict=True)
-    ]
-    vocabulary, tokens = tokenise(
-        [part for batches in texts for batch in batches for part in batch.values()], tokeniser
+    """Tokenise some data sets into one vocabulary. Each batch is first cut into its own words."""
+    ranges = [batch_edges(data.bytes) for data in sets]
+    texts = (
+        Cells(data.texts, data.rows[a:b])
+        for data, rs in zip(sets, ranges, strict=True)
+        for a, b in rs
     )
-    supply = iter(tokens)
-    corpora = []
-    for data, ranges, parts in zip(sets, edges, texts, strict=True):
-        columns = {name: data.column(name) for name in meta}
-        batches = [
-            Batch(
-                np.arange(a, b, dtype=np.int32),
-                data.y[a:b],
-                part,
-                {field: next(supply) for field in part},
-                {name: column[a:b] for name, column in columns.items()},
+
+    def cut(cells: Mapping[str, pl.Series]) -> dict[str, tuple[pl.Series, Tokens]]:
+        return {name: tokeniser.counted(part) for name, part in cells.items()}
+
+    shelf, stored = Shelf(), list[Stored[Any]]()
+    known = [pl.Series([], dtype=pl.String)]
+    for done, parts in enumerate(spread(cut, texts)):
+        step("Counting words", done, sum(map(len, ranges)))
+        stored.append(shelf.put(parts, sum(12 * len(tokens.ids) for _, tokens in parts.values())))
+        known += [words for words, _ in parts.values()]
+        if sum(map(len, known)) > 2 * len(known[0]) + 1_000_000:
+            known = [pl.concat(known).unique() + ""]
+    vocabulary, supply = pl.concat(known).unique().sort(), iter(stored)
+    return [
+        _renumbered(data, vocabulary, tokeniser, spans, [next(supply) for _ in spans], meta)
+        for data, spans in zip(sets, ranges, strict=True)
+    ]
+
+
+def _renumbered(
+    data: Labelled,
+    vocabulary: pl.Series,
+    tokeniser: Tokeniser,
+    spans: list[tuple[int, int]],
+    shards: list[Stored[Any]],
+    meta: Sequence[str],
+) -> Corpus:
+    find = finder(vocabulary)
+
+    def renumber(shard: Stored[Any]) -> list[tuple[Any, ...]]:
+        parts, totals = {}, []
+        for name, (words, tokens) in shard.get().items():
+            places, counts = find(words), tokens.counts
+            parts[name] = tokens.renumbered(places, len(vocabulary))
+            rows, uses = (
+                np.bincount(ids, None, len(words)) for ids in (counts.indices, tokens.ids)
             )
-            for (a, b), part in zip(ranges, parts, strict=True)
-        ]
-        corpora.append(Corpus(data, vocabulary, tokeniser, batches))
-    return corpora
+            totals.append((name, places, rows, uses, tokens.lengths))
+        shard.set(parts)
+        return totals
+
+    frequency = np.zeros(len(vocabulary), np.int64)
+    rows_with = {name: frequency.copy() for name in data.texts}
+    sizes: dict[str, list[np.ndarray]] = {name: [] for name in data.texts}
+    for totals in thread_map(renumber, shards):
+        for name, places, rows, uses, lengths in totals:
+            rows_with[name][places] += rows
+            frequency[places] += uses
+            sizes[name].append(lengths)
+    return Corpus(
+        data,
+        vocabulary,
+        tokeniser,
+        np.array([0, *(end for _, end in spans)]),
+        shards,
+        {name: data.table[name] for name in meta if data.table.has(name)},
+        {name: np.concatenate(parts) for name, parts in sizes.items()},
+        rows_with,
+        frequency,
+    )

@@ -15,12 +15,13 @@ _TEXT_SETS = [
 ]
 _LABELS = [(name,) for name in ("label", "gold_label", "labels", "class", "target", "sentiment")]
 _SAMPLE = 2_000
+_MOST_VALUES = 100
 
 
 def text_columns(table: Table, given: list[str], taken: list[str]) -> list[str]:
     if given:
         return [table.column(name) for name in given]
-    free = [column for column in table.frame.columns if column not in taken]
+    free = [column for column in table.columns if column not in taken]
     found = _named(free, _TEXT_SETS) or [c for c in free if is_prose(table, c)]
     if not found or len(found) > 2:
         raise _stop(table, "text")
@@ -28,11 +29,11 @@ def text_columns(table: Table, given: list[str], taken: list[str]) -> list[str]:
 
 
 def label_column(table: Table, taken: list[str]) -> str:
-    free = [column for column in table.frame.columns if column not in taken]
+    free = [column for column in table.columns if column not in taken]
     found = _named(free, _LABELS) or [c for c in free if _is_category(table, c)]
     if len(found) != 1:
         raise _stop(table, "label")
-    if "header_line" in table.detected and (table.frame[found[0]] == found[0]).sum() > 2:
+    if "header_line" in table.detected and (table[found[0]].whole() == found[0]).sum() > 2:
         raise TellwordError(
             f"The first row of {table.name} looks like data, since {found[0]!r} is also a value "
             "below it. Add --no-header, which names the columns 1, 2, …"
@@ -47,21 +48,25 @@ def _named(columns: list[str], choices: list) -> list[str]:
 
 
 def is_prose(table: Table, column: str) -> bool:
-    sample = table.frame[column].head(_SAMPLE).drop_nulls()
+    sample = table[column].gather(range(min(len(table), _SAMPLE))).drop_nulls()
     wordy = sample.str.count_matches(r"\p{L}\s+\p{L}|\p{Han}|\p{Thai}") >= 2
     return bool(wordy.sum() > len(sample) / 2 and sample.n_unique() > len(sample) / 10)
 
 
 def _is_category(table: Table, column: str) -> bool:
-    values = table.frame[column].drop_nulls()
-    is_filled = len(values) > len(table.frame) / 2
-    return is_filled and 2 <= values.n_unique() <= min(100, len(values) / 2)
+    filled, values = 0, set()
+    for part in table[column].parts():
+        filled += part.count()
+        values.update(part.drop_nulls().unique().head(_MOST_VALUES + 1))
+        if len(values) > _MOST_VALUES:
+            return False
+    return filled > len(table) / 2 and 2 <= len(values) <= filled / 2
 
 
 def _stop(table: Table, flag: str) -> TellwordError:
     return TellwordError(
         f"No column of {table.name} is obviously the {flag}. Choose with --{flag}. "
-        f"The columns are {listing(table.frame.columns, 40)}."
+        f"The columns are {listing(table.columns, 40)}."
     )
 
 

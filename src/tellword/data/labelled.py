@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
-from tellword.base.parallel import thread_map
 from tellword.data import folds
 from tellword.data.labels import Classes, find_classes, is_unlabelled
+from tellword.data.pages import Column
 from tellword.data.reading import check_text_size
 from tellword.data.rows import RowFilter
 from tellword.data.table import Table
@@ -21,7 +21,8 @@ _RARE_CLASS = 10
 @dataclass
 class Labelled:
     table: Table
-    texts: dict[str, pl.Series]  # By the training set's column names, as are `keys`.
+    texts: dict[str, Column]  # Of all rows, by the training set's column names, as are `keys`.
+    bytes: np.ndarray  # Of each used row's texts.
     keys: dict[str, np.ndarray]
     rows: np.ndarray  # The row number in the table of each row that is used.
     y: np.ndarray
@@ -38,7 +39,11 @@ class Labelled:
         return np.bincount(self.y, minlength=len(self.classes.names))
 
     def column(self, name: str) -> pl.Series:
-        return self.table.frame[self.table.column(name)].gather(self.rows)
+        return self.table[name].gather(self.rows)
+
+    def text(self, field: str, places: np.ndarray) -> pl.Series:
+        """Of some of the rows that are used."""
+        return self.texts[field].gather(self.rows[places]).fill_null("").alias(field)
 
 
 def label_rows(
@@ -50,17 +55,16 @@ def label_rows(
     the kind of label.
     """
     columns = [table.column(field) for field in fields]
-    for column in columns:
-        check_text_size(table, column)
+    sizes = np.sum([check_text_size(table, column) for column in columns], axis=0, dtype=np.uint32)
     rows = RowFilter(table)
     rows.drop_repeated_headers([*columns, *map(table.column, labels)])
-    rows.drop("empty text", np.all([is_blank(table.frame[c]) for c in columns], axis=0))
+    rows.drop("empty text", np.all([table[c].map(is_blank) for c in columns], axis=0))
     notices: list[Notice] = []
     for name, known in labels.items():
-        notices += _drop_unusable(rows, table.frame[table.column(name)], known)
+        notices += _drop_unusable(rows, table[name].whole(), known)
 
-    texts = {f: rows.kept(c).fill_null("") for f, c in zip(fields, columns, strict=True)}
-    keys = dict(zip(fields, thread_map(folds.text_keys, texts.values()), strict=True))
+    texts = {field: table[field] for field in fields}
+    keys = {field: column.map(folds.text_keys)[rows.keep] for field, column in texts.items()}
     used = np.flatnonzero(rows.keep)
     grouping = folds.group_rows(len(used), keys, rows.kept(table.column(group)) if group else None)
     notices = rows.notices() + notices
@@ -75,7 +79,18 @@ def label_rows(
                 classes.names = [f"{name}={value}" for value in classes.names]
         summary = rows.summary()
         sets.append(
-            Labelled(table, texts, keys, used, y, classes, grouping, summary, notices + found)
+            Labelled(
+                table,
+                texts,
+                sizes[used],
+                keys,
+                used,
+                y,
+                classes,
+                grouping,
+                summary,
+                notices + found,
+            )
         )
     return sets
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, check_choice, listing
@@ -33,7 +34,7 @@ def read_table(
         table = _join([_read_path(path, request) for path in paths], str(source))
     else:
         table = frames.read_frame(source, request)
-    if table.frame.is_empty():
+    if not len(table):
         raise TellwordError(f"{table.name} has no rows of data.")
     return table
 
@@ -95,34 +96,38 @@ def _join(tables: list[Table], name: str) -> Table:
     if len(tables) == 1:
         return first
     for table in tables[1:]:
-        if set(map(fold, table.frame.columns)) != set(map(fold, first.frame.columns)):
+        if set(map(fold, table.columns)) != set(map(fold, first.columns)):
             raise TellwordError(
-                f"{table.name} has the columns {listing(table.frame.columns)}, but {first.name} "
-                f"has {listing(first.frame.columns)}. Narrow the pattern."
+                f"{table.name} has the columns {listing(table.columns)}, but {first.name} "
+                f"has {listing(first.columns)}. Narrow the pattern."
             )
-        table.frame = table.frame.rename({c: first.column(c) for c in table.frame.columns})
-    values: Any = None
-    parts: list[Any] = [table.values for table in tables]
-    if all(isinstance(part, list) for part in parts):
-        values = [record for part in parts for record in part]
-    elif all(isinstance(part, pl.DataFrame) and part.schema == parts[0].schema for part in parts):
-        values = pl.concat(parts)
+        for page in table.pages:
+            page.rename({column: first.column(column) for column in table.columns})
+    kinds = [_kind_of_values(table) for table in tables]
     return Table(
         name,
-        pl.concat([table.frame for table in tables], how="diagonal"),
+        first.columns,
+        [page for table in tables for page in table.pages],
         first.detected | {"files": len(tables)},
         [notice for table in tables for notice in table.notices],
-        values,
+        first.typed and all(kind == kinds[0] for kind in kinds),
         [path for table in tables for path in table.files],
     )
 
 
-def check_text_size(table: Table, column: str) -> None:
-    texts = table.frame[column]
-    if (texts.str.len_bytes() > limits.TEXT_CHARACTERS).any():
-        rows = (texts.str.len_chars() > limits.TEXT_CHARACTERS).arg_true()
-        if len(rows):
+def _kind_of_values(table: Table) -> Any:
+    values = table.pages[0].values.get() if table.pages else None
+    return list(values.schema.items()) if isinstance(values, pl.DataFrame) else type(values)
+
+
+def check_text_size(table: Table, column: str) -> np.ndarray:
+    """Returns each text's bytes."""
+    sizes = table[column].map(lambda texts: texts.str.len_bytes().fill_null(0))
+    long = np.flatnonzero(sizes > limits.TEXT_CHARACTERS)
+    for row in long.tolist():
+        if len(table[column].gather([row])[0]) > limits.TEXT_CHARACTERS:
             raise TellwordError(
-                f"Row {rows[0]:,} of {table.name} has a text in {column!r} past the limit of "
+                f"Row {row:,} of {table.name} has a text in {column!r} past the limit of "
                 f"{limits.TEXT_CHARACTERS:,} characters. Split it, or remove it."
             )
+    return sizes

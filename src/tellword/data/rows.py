@@ -1,6 +1,7 @@
 """Dropping rows, with every one counted under its first reason."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ class RowFilter:
     dropped: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.keep = np.ones(len(self.table.frame), bool)
+        self.keep = np.ones(len(self.table), bool)
 
     def drop(self, reason: str, rows: pl.Series | np.ndarray) -> None:
         hit = np.asarray(rows, dtype=bool) & self.keep
@@ -29,11 +30,11 @@ class RowFilter:
     def drop_repeated_headers(self, columns: list[str]) -> None:
         """Files that were joined end to end repeat their header."""
         if "header_line" in self.table.detected and len(columns) > 1:
-            same = pl.all_horizontal(pl.col(_exactly(c)).eq_missing(c) for c in columns)
-            self.drop("repeated header", self.table.frame.select(same).to_series())
+            same = [self.table[c].map(partial(pl.Series.eq_missing, other=c)) for c in columns]
+            self.drop("repeated header", np.all(same, axis=0))
 
     def kept(self, column: str) -> pl.Series:
-        return self.table.frame[column].filter(self.keep)
+        return self.table[column].whole().filter(self.keep)
 
     def summary(self) -> dict[str, Any]:
         return {"read": len(self.keep), "used": int(self.keep.sum()), "dropped": dict(self.dropped)}
@@ -46,11 +47,6 @@ class RowFilter:
 
     def _reasons(self) -> str:
         return ", ".join(f"{reason} ({count:,})" for reason, count in self.dropped.items())
-
-
-def _exactly(name: str) -> str:
-    """polars reads '*' and '^…$' as patterns."""
-    return f"^{pl.escape_regex(name)}$"
 
 
 def check_distinct(roles: dict[str, list[str]]) -> None:

@@ -3,13 +3,17 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
+from tellword.base.shelf import Shelf
 from tellword.data import limits
+from tellword.data.pages import Column, Page
 
 Names = str | Sequence[str] | None
 
@@ -34,6 +38,7 @@ class Request:
     options: ReadOptions
     wanted: Sequence[str] = ()
     keep_values: bool = False
+    shelf: Shelf = field(default_factory=Shelf)
 
 
 @dataclass
@@ -41,25 +46,45 @@ class Table:
     """Cells as strings, with null for an empty one."""
 
     name: str
-    frame: pl.DataFrame
+    columns: list[str]
+    pages: list[Page]
     detected: dict[str, Any]
     notices: list[Notice] = field(default_factory=list)
-    # The cells with their own types, where the source has types and the request kept them.
-    values: pl.DataFrame | list[dict[str, Any]] | None = None
+    typed: bool = False  # Whether the pages hold their values too.
     files: list[Path] = field(default_factory=list)
 
-    def take(self, rows: list[int]) -> "Table":
-        values = self.values
-        if values is not None:
-            values = [values[row] for row in rows] if isinstance(values, list) else values[rows]
-        return replace(self, frame=self.frame[rows], values=values)
+    def __len__(self) -> int:
+        return sum(page.rows for page in self.pages)
+
+    def __getitem__(self, asked: str) -> Column:
+        return Column(self.column(asked), self.pages)
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        """All of it, in memory."""
+        return pl.DataFrame([self[name].whole() for name in self.columns])
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """Some rows, in rising order."""
+        shelf, pages, start = Shelf(), [], 0
+        for page in self.pages:
+            at = (rows[slice(*np.searchsorted(rows, [start, start + page.rows]))] - start).tolist()
+            start += page.rows
+            if at or not pages:
+                values = page.values.get()
+                if values is not None:
+                    values = (
+                        [values[row] for row in at] if isinstance(values, list) else values[at, :]
+                    )
+                pages.append(Page.of(page.frame(self.columns)[at, :], shelf, values))
+        return replace(self, pages=pages)
 
     def has(self, asked: str) -> bool:
-        return fold(asked) in map(fold, self.frame.columns)
+        return fold(asked) in map(fold, self.columns)
 
     def column(self, asked: str) -> str:
         """The table's own spelling of a column's name."""
-        columns = self.frame.columns
+        columns = self.columns
         matches = [asked] if asked in columns else [c for c in columns if fold(c) == fold(asked)]
         if len(matches) > 1:
             raise TellwordError(

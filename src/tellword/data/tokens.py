@@ -11,6 +11,7 @@ from scipy import sparse
 
 from tellword.base.errors import require
 from tellword.base.parallel import thread_map
+from tellword.data.interning import gather_runs, intern, stretches
 
 MARKUP = r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s*/|\s[^<>=]{1,40}=[^<>]{0,300})?>|&(?:#\d{1,6}|[a-z]{2,6});"
 _LETTERS = r"[\p{L}\p{N}--\p{Han}][\p{L}\p{N}\p{M}--\p{Han}]*"
@@ -35,6 +36,10 @@ def normalise(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all(MARKUP, " ").str.to_lowercase()
 
 
+def _spaced(texts: pl.Series) -> pl.Series:
+    return normalise(texts).str.replace_many(_CONTRACTIONS, leftmost=True)
+
+
 class Tokeniser:
     """Lower-cased runs of letters and digits. A Chinese character counts as a word."""
 
@@ -42,8 +47,23 @@ class Tokeniser:
 
     def split(self, texts: pl.Series) -> pl.Series:
         """A list of words for each text."""
-        texts = normalise(texts).str.replace_many(_CONTRACTIONS, leftmost=True)
-        return texts.str.extract_all(_WORD)
+        return _spaced(texts).str.extract_all(_WORD)
+
+    def interned(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
+        """The texts' words in sorted order, and their tokens in that vocabulary.
+
+        The same as `split`, but the pattern, which is slow, reads each distinct stretch only once.
+        """
+        distinct, (places, offsets) = stretches(_spaced(texts))
+        words, runs = intern(distinct.str.extract_all(_WORD))
+        tokens = Tokens(*runs, len(words)).take(places)
+        return words, Tokens(tokens.ids, tokens.offsets[offsets], len(words))
+
+    def counted(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
+        """The same with the counts worked out, which is part of a worker's job."""
+        words, tokens = self.interned(texts)
+        _ = tokens.counts
+        return words, tokens
 
     def pieces(self, texts: pl.Series) -> pl.Series:
         """Each text as it was written, cut so that no word spans two pieces."""
@@ -61,6 +81,10 @@ class Segmenter(Tokeniser):
     def split(self, texts: pl.Series) -> pl.Series:
         is_word = pl.element().str.contains(r"[\p{L}\p{N}]")
         return self.pieces(normalise(texts)).list.eval(pl.element().filter(is_word))
+
+    def interned(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
+        words, runs = intern(self.split(texts))
+        return words, Tokens(*runs, len(words))
 
     def pieces(self, texts: pl.Series) -> pl.Series:
         icu = require("icu4py.breakers", "languages", "Cutting this language into words")
@@ -84,10 +108,22 @@ class Tokens:
         return np.diff(self.offsets)
 
     def take(self, rows: np.ndarray) -> "Tokens":
-        lengths = self.lengths[rows]
-        offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
-        places = np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return Tokens(self.ids[places], offsets, self.vocabulary_size)
+        runs = gather_runs(self.ids, self.offsets.take(rows), self.lengths.take(rows))
+        return Tokens(*runs, self.vocabulary_size)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Tokens"]) -> "Tokens":
+        if len(parts) == 1:
+            return parts[0]
+        offsets = np.concatenate([[0], *(part.lengths for part in parts)]).cumsum(dtype=np.int32)
+        return cls(np.concatenate([part.ids for part in parts]), offsets, parts[0].vocabulary_size)
+
+    def renumbered(self, places: np.ndarray, size: int) -> "Tokens":
+        """In a larger vocabulary, where the words keep their order."""
+        tokens, own = Tokens(places.take(self.ids), self.offsets, size), self.counts
+        parts = own.data, places.take(own.indices), own.indptr
+        tokens.counts = sparse.csr_array(parts, shape=(own.shape[0], size))
+        return tokens
 
     @cached_property
     def counts(self) -> sparse.csr_array:
@@ -108,24 +144,12 @@ def ones_like(counts: sparse.csr_array) -> sparse.csr_array:
 
 def tokenise(parts: Sequence[pl.Series], tokeniser: Tokeniser) -> tuple[pl.Series, list[Tokens]]:
     """One sorted vocabulary for all the parts, and each part's tokens in it."""
-
-    def intern(texts: pl.Series) -> tuple[pl.Series, np.ndarray, np.ndarray]:
-        lists = tokeniser.split(texts)
-        offsets = np.zeros(len(texts) + 1, np.int32)
-        np.cumsum(lists.list.len().to_numpy(), out=offsets[1:])
-        categories = pl.Categories.random()
-        flat = lists.explode(empty_as_null=False).cast(pl.Categorical(categories))
-        return categories.to_series(), flat.to_physical().to_numpy(), offsets
-
-    interned = list(thread_map(intern, parts))
-    vocabulary = pl.concat([words for words, _, _ in interned]).drop_nulls().unique().sort()
-    everything = positions(vocabulary, pl.concat([words for words, _, _ in interned]))
-    ends = np.cumsum([len(words) for words, _, _ in interned])
-    tokens = [
-        Tokens(renumber[ids], offsets, len(vocabulary))
-        for (_, ids, offsets), renumber in zip(interned, np.split(everything, ends), strict=False)
+    interned = list(thread_map(tokeniser.interned, parts))
+    vocabulary = pl.concat([words for words, _ in interned]).unique().sort()
+    return vocabulary, [
+        Tokens(positions(vocabulary, words).take(tokens.ids), tokens.offsets, len(vocabulary))
+        for words, tokens in interned
     ]
-    return vocabulary, tokens
 
 
 def positions(known: pl.Series, words: pl.Series | Sequence[str]) -> np.ndarray:

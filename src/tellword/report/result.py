@@ -30,6 +30,7 @@ def plain(value: Any) -> Any:
 
 class Result(ABC):
     _view: ClassVar[str]  # The module of tellword.report that shows this kind of result.
+    _settled: dict[str, Any] | None = None
 
     def __init__(self, settings: dict[str, Any], warnings: Iterable[Notice]) -> None:
         self.settings = settings
@@ -46,7 +47,11 @@ class Result(ABC):
             "settings": self.settings,
             "warnings": [asdict(warning) for warning in self.warnings],
         }
-        return dict(plain(common | self._summary()))
+        return self._settled or dict(plain(common | self._summary()))
+
+    def _settle(self) -> None:
+        """Work the summary out once, for a result that is about to be shown in several forms."""
+        self._settled = self.to_dict()
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), allow_nan=False)

@@ -15,7 +15,8 @@ def visible(text: object) -> str:
     >>> print(visible("a\\x1b[31mb"))
     a\\x1b[31mb
     """
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
+    shown = str(text)
+    return shown if shown.isprintable() else _CONTROLS.sub(lambda m: ascii(m[0])[1:-1], shown)
 
 
 def one_line(text: object) -> str:

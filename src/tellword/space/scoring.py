@@ -86,7 +86,7 @@ def score(
 def _pairs(source: Any, read: ReadOptions | None, notices: list[Notice]) -> tuple[Any, ...]:
     table, names = read_table(source, (), read), ["word1", "word2", "score"]
     columns = [table.column(name) for name in names] if all(map(table.has, names)) else None
-    columns = columns or table.frame.columns
+    columns = columns or table.columns
     if len(columns) != 3 or (
         "header_line" in table.detected and number_or_none(columns[2].strip()) is not None
     ):

@@ -15,7 +15,7 @@ from tellword.base.progress import step
 from tellword.data import guess
 from tellword.data.reading import read_table
 from tellword.data.table import Names, ReadOptions, as_list
-from tellword.data.tokens import Tokeniser, batch_edges
+from tellword.data.tokens import Tokeniser
 from tellword.space.result import SpaceResult
 from tellword.space.showing import about
 from tellword.spaces import choosing, health
@@ -103,11 +103,7 @@ def _count(
     fields = guess.text_columns(table, text, [])
 
     def texts() -> Iterator[pl.Series]:
-        for field in fields:
-            column = table.frame[field]
-            yield from (
-                column[a:b] for a, b in batch_edges(column.str.len_bytes().fill_null(0).to_numpy())
-            )
+        return (part for field in fields for part in table[field].parts())
 
     source = from_corpus(table.name, texts, tokeniser, words, window)
     source.notices += table.notices

@@ -13,6 +13,7 @@ from tellword.auditing.cues import (
     word,
 )
 from tellword.auditing.cues.base import Context, Cues
+from tellword.base.parallel import thread_map
 
 KINDS = {
     "word": word.build,
@@ -27,7 +28,9 @@ KINDS = {
 
 
 def all_cues(context: Context) -> list[Cues]:
-    families = [cues for build in KINDS.values() for cues in build(context)]
+    families = [
+        cues for built in thread_map(lambda build: list(build(context)), KINDS.values()) for cues in built
+    ]
     for field in context.corpus.fields:
         # Where all texts have nearly one length, length explains nothing, and holding it fixed
         # would hide a word that was simply added.

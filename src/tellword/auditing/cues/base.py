@@ -1,6 +1,7 @@
 """A cue is a yes-or-no property of a row. A `Cues` holds many of one kind in one field."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -69,6 +70,13 @@ class Cues(ABC):
     def pattern(self, cue: int) -> str | None:
         """A regular expression for the stretch of text that is the cue, where words are not."""
         return None
+
+
+Strata = Callable[[Cues, Batch], np.ndarray]
+
+
+def own_strata(cues: Cues, batch: Batch) -> np.ndarray:
+    return cues.strata(batch)
 
 
 @dataclass

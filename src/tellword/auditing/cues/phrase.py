@@ -3,9 +3,10 @@
 A cue is a run of four words. A longer template is a chain of such runs, which `extend` follows.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -18,18 +19,29 @@ from tellword.data.tokens import Tokens, ones_like
 SIZE = 4
 _FEWEST_ROWS = 8
 _LONGEST = 200
+_WINDOWS = 50  # The occurrences from which a run is grown.
 _SAMPLE_TOKENS = 1_000_000
-_SLOTS = 22  # Bits of the table that rules out most runs before any search.
+_SLOTS = 19  # Bits of the table that rules out most runs before any search.
 
 
-def run_keys(ids: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of the run that starts at each position."""
-    wide, size = ids.astype(np.uint64), max(0, len(ids) - SIZE + 1)
-    keys = np.zeros(size, np.uint64)
-    for step in range(SIZE):
-        keys += wide[step : step + size]
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-    return keys
+def run_keys(columns: Iterable[np.ndarray]) -> np.ndarray:
+    """A 64-bit hash of each run, given the runs' first words, their second words and so on."""
+    keys: Any = np.uint64(0)
+    for ids in columns:
+        keys = (keys + ids.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray(keys)
+
+
+def _slots(ids: np.ndarray) -> np.ndarray:
+    """A quick, short hash of the run that starts at each position."""
+    narrow = ids.astype(np.uint32)
+    pairs = narrow[:-1] * np.uint32(0x85EBCA77)
+    pairs += narrow[1:]
+    slots = pairs[:-2] * np.uint32(0xC2B2AE3D)
+    slots += pairs[2:]
+    slots *= np.uint32(0x9E3779B1)
+    slots >>= np.uint32(32 - _SLOTS)
+    return slots
 
 
 def _rows_of(tokens: Tokens, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -44,23 +56,31 @@ class Phrases(Cues):
     candidates: "Phrases | None" = None  # All of them, where this holds only some.
 
     def __post_init__(self) -> None:
-        keys = run_keys(self.runs.ravel())[::SIZE]
+        keys = run_keys(self.runs.T)
         # A run that favours two classes is here twice.
         self._sorted, self._place = np.unique(keys, return_inverse=True)
         self._maybe = np.zeros(2**_SLOTS, bool)
-        self._maybe[keys >> np.uint64(64 - _SLOTS)] = True
+        self._maybe[_slots(self.runs.ravel())[::SIZE]] = True
 
     def matches(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The position, row and place in `_sorted` of each occurrence."""
-        keys = run_keys(tokens.ids)
-        starts = np.flatnonzero(self._maybe[(keys >> np.uint64(64 - _SLOTS)).view(np.int64)])
-        place = np.minimum(np.searchsorted(self._sorted, keys[starts]), len(self._sorted) - 1)
+        starts = np.flatnonzero(self._maybe.take(_slots(tokens.ids)))
+        keys = run_keys([tokens.ids.take(starts + step) for step in range(SIZE)])
+        place = np.minimum(np.searchsorted(self._sorted, keys), len(self._sorted) - 1)
         rows, inside = _rows_of(tokens, starts)
-        found = inside & (self._sorted[place] == keys[starts])
+        found = inside & (self._sorted[place] == keys)
         return starts[found], rows[found], place[found]
 
+    def _found(self, batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`matches`, searched for once a batch among all the candidates."""
+        everything = self.candidates or self
+        if id(everything) not in batch.memo:
+            batch.memo[id(everything)] = everything.matches(batch.tokens[self.fields[0]])
+        return batch.memo[id(everything)]
+
     def present(self, batch: Batch) -> sparse.csr_array:
-        _, rows, cues = self.matches(batch.tokens[self.fields[0]])
+        tokens = batch.tokens[self.fields[0]]
+        _, rows, cues = self.matches(tokens) if self.candidates else self._found(batch)
         where = (rows.astype(np.int32), cues.astype(np.int32))
         shape = (len(batch), len(self._sorted))
         return ones_like(
@@ -75,7 +95,7 @@ class Phrases(Cues):
     def lengths(self, batch: Batch) -> np.ndarray:
         """Without templates, or a long signature would be explained by its own length."""
         tokens = batch.tokens[self.fields[0]]
-        starts, rows, _ = (self.candidates or self).matches(tokens)
+        starts, rows, _ = self._found(batch)
         first = np.flatnonzero(np.diff(starts, prepend=-2) > 1)
         words = np.diff(first, append=len(starts)) + SIZE - 1
         templated = np.bincount(rows[first], words * (words > SIZE + 1), len(batch))
@@ -87,10 +107,16 @@ class Phrases(Cues):
     def extend(self, corpus: Corpus) -> list[np.ndarray]:
         """Grow each run both ways while four in five of its rows go on with the same word."""
         windows: list[list[np.ndarray]] = [[] for _ in self._sorted]
-        for batch in corpus.batches:
-            tokens = batch.tokens[self.fields[0]]
-            for start, row, cue in zip(*self.matches(tokens), strict=True):
-                if len(windows[cue]) < 50:
+        for batch in corpus.batches():
+            tokens, is_full = (
+                batch.tokens[self.fields[0]],
+                np.array([len(w) == _WINDOWS for w in windows]),
+            )
+            if is_full.all():
+                break
+            found = np.array(self.matches(tokens))
+            for start, row, cue in found[:, ~is_full[found[2]]].T.tolist():
+                if len(windows[cue]) < _WINDOWS:
                     where = np.arange(start - _LONGEST, start + SIZE + _LONGEST)
                     inside = (where >= tokens.offsets[row]) & (where < tokens.offsets[row + 1])
                     windows[cue].append(np.where(inside, tokens.ids.take(where, mode="clip"), -1))
@@ -109,15 +135,16 @@ def build(context: Context) -> Iterator[Phrases]:
     for field in corpus.fields:
         step = 1 + int(corpus.lengths(field).sum()) // _SAMPLE_TOKENS
         ids, rows = [], []
-        for batch in corpus.batches:
-            tokens = batch.tokens[field]
-            row = np.repeat(batch.rows, tokens.lengths)
-            ids.append(tokens.ids[row % step == 0])
-            rows.append(row[row % step == 0])
+        for batch in corpus.batches(np.arange(0, len(corpus.data), step)):
+            ids.append(batch.tokens[field].ids)
+            rows.append(np.repeat(batch.rows, batch.tokens[field].lengths))
         words, row = np.concatenate(ids), np.concatenate(rows)
         starts = np.flatnonzero(row[: max(0, len(row) - SIZE + 1)] == row[SIZE - 1 :])
-        _, first, counts = np.unique(run_keys(words)[starts], return_index=True, return_counts=True)
-        starts = starts[first[counts >= max(4, _FEWEST_ROWS / step)]]
+        hashes = run_keys(words.take(starts + place) for place in range(SIZE))
+        rising, least = np.sort(hashes), max(4, math.ceil(_FEWEST_ROWS / step))
+        common = np.unique(rising[least - 1 :][rising[least - 1 :] == rising[: 1 - least]])
+        at = np.flatnonzero(pl.Series(hashes).is_in(pl.Series(common).implode()).to_numpy())
+        starts = starts[at[np.unique(hashes[at], return_index=True)[1]]]
         if len(starts):
             runs = words[starts[:, None] + np.arange(SIZE)]
             parts = pl.DataFrame(

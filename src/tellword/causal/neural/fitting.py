@@ -1,6 +1,7 @@
 """The training loop that all neural models share, with early stopping."""
 
 import copy
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,12 +18,13 @@ from tellword.causal.neural.reader import Reader
 from tellword.data.folds import assign_folds, codes
 
 TRAINING = "Training steps"
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[np.random.Generator]:
-    """Leaves the caller's random state as it was."""
-    with torch.random.fork_rng([]):
+    """Leaves the caller's random state as it was. torch has one for all threads, so they queue."""
+    with _ONE_AT_A_TIME, torch.random.fork_rng([]):
         torch.default_generator.manual_seed(seed)
         yield np.random.default_rng(seed)
 

@@ -16,6 +16,8 @@ from tellword.data.tokens import Tokeniser, count_words, ones_like
 from tellword.spaces.model import unit_rows
 
 _WIDTH = 800
+_DROPPED = 0.3  # The share of a text's words that the posterior does not see in training.
+_SLOWED = 0.02  # Under supervision, single words' weights would soon memorise the outcomes.
 _MOST_WORDS = 5_000
 _FEWEST_ROWS = 3
 
@@ -49,7 +51,7 @@ class Posterior(nn.Module):
         self.rest = nn.Sequential(*layers)
 
     def forward(self, counts: sparse.csr_array) -> tuple[Any, Any]:
-        lengths = np.repeat(np.sqrt(counts.sum(axis=1)), np.diff(counts.indptr))
+        lengths = np.repeat(np.sqrt(counts.sum(axis=1).clip(1)), np.diff(counts.indptr))
         parts = (counts.indices.astype(np.int64), counts.indptr.astype(np.int64))
         values = np.sqrt(counts.data) / lengths
         given = (torch.from_numpy(x).to(self.first.weight.device) for x in (*parts, values))
@@ -76,7 +78,7 @@ class TopicReader(Reader):
     ) -> None:
         super().__init__()
         self.bags, self.settings, self.rng = bags, settings, rng
-        self.size = settings["topics"]
+        self.size, self.word_rate = settings["topics"], 1.0
         self.posterior = Posterior(len(bags.words), self.size)
         counts = bags.counts[rows]
         self.length = max(float(counts.sum()) / len(rows), 1.0)
@@ -101,7 +103,9 @@ class TopicReader(Reader):
 
     def forward(self, rows: np.ndarray, with_language: bool) -> tuple[Any, Any]:
         counts = self.bags.counts[rows]
-        mean, log_variance = self.posterior(counts)
+        seen = counts.copy()
+        seen.data *= self.rng.random(seen.nnz) >= _DROPPED
+        mean, log_variance = self.posterior(seen)
         if not with_language:
             return shares(mean, log_variance), None
         noise = mean.new_tensor(self.rng.standard_normal(mean.shape, np.float32))
@@ -119,6 +123,7 @@ class TopicReader(Reader):
             descent = Descent(self.groups(), len(plan), "Learning topics")
             for at in plan:
                 descent.take(self(rows[at], True)[1])
+            self.word_rate = _SLOWED
         return self.embed(rows)
 
     def embed(self, rows: np.ndarray) -> np.ndarray:
@@ -131,7 +136,8 @@ class TopicReader(Reader):
     def groups(self) -> list[dict[str, Any]]:
         rate = self.settings["learning_rate"]
         return [
-            {"params": list(self.posterior.parameters()), "lr": rate},
+            {"params": list(self.posterior.first.parameters()), "lr": rate * self.word_rate},
+            {"params": list(self.posterior.rest.parameters()), "lr": rate},
             {"params": [self.logits], "lr": 5 * rate},
         ]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
+from tellword.data.pages import Page, chunks
 from tellword.data.sources import choose_encoding, lines, open_bytes
 from tellword.data.table import Request, Table
 
@@ -26,15 +27,13 @@ def read(folder: Path, request: Request) -> Table:
             f"{folder} holds no CLASS/FILE.txt. For a table in several files, give a quoted "
             f"pattern such as '{folder}/*.csv'."
         )
-    frame = pl.DataFrame(
-        {
-            "file": [f"{path.parent.name}/{path.name}" for path in texts],
-            "text": [_text(path, request) or None for path in texts],
-            "label": [path.parent.name for path in texts],
-        },
-        schema=dict.fromkeys(("file", "text", "label"), pl.String),
-    )
-    table = Table(request.name, frame, {"format": "folder"}, files=texts)
+    columns = ["file", "text", "label"]
+    rows = ((f"{p.parent.name}/{p.name}", _text(p, request) or None, p.parent.name) for p in texts)
+    pages = [
+        Page.of(pl.DataFrame(chunk, dict.fromkeys(columns, pl.String), orient="row"), request.shelf)
+        for chunk in chunks(rows, lambda row: len(row[1] or ""))
+    ]
+    table = Table(request.name, columns, pages, {"format": "folder"}, files=texts)
     if skipped:
         message = (
             f"Skipped {len(skipped):,} files that are not CLASS/FILE.txt: {listing(skipped, 3)}."

@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
+from tellword.data.pages import Page, chunks
 from tellword.data.table import Request, Table, check_width, fold
 
 Row = tuple[int, Sequence[str]]  # The line where it starts, and its cells.
 SAMPLE_ROWS = 200
-_CHUNK_ROWS = 50_000
 
 
 def named_header(sample: Sequence[Row], request: Request) -> Row | None:
@@ -58,9 +59,15 @@ def build(rows: Iterable[Row], request: Request, detected: dict[str, Any]) -> Ta
     check_width(request.name, len(names))
 
     short: list[int] = []
-    chunks = [_chunk([row for row in sample if row[0] > start], names, request, short)]
-    while batch := list(islice(rows, _CHUNK_ROWS)):
-        chunks.append(_chunk(batch, names, request, short))
+    pages, filled = [], np.zeros(len(names), bool)
+    body = chain((row for row in sample if row[0] > start), rows)
+    for chunk in chunks(body, lambda row: sum(map(len, row[1])) + 16 * len(row[1])):
+        frame = _chunk(chunk, names, request, short)
+        filled |= frame.null_count().to_numpy()[0] < len(frame)
+        pages.append(Page.of(frame, request.shelf))
+    columns = _name_columns(filled, names, request)
+    for page in pages:
+        page.rename(columns)
     notices = []
     if skipped := [line for line, _ in sample if line < start]:
         message = f"The header of {request.name} is on line {start}; rows above it: {len(skipped)}."
@@ -71,7 +78,7 @@ def build(rows: Iterable[Row], request: Request, detected: dict[str, Any]) -> Ta
             f"line {short[0]:,}. The missing cells count as empty. Look for an unquoted line break."
         )
         notices.append(Notice("short-rows", message))
-    return Table(request.name, _name_columns(pl.concat(chunks), names, request), detected, notices)
+    return Table(request.name, list(columns.values()), pages, detected, notices)
 
 
 def _chunk(rows: list[Row], names: list[str], request: Request, short: list[int]) -> pl.DataFrame:
@@ -90,22 +97,22 @@ def _chunk(rows: list[Row], names: list[str], request: Request, short: list[int]
                 short.append(line)
             row = [*row[:width], *[""] * (width - len(row))]
         cells.append(row)
-    columns = zip(*cells, strict=True) if cells else [()] * width
+    columns = zip(*cells, strict=True)
     series = [pl.Series(str(i), column, dtype=pl.String) for i, column in enumerate(columns)]
     return pl.DataFrame(series).select(pl.all().replace("", None))
 
 
-def _name_columns(frame: pl.DataFrame, names: list[str], request: Request) -> pl.DataFrame:
-    """Unnamed columns take their position as a name, or go if they are empty too."""
-    kept: dict[str, pl.Series] = {}
-    for position, (name, column) in enumerate(zip(names, frame, strict=True), start=1):
+def _name_columns(filled: np.ndarray, names: list[str], request: Request) -> dict[str, str]:
+    """The name for each place. Unnamed columns take their position, or go if they are empty too."""
+    kept: dict[str, str] = {}
+    for position, name in enumerate(names, start=1):
         if not name.strip():
-            if column.null_count() == len(column):
+            if not filled[position - 1]:
                 continue
             name = str(position)
         if name in kept and fold(name) in map(fold, request.wanted):
             raise TellwordError(f"{request.name} has two columns named {name!r}. Rename one.")
         while name in kept:
             name = f"{name}_{position}"
-        kept[name] = column
-    return pl.DataFrame(kept)
+        kept[name] = str(position - 1)
+    return {place: name for name, place in kept.items()}

@@ -4,27 +4,42 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from tellword.base.errors import TellwordError
 from tellword.data import limits
+from tellword.data.pages import Page, chunks
 from tellword.data.table import Request, Table, check_width
 
-_CHUNK_ROWS = 50_000
 _LABEL = re.compile(r"(?:^|\s)__label__(\S*)")
 _DECODER = json.JSONDecoder()
 
 
 def read_lines(lines: Iterable[str], request: Request) -> Table:
-    records = (
-        _record(_parse(line, request.name, number), f"Line {number:,} of {request.name}")
-        for number, line in enumerate(lines, start=1)
-        if not line.isspace()
-    )
-    return _table(records, request, "jsonl")
+    def pages() -> Iterator[list[dict[str, Any]]]:
+        first = 1
+        for chunk in chunks(iter(lines), len):
+            yield _flat_records(chunk) or [
+                _record(_parse(line, request.name, number), f"Line {number:,} of {request.name}")
+                for number, line in enumerate(chunk, start=first)
+                if not line.isspace()
+            ]
+            first += len(chunk)
+
+    return _table(pages(), request, "jsonl")
+
+
+def _flat_records(lines: list[str]) -> list[dict[str, Any]] | None:
+    """The usual case, with no work in Python for a line. None if any line needs a closer look."""
+    try:
+        records = list(map(_DECODER.decode, lines))
+        kinds = set(map(type, chain.from_iterable(map(dict.values, records))))
+    except (ValueError, TypeError, RecursionError):
+        return None
+    return None if kinds & {dict, list} else records
 
 
 def read_array(text: str, request: Request) -> Table:
@@ -39,7 +54,7 @@ def read_array(text: str, request: Request) -> Table:
             "orient='records'."
         )
     records = (_record(item, f"Item {i:,} of {request.name}") for i, item in enumerate(items))
-    return _table(records, request, "json")
+    return _table(chunks(records, _size), request, "json")
 
 
 def read_fasttext(lines: Iterable[str], request: Request) -> Table:
@@ -54,11 +69,12 @@ def read_fasttext(lines: Iterable[str], request: Request) -> Table:
             if not line.isspace():
                 yield {"label": next(iter(labels), None), "text": _LABEL.sub("", line).strip()}
 
-    return _table(records(), request, "fasttext")
+    return _table(chunks(records(), _size), request, "fasttext")
 
 
 def read_text(lines: Iterable[str], request: Request) -> Table:
-    return _table(({"text": line.strip()} for line in lines if not line.isspace()), request, "text")
+    records = ({"text": line.strip()} for line in lines if not line.isspace())
+    return _table(chunks(records, _size), request, "text")
 
 
 def _parse(text: str, name: str, line: int) -> Any:
@@ -109,17 +125,19 @@ def string_column(name: str, values: Iterable[Any]) -> pl.Series:
         return pl.Series(name, mended, dtype=pl.String)
 
 
-def _table(records: Iterator[dict[str, Any]], request: Request, kind: str) -> Table:
-    kept: list[dict[str, Any]] = []
-    chunks = []
-    keys: dict[str, None] = {}
-    while chunk := list(islice(records, _CHUNK_ROWS)):
-        keys.update((key, None) for record in chunk for key in record)
+def _size(record: dict[str, Any]) -> int:
+    return len(str(record))
+
+
+def _table(parts: Iterator[list[dict[str, Any]]], request: Request, kind: str) -> Table:
+    pages, keys = [], dict[str, None]()
+    for records in filter(None, parts):
+        keys |= dict.fromkeys(chain.from_iterable(records))
         check_width(request.name, len(keys))
-        chunks.append(pl.DataFrame([string_column(k, (r.get(k) for r in chunk)) for k in keys]))
-        if request.keep_values:
-            kept += chunk
+        columns = [string_column(key, [r.get(key) for r in records]) for key in keys]
+        frame = pl.DataFrame(columns).select(pl.all().replace("", None))
+        pages.append(Page.of(frame, request.shelf, records if request.keep_values else None))
+        pages[-1].rows = len(records)  # Even if they are all empty.
     if not keys:
         raise TellwordError(f"{request.name} is empty.")
-    frame = pl.concat(chunks, how="diagonal").select(pl.all().replace("", None))
-    return Table(request.name, frame, {"format": kind}, values=kept or None)
+    return Table(request.name, list(keys), pages, {"format": kind}, typed=request.keep_values)

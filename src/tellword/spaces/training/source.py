@@ -13,7 +13,7 @@ from tellword.base.cache import cache_path, digest, keep, recall
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.parallel import thread_map
 from tellword.base.progress import step
-from tellword.data.tokens import Tokeniser, positions, tokenise
+from tellword.data.tokens import Tokeniser, positions
 from tellword.spaces.choosing import load_space
 from tellword.spaces.clustering import centred
 from tellword.spaces.encoding import input_embeddings
@@ -125,9 +125,7 @@ def _vocabulary(
 ) -> tuple[pl.Series, int, int]:
     """The commonest words, the number of tokens, and the number of words that are common enough."""
     total = pl.DataFrame(schema={"word": pl.String, "n": pl.Int64})
-    for done, (words, (tokens,)) in enumerate(
-        thread_map(lambda b: tokenise([b], tokeniser), texts())
-    ):
+    for done, (words, tokens) in enumerate(thread_map(tokeniser.interned, texts())):
         step("Counting words", done, batches)
         part = pl.DataFrame({"word": words, "n": np.bincount(tokens.ids, None, len(words))})
         total = pl.concat([total, part]).group_by("word").sum()
@@ -144,7 +142,7 @@ def _pairs(
     shape = (len(words), len(words))
 
     def in_batch(batch: pl.Series) -> sparse.csr_array:
-        vocabulary, (tokens,) = tokenise([batch], tokeniser)
+        vocabulary, tokens = tokeniser.interned(batch)
         ids = positions(words, vocabulary)[tokens.ids]
         rows = np.repeat(np.arange(len(batch)), tokens.lengths)
         first, second = [], []

@@ -35,7 +35,7 @@ def gradients(
 
 class SPINE(Method):
     """Its sparsity depends on the scale of the vectors, which is why published settings do not
-    carry over. The first two thirds of the rounds steer that scale to the sparsity asked for."""
+    carry over. So training steers that scale to the sparsity asked for."""
 
     name, usual_rounds, usual_active = "spine", 30, 0.05
 
@@ -68,7 +68,7 @@ class SPINE(Method):
             state["steps"] += 1
             for name, slope in slopes.items():
                 adam_step(state[name], slope, state[f"{name} moments"], state["steps"][0], rate)
-            if number < 2 * self.rounds // 3 and done % 5 == 0:
+            if done % 4 == 0:
                 active = np.count_nonzero(encode(state, x[rows])) / len(rows)
                 state["scale"] *= np.clip(self.active / max(active, 1e-3), 0.5, 2) ** 0.1
         return float(np.mean(losses))

@@ -1,0 +1,87 @@
+"""From strings to numbers, fast: most of an audit's time would otherwise go here."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+Runs = tuple[np.ndarray, np.ndarray]  # Values end to end, and the offsets where each run starts.
+_JOINS = bytes(code > 127 or chr(code).isalnum() or chr(code) in "'_" for code in range(256))
+_MASKS = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def gather_runs(values: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Runs:
+    offsets = np.zeros(len(starts) + 1, np.int32)
+    np.cumsum(lengths, out=offsets[1:])
+    places = np.repeat(starts - offsets[:-1], lengths)
+    places += np.arange(offsets[-1], dtype=np.int32)
+    return values.take(places), offsets
+
+
+def intern(lists: pl.Series) -> tuple[pl.Series, Runs]:
+    """The distinct strings of some lists in sorted order, and the lists as places among them."""
+    offsets = np.zeros(len(lists) + 1, np.int32)
+    np.cumsum(lists.list.len().to_numpy(), out=offsets[1:])
+    flat = lists.explode(empty_as_null=False).alias("word")
+    ids, seen_at = _number(flat.hash(0).to_numpy())
+    words = flat.gather(seen_at) + ""  # A copy, which lets the texts go.
+    order, places = words.arg_sort().to_numpy(), np.empty(len(words), np.int32)
+    places[order] = np.arange(len(words))
+    return words.gather(order), (places.take(ids), offsets)
+
+
+def stretches(texts: pl.Series) -> tuple[pl.Series, Runs]:
+    """Cut at ASCII's spaces and punctuation, but for `'` and `_`. A long stretch may be listed twice.
+
+    >>> found, (ids, offsets) = stretches(pl.Series(["it's, it's", "", "é!"]))
+    >>> found.gather(ids).to_list(), offsets.tolist()
+    (["it's", "it's", 'é'], [0, 2, 2, 3])
+    """
+    content = b"".join([b" ", texts.str.join(" ").cast(pl.Binary)[0], b" " * 16])
+    joins = np.frombuffer(content.translate(_JOINS), bool)
+    edges = np.flatnonzero(joins[1:] != joins[:-1])
+    starts, lengths = edges[::2] + 1, edges[1::2] - edges[::2]
+    eights = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))  # From every byte on.
+    hashes = (eights[starts] & _MASKS.take(lengths, mode="clip")) * _ODD
+    long = np.flatnonzero(lengths > 8)
+    rest = eights[starts[long] + 8] & _MASKS.take(lengths[long] - 8, mode="clip")
+    rest = np.where(lengths[long] > 16, long.astype(np.uint64), rest)
+    hashes[long] = (hashes[long] ^ hashes[long] >> np.uint64(29) ^ rest * _ODD * _ODD) * _ODD
+    ids, seen_at = _number(hashes)
+    letters, ends = gather_runs(
+        np.frombuffer(content, np.uint8), starts[seen_at], lengths[seen_at] + 1
+    )
+    letters[ends[1:] - 1] = ord(" ")
+    found = pl.Series([letters.tobytes().decode()]).str.split(" ")[0][:-1]
+    firsts = np.cumsum(np.append(0, texts.str.len_bytes().to_numpy() + 1))
+    return found, (ids, np.searchsorted(starts, firsts + 1).astype(np.int32))
+
+
+def finder(known: pl.Series) -> Callable[[pl.Series], np.ndarray]:
+    """A function that gives the places of words, all of which are among the `known`."""
+    order = np.argsort(hashes := known.hash(0).to_numpy()).astype(np.int32)
+    rising = hashes[order]
+    return lambda words: order.take(np.searchsorted(rising, words.hash(0).to_numpy()))
+
+
+def _number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A number for each distinct hash, and a place where each number stands.
+
+    Each slot of a table goes to one of the hashes that want it, and the losers try again with
+    their next bits. That is several times as fast as polars's categories, or a sort.
+    """
+    if len(hashes) < 2_000:
+        _, seen_at, ids = np.unique(hashes, return_index=True, return_inverse=True)
+        return ids.astype(np.int32), seen_at
+    bits = int(np.log2(len(hashes))) - 1
+    slots, table = (hashes >> np.uint64(64 - bits)).view(np.int64), np.full(2**bits, -1, np.int32)
+    table[slots] = np.arange(len(hashes), dtype=np.int32)
+    seen_at = table[is_taken := table >= 0]
+    table[is_taken] = np.arange(len(seen_at), dtype=np.int32)
+    ids = table.take(slots)
+    losers = np.flatnonzero(hashes.take(seen_at).take(ids) != hashes)
+    again = hashes.take(losers)
+    more_ids, more_seen = _number(again << np.uint64(bits) | again >> np.uint64(64 - bits))
+    ids[losers] = more_ids + len(seen_at)
+    return ids, np.concatenate([seen_at, losers.take(more_seen)])
