@@ -27,11 +27,11 @@ def clock(function, *given, **options):
 
 
 def nmf_against_sklearn(data):
-    texts = load(data, "words/wikipedia")["text"][:1_200]
+    texts = load(data, "words/wikipedia")["text"][:800]
     x = from_corpus("wikipedia", lambda: iter([texts]), Tokeniser(), 15_000, 5).ppmi
     w, h = np.random.default_rng(0).random((2, x.shape[0], 300), np.float32)
     options = {"init": "custom", "solver": "mu", "beta_loss": "kullback-leibler", "tol": 0}
-    rounds = 3
+    rounds = 2
 
     def ours(w, h, rounds):
         turned = x.T.tocsr()
@@ -69,7 +69,7 @@ def nnse_against_spams(data):
     state["penalties"][0], path, spent = penalty, [], 0.0
     compiling = clock(objective, state["dictionary"])[0]
     header("Steps of SPAMS", "Objective", "SPAMS", "Tellword", "Ratio of times", "First call")
-    for steps in (200, 1_000):  # Of 512 words each. SPAMS's objective is half of ours.
+    for steps in (100, 400):  # Of 512 words each. SPAMS's objective is half of ours.
         options = {"K": 300, "lambda1": penalty / 2, "posAlpha": True, "iter": steps, "mode": 2}
         peer, theirs = clock(spams.trainDL, np.asfortranarray(x.T), verbose=False, **options)
         goal = objective(np.ascontiguousarray(theirs.T))

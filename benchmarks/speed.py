@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from common import arguments, header, load, row, timed
 
 TELLWORD = [sys.executable, "-m", "tellword"]
@@ -24,40 +23,17 @@ def race(name, ours, theirs, runs):
     )
 
 
-def tickets(data, rows=200_000, classes=40):
-    """Real sentences in uneven classes, with a signature and a channel that leak."""
-    rng = np.random.default_rng(0)
-    sentences = load(data, "audit/imdb/train")["text"].str.split(". ").explode()
-    sentences = sentences.filter(sentences.str.len_chars().is_between(40, 200))
-    shares = 1 / np.arange(1, classes + 1)
-    label = rng.choice(classes, rows, p=shares / shares.sum())
-    topics = load(data, "words/simlex999")["word1"].unique(maintain_order=True).head(3 * classes)
-    parts = [sentences.gather(rng.integers(len(sentences), size=rows)) for _ in range(2)]
-    signed = rng.random(rows) < np.where(label == 3, 0.4, 0.002)
-    signature = pl.Series(
-        np.where(signed, " Kind regards, the Acme partner desk. Do not reply to this message.", "")
-    )
-    return pl.DataFrame(
-        {
-            "id": np.char.add("T-", np.arange(rows).astype(str)),
-            "text": parts[0]
-            + " "
-            + topics.gather(3 * label + rng.integers(3, size=rows))
-            + ". "
-            + parts[1]
-            + signature,
-            "label": topics.gather(3 * label),
-            "channel": np.where(
-                rng.random(rows) < np.where(label == 7, 0.8, 0.02),
-                "api",
-                rng.choice(["mail", "chat"], rows),
-            ),
-            "agent": rng.integers(150, size=rows),
-        }
-    )
+FLOOR = """
+import sys
+from tellword.base.parallel import thread_map
+from tellword.data.reading import read_table
+from tellword.data.tokens import Tokeniser
+for table in thread_map(read_table, sys.argv[1:]):
+    list(thread_map(Tokeniser().interned, table["text"].parts()))
+"""
 
 
-def main(data, runs, out):
+def main(data, runs):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         report = ["--out", folder / "report.html"]
@@ -76,6 +52,8 @@ def main(data, runs, out):
             *report,
         ]
         race("IMDB audit; TF-IDF script", ours, [*PEERS, "tfidf", train, test], runs)
+        time, memory = timed([sys.executable, "-c", FLOOR, train, test])
+        row("Its floor: starting, reading and tokenising", f"{time:.1f} s, {memory:.0f} MB", "", "")
 
         papers = load(data, "effect/peerread").select(text="abstract", t="theorem", y="accepted")
         papers.write_csv(table := folder / "papers.csv")
@@ -93,29 +71,7 @@ def main(data, runs, out):
         ]
         race("PeerRead effect; DoubleML pipeline", ours, [*PEERS, "doubleml", table], runs)
 
-        tickets(data).write_csv(table := folder / "tickets.csv")
-        page = Path(out) if out else folder / "report.html"
-        flags = [
-            "--text",
-            "text",
-            "--label",
-            "label",
-            "--id",
-            "id",
-            "--meta",
-            "channel",
-            "--meta",
-            "agent",
-        ]
-        time, memory = timed([*TELLWORD, "audit", table, *flags, "--out", page])
-        row(
-            "200,000 rows in 40 classes",
-            f"{time:.1f} s, {memory:.0f} MB, page {page.stat().st_size / 1e6:.1f} MB",
-            "",
-            "",
-        )
-
 
 if __name__ == "__main__":
-    given = arguments(__doc__, runs=3, out="")
-    main(given.data, given.runs, given.out)
+    given = arguments(__doc__, runs=3)
+    main(given.data, given.runs)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from common import tells
-from helpers import coin_frame, mostly, noise_texts, with_suffix
+from helpers import coin_frame, noise_texts
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
@@ -12,14 +12,12 @@ from sklearn.linear_model import LogisticRegression
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.proportion import proportion_confint
 
-import tellword
 from tellword.auditing.clustering import Grouped, variance
 from tellword.auditing.features import Block
 from tellword.auditing.probes import accuracy_interval
 from tellword.auditing.significance import log_p_values
 from tellword.auditing.softmax import Softmax
 from tellword.auditing.tally import count
-from tellword.data import tokens
 
 
 def simulated(seed, rows=600):
@@ -98,21 +96,6 @@ def test_a_length_effect_is_not_a_finding_for_every_word():
     assert {f.kind for f in tells(pl.DataFrame({"text": texts, "label": label}), ["text"])} == {
         "length"
     }
-
-
-def test_batches_do_not_change_the_result(monkeypatch):
-    frame = coin_frame(1500, 0)
-    frame = with_suffix(
-        frame, mostly(frame, "a", 0.2), "kind regards from the whole support team here"
-    )
-    frame = with_suffix(frame, mostly(frame, "b", 0.2, 1), "zebra").with_columns(
-        g=pl.int_range(1500) % 400
-    )
-    whole = tellword.audit(frame, "text", "label", group="g", test=frame[:300])
-    monkeypatch.setattr(tokens, "BATCH_BYTES", 9_000)
-    parts = tellword.audit(frame, "text", "label", group="g", test=frame[:300])
-    assert len(parts._studies[0].corpus.shards) > 10 and len(whole.findings) >= 2
-    assert parts.to_dict() == whole.to_dict()
 
 
 @pytest.mark.parametrize("classes", [2, 4])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tellword import TellwordError, load_space
+from tellword import space as commands
 
 WORDS = ["the", "new york", " ", "#", "Été", "the", "1990"]
 VALUES = np.round(np.random.default_rng(0).normal(size=(7, 4)), 3).astype(np.float32) * [1, 0, 1, 1]
@@ -65,3 +66,16 @@ def test_a_broken_file_names_its_line(tmp_path, content, message):
     (tmp_path / "vectors").write_bytes(content)
     with pytest.raises(TellwordError, match=message):
         load_space(tmp_path / "vectors")
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.tsv", "v.vec", "v.vec.gz", "v.bin", "v.space"])
+def test_a_converted_space_reads_back(tmp_path, name):
+    (tmp_path / "given").write_bytes(text())
+    if name == "v.bin":
+        with pytest.raises(TellwordError, match="cannot hold 'new york'"):
+            commands.convert(tmp_path / "given", write=tmp_path / name)
+        (tmp_path / "given").write_bytes(text().replace(b"w y", b"w_y").replace(b"\n ", b"\n_"))
+    result = commands.convert(tmp_path / "given", write=tmp_path / name)
+    before, after = load_space(tmp_path / "given"), load_space(tmp_path / name)
+    assert after.words.equals(before.words) and (after.codes != before.codes).nnz == 0
+    assert [warning.code for warning in result.warnings] == ["repeated-words"]

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from tellword.auditing.cues.base import Cues, Strata
-from tellword.auditing.tally import Tally, indicator
+from tellword.auditing.tally import Tally
 from tellword.base.shelf import Shelf, Stored
 from tellword.data.corpus import Batch, Corpus
+from tellword.data.tokens import indicator
 
 BUCKET_WORDS = 3_000_000
 _MOST_BUCKETS = 256

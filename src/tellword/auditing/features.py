@@ -61,7 +61,8 @@ def _compact(matrix: sparse.csr_array | np.ndarray) -> sparse.csr_array | np.nda
 def word_shares(counts: sparse.csr_array, known: np.ndarray) -> sparse.csr_array:
     """Each word's share of the known words in its row."""
     totals = np.maximum(counts @ known.astype(np.float32), 1)
-    shares = counts.data / np.repeat(totals, np.diff(counts.indptr))
+    shares = np.repeat(1 / totals, np.diff(counts.indptr))
+    shares *= counts.data
     return sparse.csr_array((shares, counts.indices, counts.indptr), shape=counts.shape)
 
 

@@ -103,12 +103,13 @@ def _meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
     def nearest(words: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
         return np.sort(words @ targets.T, axis=1)[:, -count:].mean(axis=1)
 
+    opposed = {label: telling[side != label] for label in {tell.label for tell in study.tells}}
     usual: dict[int, tuple[float, float]] = {}
 
     def closeness(words: np.ndarray, share: np.ndarray, key: int) -> float:
         """To the class vectors if `key` is -1, or else to telling words not of that class."""
-        targets, count = (classes, 1) if key < 0 else (telling[side != key], _OPPOSITES)
-        if not targets.any():
+        targets, count = (classes, 1) if key < 0 else (opposed[key], _OPPOSITES)
+        if not len(targets) or (key < 0 and not targets.any()):
             return 0.0 if key < 0 else -1.0
         if key not in usual:
             scores = nearest(ordinary, targets, count)
@@ -128,7 +129,7 @@ def _meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
         share = np.maximum(leanings.z(tell.field, tell.label, shown), 0.1) ** 2
         share, words = share / share.sum(), space.meanings(rows[shown])
         vector, same = share @ words, side == tell.label
-        others = votes * ~np.isin(ids, own, kind="table")
+        others = votes * (ids[:, None] != own).all(axis=1)
         results.append(
             Meaning(
                 topic=along(vector, mean_of(others)),

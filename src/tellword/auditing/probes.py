@@ -11,11 +11,11 @@ from tellword.auditing.cues.base import Context
 from tellword.auditing.features import Block, mean_vector_blocks
 from tellword.auditing.recipe import train_as_paper
 from tellword.auditing.softmax import Softmax, choose_penalty
-from tellword.auditing.tally import indicator
 from tellword.base.errors import TellwordError
 from tellword.base.parallel import thread_map
 from tellword.data.corpus import Corpus
 from tellword.data.folds import assign_folds
+from tellword.data.tokens import indicator
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 1_500

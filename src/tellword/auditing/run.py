@@ -128,7 +128,10 @@ def _probe_and_check(
 
 
 def judged_studies(
-    prepared: list[Prepared], settings: Settings, accepted: gate.Accepted, counted: list[Families] | None = None
+    prepared: list[Prepared],
+    settings: Settings,
+    accepted: gate.Accepted,
+    counted: list[Families] | None = None,
 ) -> tuple[list[Study], list[Notice]]:
     """The findings under each label column, with verdicts, most important first."""
     descriptions = _descriptions(prepared, settings)

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from tellword.auditing.cues.base import STRATA, Cues, Strata
 from tellword.data.corpus import Batch, Corpus
+from tellword.data.tokens import indicator
 
 
 @dataclass
@@ -60,13 +61,6 @@ class Tally:
         """The excess's variance if labels were shuffled within strata (Mantel and Haenszel)."""
         share = self.shares[:, label]
         return (share * (1 - share)) @ self._spread
-
-
-def indicator(codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> sparse.csr_array:
-    """A matrix that sums rows by their code."""
-    data = np.ones(len(codes), np.float32) if weights is None else weights
-    where = (codes.astype(np.int32), np.arange(len(codes), dtype=np.int32))
-    return sparse.csr_array((data, where), shape=(size, len(codes)))
 
 
 def count(

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 import traceback
 from typing import Annotated
@@ -56,6 +57,7 @@ def main() -> None:
     # Looking for cycles among the many objects that imports make costs a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So files are tidied.
     try:
         app(prog_name="tellword")
     except SystemExit:

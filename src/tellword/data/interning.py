@@ -8,6 +8,7 @@ import polars as pl
 Runs = tuple[np.ndarray, np.ndarray]  # Values end to end, and the offsets where each run starts.
 _JOINS = bytes(code > 127 or chr(code).isalnum() or chr(code) in "'_" for code in range(256))
 _MASKS = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
+_AT_ONCE = 20_000  # Arrays of this length stay in the processor's cache.
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -40,22 +41,33 @@ def stretches(texts: pl.Series) -> tuple[pl.Series, Runs]:
     """
     content = b"".join([b" ", texts.str.join(" ").cast(pl.Binary)[0], b" " * 16])
     joins = np.frombuffer(content.translate(_JOINS), bool)
-    edges = np.flatnonzero(joins[1:] != joins[:-1])
-    starts, lengths = edges[::2] + 1, edges[1::2] - edges[::2]
-    eights = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))  # From every byte on.
-    hashes = (eights[starts] & _MASKS.take(lengths, mode="clip")) * _ODD
-    long = np.flatnonzero(lengths > 8)
-    rest = eights[starts[long] + 8] & _MASKS.take(lengths[long] - 8, mode="clip")
-    rest = np.where(lengths[long] > 16, long.astype(np.uint64), rest)
-    hashes[long] = (hashes[long] ^ hashes[long] >> np.uint64(29) ^ rest * _ODD * _ODD) * _ODD
+    edges = np.flatnonzero(joins[1:] != joins[:-1]).reshape(-1, 2)
+    eights = np.ndarray(len(content) - 8, "<u8", content, 1, (1,))  # What follows each byte.
+    hashes = np.empty(len(edges), np.uint64)
+    for first in range(0, len(edges), _AT_ONCE):
+        hashes[first : first + _AT_ONCE] = _hashes(eights, *edges[first : first + _AT_ONCE].T)
     ids, seen_at = _number(hashes)
-    letters, ends = gather_runs(
-        np.frombuffer(content, np.uint8), starts[seen_at], lengths[seen_at] + 1
-    )
+    before, last = edges[seen_at].T
+    letters, ends = gather_runs(np.frombuffer(content, np.uint8), before + 1, last - before + 1)
     letters[ends[1:] - 1] = ord(" ")
     found = pl.Series([letters.tobytes().decode()]).str.split(" ")[0][:-1]
     firsts = np.cumsum(np.append(0, texts.str.len_bytes().to_numpy() + 1))
-    return found, (ids, np.searchsorted(starts, firsts + 1).astype(np.int32))
+    return found, (ids, (np.searchsorted(edges.ravel(), firsts) // 2).astype(np.int32))
+
+
+def _hashes(eights: np.ndarray, before: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """Of the stretches' first 16 bytes. A longer stretch gets a hash of its own."""
+    lengths = last - before
+    hashes = (eights[before] & _MASKS.take(lengths, mode="clip")) * _ODD
+    long = np.flatnonzero(lengths > 8)
+    rest = eights[before[long] + 8] & _MASKS.take(lengths[long] - 8, mode="clip")
+    rest = np.where(lengths[long] > 16, before[long].astype(np.uint64) << np.uint64(8), rest)
+    hashes[long] = _mixed(hashes[long]) + _mixed(_mixed(rest * _ODD))
+    return hashes
+
+
+def _mixed(values: np.ndarray) -> np.ndarray:
+    return (values ^ values >> np.uint64(29)) * _ODD
 
 
 def finder(known: pl.Series) -> Callable[[pl.Series], np.ndarray]:
@@ -74,7 +86,7 @@ def _number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if len(hashes) < 2_000:
         _, seen_at, ids = np.unique(hashes, return_index=True, return_inverse=True)
         return ids.astype(np.int32), seen_at
-    bits = int(np.log2(len(hashes))) - 1
+    bits = min(int(np.log2(len(hashes))) - 1, 17)
     slots, table = (hashes >> np.uint64(64 - bits)).view(np.int64), np.full(2**bits, -1, np.int32)
     table[slots] = np.arange(len(hashes), dtype=np.int32)
     seen_at = table[is_taken := table >= 0]

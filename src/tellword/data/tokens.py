@@ -128,18 +128,32 @@ class Tokens:
     @cached_property
     def counts(self) -> sparse.csr_array:
         """Texts by words."""
-        shape = (len(self.offsets) - 1, self.vocabulary_size)
-        ones = np.ones(len(self.ids), np.float32)
-        # Transposing there and back is a counting sort, far faster than sorting each row.
-        counts = sparse.csr_array((ones, self.ids, self.offsets), shape=shape).tocsc()
-        counts.sum_duplicates()
-        return counts.tocsr()
+        rows, size = len(self.offsets) - 1, self.vocabulary_size
+        # numpy sorts plain numbers far faster than scipy sorts each row.
+        firsts = np.arange(rows + 1, dtype=np.int32 if rows * size < 2**31 else np.int64) * size
+        cells = np.repeat(firsts[:-1], self.lengths) + self.ids
+        cells.sort()
+        is_new = np.ones(len(cells) + 1, bool)
+        np.not_equal(cells[1:], cells[:-1], out=is_new[1:-1])
+        edges = np.flatnonzero(is_new)
+        cells = cells.take(edges[:-1])
+        ends = np.searchsorted(cells, firsts).astype(np.int32)
+        cells -= np.repeat(firsts[:-1], np.diff(ends))
+        parts = np.diff(edges).astype(np.float32), cells.astype(np.int32, copy=False), ends
+        return sparse.csr_array(parts, shape=(rows, size))
 
 
 def ones_like(counts: sparse.csr_array) -> sparse.csr_array:
     """Whether each row has each column, however often."""
     ones = np.ones(counts.nnz, np.float32)
     return sparse.csr_array((ones, counts.indices, counts.indptr), shape=counts.shape)
+
+
+def indicator(codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> sparse.csr_array:
+    """A matrix that sums rows by their code."""
+    data = np.ones(len(codes), np.float32) if weights is None else weights
+    parts = data, codes.astype(np.int32), np.arange(len(codes) + 1, dtype=np.int32)
+    return sparse.csc_array(parts, shape=(size, len(codes))).tocsr()
 
 
 def tokenise(parts: Sequence[pl.Series], tokeniser: Tokeniser) -> tuple[pl.Series, list[Tokens]]:

@@ -10,6 +10,7 @@ from tellword.report.terminal import Screen, line, table
 from tellword.report.wording import amount, latex_text, span
 
 Summary = dict[str, Any]
+_TOPICS_DRAWN = 12
 ESTIMATORS = {
     "q_only": "Q-only",
     "plugin": "Plug-in",
@@ -107,6 +108,17 @@ def figures(summary: Summary) -> dict[str, str]:
                 rows,
                 {"before": GREY, "after weighting": BLUE},
             )
+    if summary["topics"]:
+        rows = [
+            Row(
+                ", ".join(topic["words"][:4]),
+                [Mark(topic["with_treatment"], colour=GREY), Mark(topic["with_outcome"])],
+                f"{amount(topic['with_treatment'], 0.1, '+')}, {amount(topic['with_outcome'], 0.1, '+')}",
+            )
+            for topic in summary["topics"][:_TOPICS_DRAWN]
+        ]
+        legend = {"with the treatment": GREY, "with the outcome": BLUE}
+        drawn["topics"] = charts.forest("Correlation of a topic's share", rows, legend)
     return drawn
 
 
@@ -148,6 +160,9 @@ def terminal(summary: Summary) -> Screen:
                 "Concepts that confound: " + "; ".join(entry["name"] for entry in confounders) + "."
             )
         )
+    if summary["topics"]:
+        names = (", ".join(topic["words"][:4]) for topic in summary["topics"][:3])
+        screen.append(line(f"Topics most tied to treatment and outcome: {'; '.join(names)}."))
     return [
         *screen,
         *map(line, view["further"]),

@@ -13,6 +13,11 @@ _MODELS = {
     "bow": "linear models of TF-IDF features",
     "concepts": "linear models of concept vectors",
     "lda": "linear models of 50 LDA topics",
+    "encoder": "ridge regression on the frozen embeddings of {encoder}, recalibrated on inner folds",
+    "cbert": "C-BERT (Veitch, Sridhar and Blei 2020), fine-tuning {encoder}",
+    "catm": "C-ATM (Veitch, Sridhar and Blei 2020) with {topics} topics",
+    "atm": "linear models of the {topics} topics of an amortised topic model",
+    "nn": "a feed-forward network on word counts",
     "embeddings": "linear models of embeddings that the analyst supplied",
 }
 _WEIGHTS = {
@@ -152,14 +157,31 @@ def further(summary: Summary) -> list[str]:
     return sentences
 
 
+def _model(settings: dict[str, Any]) -> str:
+    name, training = settings["model"], settings["training"] or {}
+    if settings["learners"]:
+        return f"scikit-learn's {series(settings['learners'])} on the “{name}” features"
+    if name not in _MODELS or ("{" in _MODELS[name] and not training):
+        return f"the analyst's model “{name}”"
+    text = _MODELS[name].format(**training)
+    if name == "default" and training:
+        text = text.replace(
+            "of the text", f"of the text and its embedding by {training['encoder']}"
+        )
+    if name in ("cbert", "catm", "nn"):
+        weights = (f"{training[term + '_weight']:g}" for term in ("lm", "propensity", "outcome"))
+        text += (
+            f" (at most {count(training['epochs'], 'epoch')}, with weights of {series(weights)} on "
+            "the language, propensity and outcome losses)"
+        )
+    return text
+
+
 def methods(summary: Summary) -> str:
     s, rows, seen = summary["settings"], summary["rows"], summary["overlap"]
     dropped = series(f"{number:,} ({reason})" for reason, number in rows["dropped"].items())
-    model = _MODELS.get(s["model"], f"the analyst's model “{s['model']}”")
-    if s["learners"]:
-        model = f"scikit-learn's {series(s['learners'])} on the “{s['model']}” features"
     fitted = (
-        f"Outcomes and propensities were predicted by {model}, cross-fitted over {s['folds']} folds"
+        f"Outcomes and propensities were predicted by {_model(s)}, cross-fitted over {s['folds']} folds"
         + (
             (
                 f"; we report the median of {s['repeats']} splits and add their spread to the "
@@ -191,6 +213,8 @@ def methods(summary: Summary) -> str:
             f"The treatment's words ({_quoted(s['treatment_words'])}) were deleted from the text "
             "before fitting."
         ),
+        summary["cut_short"]
+        and f"The encoder read only the start of {count(summary['cut_short'], 'text')}.",
         s["covariate"] and f"The covariates were {_quoted(s['covariate'])}.",
         s["within"] and f"Only rows with the same “{s['within']}” were compared.",
         s["weight"] and f"Rows were weighted by “{s['weight']}”.",

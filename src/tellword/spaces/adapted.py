@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -44,15 +45,16 @@ def adapted_space(
         raise TellwordError(f"{len(words)} different words are too few to build a space from.")
     recipe = json.dumps([_RECIPE, encoder, lang, tokeniser.name, words.to_list()])
     path = cache_folder() / "spaces" / f"{hashlib.sha256(recipe.encode()).hexdigest()[:24]}.space"
-    if not path.exists():
-        vectors = centred(encode_words([_ARTICLES.get(lang, "") + word for word in words], encoder))
-        dims = int(np.clip(len(words) // _WORDS_PER_CONCEPT, 8, 400))
-        own = cluster_codes(vectors, np.ones(len(words)), dims, active=10)
-        codes = sparse.hstack([_english_concepts(vectors, encoder), own], format="csr")
-        about = {"method": "kmeans", "lang": lang, "sources": [encoder]}
-        dense = principal_components(vectors, 128)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save_space(Space(f"{lang} (from the data)", words, codes, dense, tokeniser, about), path)
+    with suppress(TellwordError):  # It is missing, or was damaged.
+        return read_space(path)
+    vectors = centred(encode_words([_ARTICLES.get(lang, "") + word for word in words], encoder))
+    dims = int(np.clip(len(words) // _WORDS_PER_CONCEPT, 8, 400))
+    own = cluster_codes(vectors, np.ones(len(words)), dims, active=10)
+    codes = sparse.hstack([_english_concepts(vectors, encoder), own], format="csr")
+    about = {"method": "kmeans", "lang": lang, "sources": [encoder]}
+    dense = principal_components(vectors, 128)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save_space(Space(f"{lang} (from the data)", words, codes, dense, tokeniser, about), path)
     return read_space(path)
 
 

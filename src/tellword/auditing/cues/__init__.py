@@ -29,7 +29,9 @@ KINDS = {
 
 def all_cues(context: Context) -> list[Cues]:
     families = [
-        cues for built in thread_map(lambda build: list(build(context)), KINDS.values()) for cues in built
+        cues
+        for built in thread_map(lambda build: list(build(context)), KINDS.values())
+        for cues in built
     ]
     for field in context.corpus.fields:
         # Where all texts have nearly one length, length explains nothing, and holding it fixed

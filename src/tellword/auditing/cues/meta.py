@@ -9,9 +9,9 @@ import polars as pl
 from scipy import sparse
 
 from tellword.auditing.cues.base import Context, Cues
-from tellword.auditing.tally import indicator
 from tellword.data.corpus import Batch
 from tellword.data.levels import Levels
+from tellword.data.tokens import indicator
 
 
 @dataclass

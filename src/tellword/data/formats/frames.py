@@ -2,25 +2,29 @@
 
 import json
 from collections.abc import Iterable
+from pathlib import Path
 from typing import IO, Any
 
 import polars as pl
 
 from tellword.base.errors import TellwordError, listing
+from tellword.data import pages
 from tellword.data.formats.records import string_column
-from tellword.data.pages import PAGE_ROWS, Page
+from tellword.data.pages import Page
 from tellword.data.table import Request, Table, check_width
 
 
 def read_parquet(stream: IO[bytes], request: Request) -> Table:
+    # Given a plain file's path, polars reads a part at a time.
+    is_plain = getattr(stream, "name", None) == request.name
+    source = Path(request.name).resolve() if is_plain else stream.read()
     try:
-        check_width(request.name, len(pl.read_parquet_schema(stream)))
-        stream.seek(0)
-        about = json.loads(pl.read_parquet_metadata(stream).get("huggingface", "{}"))
+        scan = pl.scan_parquet(source, glob=False)
+        check_width(request.name, len(scan.collect_schema()))
+        about = json.loads(pl.read_parquet_metadata(source).get("huggingface", "{}"))
         features = about.get("info", {}).get("features", {})
         names = {k: v["names"] for k, v in features.items() if isinstance(v, dict) and "names" in v}
-        stream.seek(0)
-        parts = pl.scan_parquet(stream).collect_batches(chunk_size=PAGE_ROWS // 2)
+        parts = scan.collect_batches(chunk_size=pages.PAGE_ROWS // 2)
         return _table(parts, request, "parquet", names)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise TellwordError(
@@ -46,7 +50,7 @@ def read_frame(source: Any, request: Request) -> Table:
         ) from error
     check_width(request.name, len(frame.columns))
     if not frame.implementation.is_pandas_like():
-        return _table(frame.to_polars().iter_slices(PAGE_ROWS), request, "frame", names)
+        return _table(frame.to_polars().iter_slices(pages.PAGE_ROWS), request, "frame", names)
     # Column by column: pandas allows mixed types, and does not always come with pyarrow.
     columns = []
     for column in frame.iter_columns():
@@ -56,14 +60,14 @@ def read_frame(source: Any, request: Request) -> Table:
         is_typed = plain in ({int}, {float}, {bool})
         name = str(column.name)
         columns.append(pl.Series(name, values) if is_typed else string_column(name, values))
-    return _table(pl.DataFrame(columns).iter_slices(PAGE_ROWS), request, "frame", names)
+    return _table(pl.DataFrame(columns).iter_slices(pages.PAGE_ROWS), request, "frame", names)
 
 
 def _table(
     parts: Iterable[pl.DataFrame], request: Request, kind: str, names: dict[str, list[str]]
 ) -> Table:
     """`names` are the classes of each ClassLabel column, in which -1 stands for no label."""
-    pages = []
+    made = []
     for frame in parts:
         columns = []
         for column in frame:
@@ -72,9 +76,9 @@ def _table(
                 column = column.replace_strict(classes, default=None, return_dtype=pl.String)
             columns.append(as_strings(column).replace("", None))
         values = frame if request.keep_values else None
-        pages.append(Page.of(pl.DataFrame(columns), request.shelf, values))
-    titles = list(pages[0].cells) if pages else []
-    return Table(request.name, titles, pages, {"format": kind}, typed=request.keep_values)
+        made.append(Page.of(pl.DataFrame(columns), request.shelf, values))
+    titles = list(made[0].cells) if made else []
+    return Table(request.name, titles, made, {"format": kind}, typed=request.keep_values)
 
 
 def as_strings(column: pl.Series) -> pl.Series:

@@ -34,7 +34,8 @@ def _improve_within_ball(dictionary: np.ndarray, squares: np.ndarray, cross: np.
 
 class SparseCoding(Method):
     """The first half of the rounds learn from ever larger chunks of words, which is quick, while λ
-    is steered to the sparsity asked for. The rest hold λ fixed, so the objective only falls."""
+    is steered to the sparsity asked for. The rest take all words. The last quarter hold λ fixed
+    whatever the sparsity, so the objective only falls."""
 
     usual_rounds = 20
     steers = True
@@ -63,6 +64,9 @@ class SparseCoding(Method):
         else:
             used = sparse.csr_array(solve(x, state["dictionary"], codes, penalties[0], False))
             self.improve(state, (used.T @ used).toarray(), used.T @ x)
+            drift = used.nnz / len(x) / self.active
+            if self.steers and number < 3 * self.rounds // 4 and abs(drift - 1) > 0.1:
+                penalties[0] *= np.clip(drift, 0.3, 3)
         error = ((x - sparse.csr_array(codes) @ state["dictionary"]) ** 2).sum(dtype=np.float64)
         sizes = codes.sum(dtype=np.float64), (state["dictionary"] ** 2).sum(dtype=np.float64)
         return float(error + penalties @ sizes) / len(x)

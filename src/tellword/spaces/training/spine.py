@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from sklearn.cluster import kmeans_plusplus
 
 from tellword.base.adam import adam_step
 from tellword.spaces.model import unit_rows
@@ -9,11 +10,16 @@ from tellword.spaces.training.method import Method, State
 from tellword.spaces.training.source import Source
 
 PARAMETERS = ("encoder", "offsets", "decoder", "centre")
+_FEWEST_STEPS = 30  # In a round.
 _BATCH, _RATE, _NOISE = 256, 4e-3, 0.5  # The noise has half the length of a vector.
 
 
 def encode(state: State, x: np.ndarray) -> np.ndarray:
     return np.clip(x @ state["encoder"].T + state["offsets"], 0, 1)
+
+
+def _noisy(x: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return x + rng.standard_normal(x.shape, np.float32) * (_NOISE / x.shape[1] ** 0.5)
 
 
 def gradients(
@@ -45,7 +51,8 @@ class SPINE(Method):
 
     def start(self, rng: np.random.Generator) -> State:
         x = self.source.vectors
-        words = unit_rows(x[rng.choice(len(x), self.dims, replace=False)])
+        some = x[rng.permutation(len(x))[: max(1_000, 4 * self.dims)]]
+        words = unit_rows(kmeans_plusplus(some, self.dims, random_state=0, n_local_trials=1)[0])
         cuts = np.quantile(x[:: 1 + len(x) // 2_000] @ words.T, 1 - self.active / self.dims, axis=0)
         values = (words, -cuts, words / np.sqrt(self.active), 0 * x[0])
         state = {name: np.array(v, np.float32) for name, v in zip(PARAMETERS, values, strict=True)}
@@ -57,21 +64,25 @@ class SPINE(Method):
         )
 
     def advance(self, state: State, number: int, rng: np.random.Generator) -> float:
-        x, losses = self.source.vectors, []
+        x, level = self.source.vectors, self.active / self.dims
+        usual = x.shape[1] ** 0.5
         rate = _RATE * min(1, 3 * (1 - number / self.rounds)) * np.sqrt(300 / x.shape[1])
-        batches = max(20, len(x) // _BATCH)
-        for done, rows in enumerate(np.array_split(rng.permutation(len(x)), batches)):
-            noise = rng.standard_normal(x[rows].shape, np.float32) * (_NOISE / x.shape[1] ** 0.5)
-            level, scale = self.active / self.dims, float(state["scale"][0])
-            loss, slopes = gradients(state, x[rows], x[rows] + noise, level, scale)
-            losses.append(loss)
+        passes = [rng.permutation(len(x)) for _ in range(-(-_FEWEST_STEPS * _BATCH // len(x)))]
+        order = np.concatenate(passes)
+        for done, rows in enumerate(np.array_split(order, len(order) // _BATCH)):
+            scale = float(state["scale"][0])
+            _, slopes = gradients(state, x[rows], _noisy(x[rows], rng), level, scale)
             state["steps"] += 1
             for name, slope in slopes.items():
                 adam_step(state[name], slope, state[f"{name} moments"], state["steps"][0], rate)
             if done % 4 == 0:
                 active = np.count_nonzero(encode(state, x[rows])) / len(rows)
                 state["scale"] *= np.clip(self.active / max(active, 1e-3), 0.5, 2) ** 0.1
-        return float(np.mean(losses))
+                # Where the data allow no such sparsity, the other losses must not vanish.
+                state["scale"] = np.clip(state["scale"], usual / 30, usual * 8)
+        # One sample, one noise and one scale, so that rounds can be compared.
+        sample = x[:: 1 + len(x) // 1_000]
+        return gradients(state, sample, _noisy(sample, np.random.default_rng(0)), level, usual)[0]
 
     def codes(self, state: State) -> sparse.csr_array:
         return sparse.csr_array(encode(state, self.source.vectors))

@@ -1,0 +1,83 @@
+"""How time and memory grow with the rows. Use a quiet machine with 3 GB of scratch space."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from common import arguments, header, load, row, timed
+
+TELLWORD = [sys.executable, "-m", "tellword"]
+
+
+def short_rows(data, rows, path):
+    """Two clauses of IMDB reviews with one label, a fifth of the labels flipped, and a signature."""
+    rng, reviews = np.random.default_rng(0), load(data, "audit/imdb/train")
+    clauses = reviews.with_columns(pl.col("text").str.extract_all(r"[^.,;!?<>]{25,70}[.,;!?]"))
+    clauses = clauses.explode("text").drop_nulls().sort("label", maintain_order=True)
+    negative = int((clauses["label"] == "negative").sum())
+    with path.open("wb") as file:
+        for start in range(0, rows, size := 250_000):
+            y = rng.random(size) < 0.5
+            low, high = np.where(y, negative, 0), np.where(y, len(clauses), negative)
+            first, second = (clauses["text"].gather(rng.integers(low, high)) for _ in range(2))
+            signed = pl.Series(rng.random(size) < np.where(y, 0.004, 0.0002))
+            part = pl.select(
+                text=first
+                + second
+                + pl.when(signed).then(pl.lit(" Sent from my phone")).otherwise(pl.lit("")),
+                label=pl.Series(np.where(y ^ (rng.random(size) < 0.2), "positive", "negative")),
+            )
+            part.write_csv(file, include_header=not start)
+
+
+def growth(title, sizes, command):
+    header(title, "Seconds", "Times the first", "Megabytes")
+    runs = []
+    for size in sizes:
+        runs.append(timed(command(size)))
+        seconds, memory = runs[-1]
+        row(f"{size:,} rows", f"{seconds:.1f}", f"{seconds / runs[0][0]:.1f}", round(memory))
+
+
+def audit(data, folder, sizes):
+    def command(size):
+        short_rows(data, size, folder / "rows.csv")
+        flags = ["--text", "text", "--label", "label", "--out", folder / "report.html"]
+        return [*TELLWORD, "audit", folder / "rows.csv", *flags]
+
+    growth("audit", sizes, command)
+    print(f"\nThe last report has {(folder / 'report.html').stat().st_size / 1e6:.2f} MB.")
+
+
+def repair(data, folder, sizes):
+    def command(size):
+        short_rows(data, size, folder / "rows.csv")
+        flags = ["--text", "text", "--label", "label", "--write", folder / "repaired.parquet"]
+        return [*TELLWORD, "repair", folder / "rows.csv", *flags]
+
+    growth("repair", sizes[-1:], command)
+
+
+def effect(data, folder, sizes):
+    """PeerRead, and ten copies in which each abstract ends with its own number."""
+    papers = load(data, "effect/peerread").select(text="abstract", t="theorem", y="accepted")
+
+    def command(size):
+        copies = pl.concat([papers] * (size // len(papers)))
+        numbered = pl.format("{} {}", "text", pl.int_range(size))
+        copies.with_columns(text=numbered).write_csv(folder / "papers.csv")
+        flags = ["--outcome", "y", "--treatment", "t", "--text", "text"]
+        return [*TELLWORD, "effect", folder / "papers.csv", *flags, "--out", folder / "report.html"]
+
+    growth("effect", [len(papers), 10 * len(papers)], command)
+
+
+PARTS = {part.__name__: part for part in (audit, effect, repair)}
+
+if __name__ == "__main__":
+    given = arguments(__doc__, only=",".join(PARTS), rows="500000,5000000")
+    with tempfile.TemporaryDirectory() as name:
+        for part in given.only.split(","):
+            PARTS[part](given.data, Path(name), [int(size) for size in given.rows.split(",")])
