@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint space
+.PHONY: demo test lint lowest benchmarks space
 
 demo: .venv/.core
 	$(BIN)/tellword demo
@@ -14,6 +14,18 @@ lint: .venv/.all
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+CORE_TESTS := audit command docs effect estimators limits promises reading repair significance values vectors
+
+lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	$(PYTHON) tools/lowest.py > build/lowest/pins.txt
+	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt --editable . \
+		pytest hypothesis pandas pyarrow statsmodels doubleml datasets
+	build/lowest/bin/pytest -m "not extras" $(CORE_TESTS:%=tests/test_%.py)
+
+benchmarks: .venv/.all
+	$(BIN)/python benchmarks/quick.py $(DATA)
 
 space: .venv/.all
 	$(BIN)/python tools/build_english.py

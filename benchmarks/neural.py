@@ -58,7 +58,7 @@ def two_sources(data, seed):
 def sources(given):
     frame = two_sources(given.data, given.seed)
     header("Two sources, truth 0.5", "Unadjusted", "Estimate", "Q-only", "Bias removed", "Seconds")
-    for model in {"cbert", "catm"} & set(given.models.split(",")):
+    for model in (name for name in ("cbert", "catm") if name in given.models.split(",")):
         start, encoder = time.perf_counter(), QUICK_ENCODER if model == "cbert" else None
         result = tellword.effect(
             frame, outcome="y", treatment="t", text="text", model=model, encoder=encoder

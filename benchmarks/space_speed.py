@@ -27,11 +27,11 @@ def clock(function, *given, **options):
 
 
 def nmf_against_sklearn(data):
-    texts = load(data, "words/wikipedia")["text"][:800]
+    texts = load(data, "words/wikipedia")["text"][:1_300]
     x = from_corpus("wikipedia", lambda: iter([texts]), Tokeniser(), 15_000, 5).ppmi
     w, h = np.random.default_rng(0).random((2, x.shape[0], 300), np.float32)
     options = {"init": "custom", "solver": "mu", "beta_loss": "kullback-leibler", "tol": 0}
-    rounds = 2
+    rounds = 10
 
     def ours(w, h, rounds):
         turned = x.T.tocsr()

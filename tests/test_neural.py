@@ -9,6 +9,7 @@ import pytest
 import torch
 import transformers
 from helpers import codes, noise_texts, with_suffix
+from scipy import special
 
 import tellword
 from tellword import Fold, TellwordError, Training
@@ -17,6 +18,7 @@ from tellword.base.files import cache_folder
 from tellword.base.progress import listening
 from tellword.causal.inputs import Inputs
 from tellword.causal.models import make_model
+from tellword.causal.models.calibration import calibrate
 from tellword.causal.models.neural import QUICK_ENCODER, Neural
 from tellword.causal.neural import encoder, fitting
 from tellword.causal.neural.heads import Heads, Known
@@ -176,6 +178,18 @@ def test_a_binary_outcome_and_a_covariate(frame, tiny):
     assert result.binary and result.unadjusted > -0.1
     assert abs(result.estimate + 0.3) < 3 * result.se < 0.3
     assert result.estimates["q_only"] < -0.15
+
+
+def test_calibration_does_not_turn_bold_scores_into_an_effect():
+    """The scores are twice the true logits, and the treatment does nothing."""
+    rng, rows = np.random.default_rng(0), np.arange(20_000)
+    x = rng.normal(size=20_000)
+    t, y = ((rng.random(20_000) < special.expit(1.5 * x - 1)) * 1.0 for _ in range(2))
+    scores = np.tile(3 * x - 2, (3, 1)).T
+    fold = Fold(None, rows, rows, t, y, np.ones(20_000), rows, True, 0)
+    q0, q1, g = calibrate(scores, scores[:4_000], rows < 4_000, fold)
+    assert abs((q1 - q0)[t == 1].mean()) < 0.03 < 0.25 < y[t == 1].mean() - y[t == 0].mean()
+    assert np.abs(g - special.expit(1.5 * x - 1)).mean() < 0.02
 
 
 def test_training_stops_at_its_best_epoch(frame):

@@ -70,8 +70,7 @@ class Neural:
             kept = self._scores(fold, later)
             keep(cache_path("folds", key), *kept)
         arrays, notes = kept
-        t, y, w = (values[arrays["is_held"]] for values in (fold.t, fold.y, fold.w))
-        predictions = calibrate(arrays["test"], arrays["held"], t, y, w, fold.binary)
+        predictions = calibrate(arrays["test"], arrays["held"], arrays["is_held"], fold)
         return Fit(predictions, notes, arrays.get("topics"))
 
     def _scores(self, fold: Fold, later: int) -> Kept:

@@ -32,7 +32,7 @@ def explained(
     Times `left`, the first is the part of each row of x that each dimension explains.
     """
     x.sort_indices()
-    out = np.zeros_like(left)
+    out = np.zeros(left.shape, left.dtype)
     return out, over_rows(
         _explain, x.indptr, x.indptr, x.indices, x.data, left, right, out, with_fit
     )
@@ -78,6 +78,24 @@ def _explain(
                 for k in range(size):
                     sums[k] += p * a[k] + q * b[k] + r * c[k] + s * d[k]
     return total
+
+
+@compiled
+def column_sums(matrix: Any) -> Any:
+    sums = np.zeros(matrix.shape[1])
+    for row in range(len(matrix)):
+        for k in range(len(sums)):
+            sums[k] += matrix[row, k]
+    return sums
+
+
+@compiled
+def rescale(first: int, last: int, own: Any, sums: Any, factors: Any, floor: float) -> float:
+    """own = max(own * sums * factors, floor), in one pass."""
+    for row in range(first, last):
+        for k in range(len(factors)):
+            own[row, k] = max(own[row, k] * sums[row, k] * factors[k], floor)
+    return 0.0
 
 
 @compiled

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from tellword.spaces.clustering import cluster_codes
-from tellword.spaces.training.kernels import explained
+from tellword.spaces.training.kernels import column_sums, explained, over_rows, rescale
 from tellword.spaces.training.method import Method, State, largest
 from tellword.spaces.training.source import Source
 
@@ -18,10 +18,11 @@ def update(x: sparse.csr_array, turned: sparse.csr_array, w: np.ndarray, h: np.n
     """
     for matrix, own, other in ((x, w, h), (turned, h, w)):
         sums, fit = explained(matrix, own, other, own is h)
-        totals = other.sum(axis=0, dtype=np.float64)
-        divergence = own.sum(axis=0, dtype=np.float64) @ totals - fit
-        sums /= totals.astype(np.float32)
-        np.maximum(own * sums, _FLOOR, out=own)
+        totals = column_sums(other)
+        if own is h:
+            divergence = column_sums(h) @ totals - fit
+        factors = (1 / totals).astype(np.float32)
+        over_rows(rescale, np.arange(len(own) + 1), own, sums, factors, np.float32(_FLOOR))
     return float(divergence)
 
 
