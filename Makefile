@@ -22,7 +22,7 @@ lowest:
 	$(PYTHON) tools/lowest.py > build/lowest/pins.txt
 	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt --editable . \
 		pytest hypothesis pandas pyarrow statsmodels doubleml datasets
-	build/lowest/bin/pytest -m "not extras" $(CORE_TESTS:%=tests/test_%.py)
+	build/lowest/bin/pytest $(CORE_TESTS:%=tests/test_%.py)
 
 benchmarks: .venv/.all
 	$(BIN)/python benchmarks/quick.py $(DATA)

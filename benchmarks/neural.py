@@ -44,7 +44,7 @@ def chosen(given):
 
 
 def two_sources(data, seed):
-    """Film reviews and captions. The source sets the chance of treatment and adds 2 to the outcome."""
+    """Reviews and captions. The source sets the chance of treatment and adds 2 to the outcome."""
     rng = np.random.default_rng(seed)
     texts = pl.concat(
         load(data, name)[field].unique(maintain_order=True).sample(1_500, seed=seed).alias("text")
@@ -87,13 +87,17 @@ def spread(values):
     return f"{np.mean(values):.3f}{error}"
 
 
-def ablation(given, name, simulate, draws_of, **question):
+def ablation(given, name, simulate, **question):
+    """Every model sees the same draws. Each draw's Q-only estimate is shown, for paired reading."""
     frame = load(given.data, f"effect/{name}")
-    header(name, "Draws", "Q-only", "Plug-in", "AIPW, full propensity", "Default estimator")
+    draws = [simulate(frame, np.random.default_rng([given.seed, n])) for n in range(given.draws)]
+    t = frame[question["treatment"]].to_numpy() == 1
+    unadjusted = spread([y[t].mean() - y[~t].mean() for y, _ in draws])
+    title = f"{name}, {given.draws} draws: truth {draws[0][1]:.3f}, unadjusted {unadjusted}"
+    header(title, "Q-only", "Plug-in", "AIPW, full propensity", "Default estimator", "Each Q-only")
     for title in chosen(given):
         runs = []
-        for draw in range(given.first_draw, given.draws if given.authors else draws_of(title)):
-            y, truth = simulate(frame, np.random.default_rng([given.seed, draw]))
+        for draw, (y, _) in enumerate(draws):
             result = tellword.effect(
                 frame.with_columns(y=y),
                 outcome="y",
@@ -102,23 +106,17 @@ def ablation(given, name, simulate, draws_of, **question):
                 **settings(given, title),
             )
             keys = ("q_only", "plugin", "aipw_full", "aipw")
-            runs.append([*(result.estimates[key] for key in keys), result.unadjusted])
-        if runs:
-            *estimates, unadjusted = np.array(runs).T
-            row(title, len(runs), *map(spread, estimates))
-            print(f"<!-- truth {truth:.3f}, unadjusted {spread(unadjusted)}, draws {runs} -->")
+            runs.append([result.estimates[key] for key in keys])
+        row(title, *map(spread, np.array(runs).T), ", ".join(f"{run[0]:.3f}" for run in runs))
 
 
 def peerread(given):
-    def draws_of(title):
-        return 1 if title == "BERT, supervised only" else given.draws
-
-    ablation(given, "peerread", peerread_draw, draws_of, treatment="theorem", text="abstract")
+    ablation(given, "peerread", peerread_draw, treatment="theorem", text="abstract")
 
 
 def reddit(given):
     question = {"treatment": "female", "text": "text", "role": "mediator"}
-    ablation(given, "reddit_gender_flair", reddit_draw, lambda title: given.draws, **question)
+    ablation(given, "reddit_gender_flair", reddit_draw, **question)
 
 
 def real(given):
@@ -138,7 +136,7 @@ PARTS = {part.__name__: part for part in (sources, peerread, reddit, real)}
 
 if __name__ == "__main__":
     models = ",".join(dict.fromkeys(model for model, _ in MODELS.values()))
-    options = {"draws": 3, "first_draw": 0, "max_tokens": 64, "seed": 0, "authors": False}
+    options = {"draws": 3, "max_tokens": 64, "seed": 0, "authors": False}
     given = arguments(__doc__, only=",".join(PARTS), models=models, **options)
     for part in given.only.split(","):
         PARTS[part](given)

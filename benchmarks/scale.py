@@ -12,7 +12,7 @@ TELLWORD = [sys.executable, "-m", "tellword"]
 
 
 def short_rows(data, rows, path):
-    """Two clauses of IMDB reviews with one label, a fifth of the labels flipped, and a signature."""
+    """Two clauses of like IMDB reviews, a fifth of the labels flipped, and a signature."""
     rng, reviews = np.random.default_rng(0), load(data, "audit/imdb/train")
     clauses = reviews.with_columns(pl.col("text").str.extract_all(r"[^.,;!?<>]{25,70}[.,;!?]"))
     clauses = clauses.explode("text").drop_nulls().sort("label", maintain_order=True)

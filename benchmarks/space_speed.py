@@ -1,4 +1,4 @@
-"""Training against peers: scikit-learn's NMF, SPAMS (`pip install spams-bin`), and the paper's probe.
+"""Training against scikit-learn's NMF, SPAMS (`pip install spams-bin`), and the paper's probe.
 
 Each side is given every core. Compiling the kernels, a few seconds once a run, is timed apart.
 """

@@ -1,18 +1,14 @@
 """The docs against the product."""
 
-import json
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
-from safetensors.numpy import save_file
 
 import tellword
-from tellword.spaces.storage import save_space
 
 ROOT = Path(__file__).parents[1]
 

@@ -2,7 +2,6 @@
 
 import errno
 import json
-import os
 import re
 import signal
 import subprocess
@@ -26,6 +25,10 @@ from tellword.data import pages, tokens
 from tellword.data.reading import read_table
 
 AUDIT = {"text": "text", "label": "label", "group": "g", "meta": "source", "id": "id"}
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
 
 
 @pytest.fixture(scope="module")
@@ -241,7 +244,7 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(frame, tmp_pa
         time.sleep(0.02)
     process.send_signal(sent)
     assert b"Traceback" not in process.communicate()[1] and process.returncode not in (0, 1)
-    assert sorted(os.listdir(tmp_path)) == ["d.csv", "r.csv"]
+    assert names(tmp_path) == ["d.csv", "r.csv"]
     assert (tmp_path / "r.csv").read_text() == "old"
 
 
@@ -253,7 +256,7 @@ def test_a_full_disk_gives_a_message_and_no_half_file(frame, tmp_path, cli, name
     done = cli(
         "repair", "d.csv", "--write", name, code=2, preexec_fn=lambda: resource.setrlimit(*limit)
     )
-    assert re.search(f"Could not write {name}", done.stderr) and os.listdir(tmp_path) == ["d.csv"]
+    assert re.search(f"Could not write {name}", done.stderr) and names(tmp_path) == ["d.csv"]
 
 
 def test_a_full_scratch_folder_is_named(frame, small_pieces, monkeypatch):
@@ -275,6 +278,6 @@ def test_runs_can_share_a_cache_and_a_damaged_entry_is_a_miss(tmp_path):
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(use, range(60)))
-    assert os.listdir(path.parent) == ["entry"]
+    assert names(path.parent) == ["entry"]
     path.write_bytes(path.read_bytes()[:-1])
     assert cache.recall(path) is None

@@ -77,7 +77,7 @@ def tallies(
     what: str, families: Sequence[Cues], corpus: Corpus, strata_of: Strata, size: int = STRATA
 ) -> list[Tally]:
     """All in one pass over the rows."""
-    classes, totals = len(corpus.data.classes.names), []
+    classes, totals = len(corpus.data.classes.names), list[Tally]()
 
     def in_batch(batch: Batch) -> list[Tally]:
         return [

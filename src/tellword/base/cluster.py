@@ -45,7 +45,7 @@ def connected(address: str | None) -> Iterator[None]:
 
 
 def spread(
-    function: Callable[[T], R], items: Iterable[T], locally: Callable[..., Iterator[R]] = thread_map
+    function: Callable[[T], R], items: Iterable[T], locally: Callable[..., Any] = thread_map
 ) -> Iterator[R]:
     """Like `map`, on the workers if there are any. `function` is sent to each of them once."""
     if (client := _client.get()) is None:

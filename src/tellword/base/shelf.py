@@ -4,7 +4,7 @@ import pickle
 import tempfile
 import threading
 import weakref
-from typing import IO, Any, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar, cast
 
 from tellword.base.errors import TellwordError
 
@@ -32,7 +32,7 @@ class Shelf:
             with self._lock:
                 if self._file is None:
                     self._file = tempfile.TemporaryFile()  # noqa: SIM115
-                    weakref.finalize(self, self._file.raw.close)  # type: ignore[attr-defined]
+                    weakref.finalize(self, self._file.raw.close)
                 start = self._file.seek(0, 2)
                 self._file.write(content)
                 self._file.flush()
@@ -58,7 +58,7 @@ class Stored(Generic[T]):
         self._value, self._shelf, self._place = value, shelf, place
 
     def get(self) -> T:
-        return self._value if self._shelf is None else self._shelf._read(*self._place)  # type: ignore[return-value]
+        return cast(T, self._value if self._shelf is None else self._shelf._read(*self._place))
 
     def set(self, value: T) -> None:
         """Replace the value by one of like size."""

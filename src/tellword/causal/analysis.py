@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
+from tellword.base.parallel import thread_map
 from tellword.causal import estimators, weighting
 from tellword.causal.estimators import Estimate
 from tellword.causal.models.protocol import Predictions
@@ -97,9 +98,9 @@ def analyse(
 
     if plan.weighting == "balance":
         balancer = weighting.Balancer(_features(problem, at, plan), t, y, w, target, blocks)
-        alpha = balancer.weights(balancer.penalty)
-        if plan.reads_text:
-            tighter = balancer.weights(balancer.tight_penalty)
+        penalties = [balancer.penalty, balancer.tight_penalty][: 1 + plan.reads_text]
+        alpha, *others = thread_map(balancer.weights, penalties)
+        for tighter in others:
             shift = estimate_with(tighter) - estimate_with(alpha)
             alpha = tighter if abs(shift.value) > _CLEAR * standard_error(shift, problem) else alpha
     else:

@@ -209,7 +209,7 @@ def _analyses(
     q: Question, problem: Problem, source: Source, model: TextModel, plan: Plan
 ) -> tuple[list[Analysis], list[Fit]]:
     """One analysis for each split, and the fits of the first."""
-    analyses, fits = [], []
+    analyses, fits = [], list[Fit]()
     for seed in range(q.seed * q.repeats, (q.seed + 1) * q.repeats):
         if isinstance(q.folds, int | None):
             folds = make_folds(problem, q.folds or usual_folds(model), seed)

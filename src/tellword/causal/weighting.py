@@ -103,12 +103,18 @@ class Balancer:
         # Balancing rare words would otherwise pull unequal sampling weights towards equal ones.
         heavy = np.log(w)[:, None] * np.column_stack([t, 1 - t]) * exact
         self._x = sparse.hstack([x_all, sparse.csr_array(heavy)], format="csr")
+        self._squares = np.bincount(
+            self._x.indices,
+            self._x.data**2 * np.repeat(w, np.diff(self._x.indptr)),
+            self._x.shape[1],
+        )
+        self._x.indices, self._x.indptr = sparse.safely_cast_index_arrays(self._x)  # Quicker.
         self._gap = np.append(gap, [0, 0])
 
     def weights(self, penalty: float) -> np.ndarray:
         """Ridge regression's implied weights, by preconditioned conjugate gradients."""
         x, w = self._x, self._w
-        scale = 1 / ((x * x).T @ w + penalty)
+        scale = 1 / (self._squares + penalty)
         change, residual = np.zeros(len(w)), self._gap
         direction = scale * residual
         first = size = residual @ direction

@@ -54,7 +54,7 @@ def is_prose(table: Table, column: str) -> bool:
 
 
 def _is_category(table: Table, column: str) -> bool:
-    filled, values = 0, set()
+    filled, values = 0, set[str]()
     for part in table[column].parts():
         filled += part.count()
         values.update(part.drop_nulls().unique().head(_MOST_VALUES + 1))

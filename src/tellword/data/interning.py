@@ -33,7 +33,7 @@ def intern(lists: pl.Series) -> tuple[pl.Series, Runs]:
 
 
 def stretches(texts: pl.Series) -> tuple[pl.Series, Runs]:
-    """Cut at ASCII's spaces and punctuation, but for `'` and `_`. A long stretch may be listed twice.
+    """Cut at ASCII's spaces and punctuation, but for `'` and `_`. A long stretch may come twice.
 
     >>> found, (ids, offsets) = stretches(pl.Series(["it's, it's", "", "é!"]))
     >>> found.gather(ids).to_list(), offsets.tolist()

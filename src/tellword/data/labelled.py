@@ -55,7 +55,7 @@ def label_rows(
     the kind of label.
     """
     columns = [table.column(field) for field in fields]
-    sizes = np.sum([check_text_size(table, column) for column in columns], axis=0, dtype=np.uint32)
+    sizes = np.stack([check_text_size(table, column) for column in columns]).sum(0, np.uint32)
     rows = RowFilter(table)
     rows.drop_repeated_headers([*columns, *map(table.column, labels)])
     rows.drop("empty text", np.all([table[c].map(is_blank) for c in columns], axis=0))

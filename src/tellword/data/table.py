@@ -66,7 +66,8 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         """Some rows, in rising order."""
-        shelf, pages, start = Shelf(), [], 0
+        shelf, start = Shelf(), 0
+        pages: list[Page] = []
         for page in self.pages:
             at = (rows[slice(*np.searchsorted(rows, [start, start + page.rows]))] - start).tolist()
             start += page.rows

@@ -66,14 +66,20 @@ class Extended:
         """A JSON column keeps its type if it has just one; otherwise it is written as text."""
         kinds: dict[str, set[type]] = {name: set() for name in self.table.columns}
         for page in self.table.pages:
-            for record in page.values.get():  # type: ignore[union-attr]
+            records: Any = page.values.get()
+            for record in records:
                 for name, value in record.items():
                     if value is not None:
                         is_huge = type(value) is int and abs(value) >= 2**53
                         kinds[name].add(str if is_huge else type(value))
-        types = [({bool}, pl.Boolean), ({int}, pl.Int64), ({int, float}, pl.Float64)]
+        types: dict[Any, set[type]] = {
+            pl.Boolean: {bool},
+            pl.Int64: {int},
+            pl.Float64: {int, float},
+        }
         found = {
-            n: next((t for fits, t in types if k and k <= fits), None) for n, k in kinds.items()
+            n: next((t for t, fits in types.items() if k and k <= fits), None)
+            for n, k in kinds.items()
         }
         return {name: dtype for name, dtype in found.items() if dtype is not None}
 
@@ -115,8 +121,8 @@ class Extended:
             file.write(frame.write_csv(separator=separator, include_header=not number).encode())
             formulas += sum(int(c.str.contains(r"^\s*(?:=|[+@-].*[(|!])").sum()) for c in frame)
         message = (
-            f"{formulas:,} cells of {path} start like a formula, and are written unchanged. To open "
-            "the data in a spreadsheet, write .xlsx, where they stay text."
+            f"{formulas:,} cells of {path} start like a formula, and are written unchanged. To "
+            "open the data in a spreadsheet, write .xlsx, where they stay text."
         )
         return [Notice("formula-like-text", message)] if formulas else []
 

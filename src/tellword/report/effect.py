@@ -113,7 +113,7 @@ def figures(summary: Summary) -> dict[str, str]:
             Row(
                 ", ".join(topic["words"][:4]),
                 [Mark(topic["with_treatment"], colour=GREY), Mark(topic["with_outcome"])],
-                f"{amount(topic['with_treatment'], 0.1, '+')}, {amount(topic['with_outcome'], 0.1, '+')}",
+                ", ".join(amount(topic[k], 0.1, "+") for k in ("with_treatment", "with_outcome")),
             )
             for topic in summary["topics"][:_TOPICS_DRAWN]
         ]

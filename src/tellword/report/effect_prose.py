@@ -13,7 +13,7 @@ _MODELS = {
     "bow": "linear models of TF-IDF features",
     "concepts": "linear models of concept vectors",
     "lda": "linear models of 50 LDA topics",
-    "encoder": "ridge regression on the frozen embeddings of {encoder}, recalibrated on inner folds",
+    "encoder": "ridge regression on frozen embeddings from {encoder}, recalibrated on inner folds",
     "cbert": "C-BERT (Veitch, Sridhar and Blei 2020), fine-tuning {encoder}",
     "catm": "C-ATM (Veitch, Sridhar and Blei 2020) with {topics} topics",
     "atm": "linear models of the {topics} topics of an amortised topic model",
@@ -181,7 +181,8 @@ def methods(summary: Summary) -> str:
     s, rows, seen = summary["settings"], summary["rows"], summary["overlap"]
     dropped = series(f"{number:,} ({reason})" for reason, number in rows["dropped"].items())
     fitted = (
-        f"Outcomes and propensities were predicted by {_model(s)}, cross-fitted over {s['folds']} folds"
+        f"Outcomes and propensities were predicted by {_model(s)}, "
+        f"cross-fitted over {s['folds']} folds"
         + (
             (
                 f"; we report the median of {s['repeats']} splits and add their spread to the "

@@ -53,7 +53,7 @@ def score(
     from tellword.spaces.judging import USUAL_JUDGE, Judge, similarity
 
     check_at_least("seed", seed, 0)
-    found, judge, notices = _load(spaces), os.fspath(judge or USUAL_JUDGE), []
+    found, judge, notices = _load(spaces), os.fspath(judge or USUAL_JUDGE), list[Notice]()
     sets = [_pairs(source, read, notices) for source in _several(pairs)]
     words = intruders.shared_words(list(found.values()))
     tops = {name: [s.top_words(dim) for dim in range(s.dims)] for name, s in found.items()}
@@ -140,8 +140,8 @@ def intrusion(
     write_text(key, json.dumps(solutions))
     write_text(out, quiz_page(solutions["quiz"], [q["words"] for q in solutions["questions"]]))
     counts = {name: sum(q["space"] == name for q in solutions["questions"]) for name in found}
-    settings = {"spaces": list(found), "out": os.fspath(out), "key": os.fspath(key), "test": test}
-    settings |= {"questions": questions, "seed": seed}
+    files = {"spaces": list(found), "out": os.fspath(out), "key": os.fspath(key)}
+    settings = {**files, "test": test, "questions": questions, "seed": seed}
     return SpaceResult("quizzed", settings, [], quiz=solutions["quiz"], questions=counts)
 
 
@@ -160,7 +160,7 @@ def _scored(key: PathLike, paths: list[PathLike]) -> SpaceResult:
         "the questions that every judge answered."
     )
     notices = [Notice("answers-missing", message)] if (answers < 0).any() else []
-    settings = {"key": os.fspath(key), "answers": list(map(os.fspath, paths))}
+    settings = {"key": os.fspath(key), "answers": [os.fspath(path) for path in paths]}
     return SpaceResult(
         "judged", settings | {"test": solutions.get("test")}, notices, judges=judges, scores=scores
     )

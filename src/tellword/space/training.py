@@ -74,7 +74,10 @@ def train(
     if resumed:
         notices.append(Notice("resumed", f"Went on from round {resumed} of an earlier run."))
     drawn = np.sort(np.random.default_rng(seed).permutation(space.dims)[:_SHOWN]).tolist()
-    settings = {"method": method, "corpus" if vectors is None else "vectors": source.name}
+    settings: dict[str, Any] = {
+        "method": method,
+        "corpus" if vectors is None else "vectors": source.name,
+    }
     settings |= {"text": as_list(text), "dims": chosen.dims, "sparsity": aim, "words": words}
     settings |= {"window": window, "rounds": chosen.rounds, "lang": lang, "seed": seed}
     return SpaceResult(

@@ -27,7 +27,7 @@ def problems(space: Space, sparsity: float | None = None) -> list[Notice]:
         return []
     seen, found = measure(space), []
     users = np.bincount(space.codes.indices, minlength=space.dims)
-    tops = {frozenset(space.top_rows(dim, 10).tolist()) for dim in np.flatnonzero(users)}
+    tops = {frozenset(space.top_rows(dim, 10).tolist()) for dim in users.nonzero()[0].tolist()}
     signs = {
         f"{seen['empty_words']:,} words have no active dimension": seen["empty_words"]
         > 0.2 * seen["words"],
@@ -47,7 +47,8 @@ def problems(space: Space, sparsity: float | None = None) -> list[Notice]:
         found.append(Notice("dead-dimensions", message))
     if sparsity is not None and not 0.67 < (1 - seen["sparsity"]) / (1 - sparsity) < 1.5:
         message = (
-            f"A word has {seen['active']:.1f} active dimensions, not {(1 - sparsity) * space.dims:.1f}: "
+            f"A word has {seen['active']:.1f} active dimensions, "
+            f"not {(1 - sparsity) * space.dims:.1f}: "
             f"the sparsity is {seen['sparsity']:.3f}, where {sparsity:.3f} was the aim."
         )
         found.append(Notice("sparsity-missed", message))

@@ -30,7 +30,9 @@ def calibrate(new: np.ndarray, held: np.ndarray, is_held: np.ndarray, fold: Fold
         unexplained = min(1, w[own] @ errors[own] ** 2 / max(w[own] @ (y[own] - mean) ** 2, 1e-12))
         aims[own] += unexplained * (np.average(fold.y, weights=fold.w * (fold.t == a)) - mean)
     slopes = glm(x, aims, w, penalty, fold.binary, observed)
-    q0, q1 = link(new[:, :2] + slopes[:2] + (shape(new[:, :2].mean(axis=1)) @ slopes[2:])[:, None]).T
+    q0, q1 = link(
+        new[:, :2] + slopes[:2] + (shape(new[:, :2].mean(axis=1)) @ slopes[2:])[:, None]
+    ).T
 
     shape = _shapes(held[:, 2])
     x = np.column_stack([np.ones(len(t)), shape(held[:, 2])])

@@ -35,7 +35,11 @@ class Design:
 
 def _association(x: sparse.csr_array, *targets: np.ndarray) -> list[np.ndarray]:
     """The size of each column's z against each centred target."""
-    sums, squares = (np.bincount(x.indices, v, x.shape[1]) for v in (x.data, x.data**2))
+    squared, ones = (
+        sparse.csr_array((x.data**2, x.indices, x.indptr), x.shape),
+        np.ones(x.shape[0], np.float32),
+    )
+    sums, squares = ((ones @ part).astype(float) for part in (x, squared))
     spread = np.sqrt(np.maximum(squares - sums**2 / x.shape[0], 0) + x.data.mean() ** 2)
     return [np.abs(x.T @ v.astype(np.float32)) / spread / max(v.std(), 1e-6) for v in targets]
 
@@ -46,7 +50,9 @@ def _first(merit: np.ndarray) -> np.ndarray:
 
 def _dense(train: sparse.csr_array, new: sparse.csr_array, ids: np.ndarray) -> Scores:
     x = train[:, ids].toarray()
-    return x - x.mean(axis=0), new[:, ids].toarray() - x.mean(axis=0)
+    mean = x.mean(axis=0)
+    x -= mean
+    return x, new[:, ids].toarray() - mean
 
 
 def linear_scores(train: Design, t: np.ndarray, y: np.ndarray, new: Design) -> Scores:
@@ -101,10 +107,11 @@ def _choose(
 
     A word that also predicts the treatment enters on weaker evidence, as leaving it out costs more.
     """
+    x, squares = x.astype(float), x.T @ x
     cross = base.T @ x
-    gram = x.T @ x - cross.T @ solve_ridge(base.T @ base, cross, penalty)
+    gram = squares - cross.T @ solve_ridge(base.T @ base, cross, penalty)
     moments, left = x.T @ residual, residual @ residual
-    with_t = np.abs(x.T @ centred) / np.sqrt(((x * x).sum(axis=0) + 1) * max(centred.var(), 1e-12))
+    with_t = np.abs(x.T @ centred) / np.sqrt((np.diag(squares) + 1) * max(centred.var(), 1e-12))
     bonus = np.clip((with_t - 1.5) / 2, 0, 1)
     chosen: list[int] = []
     stops = []

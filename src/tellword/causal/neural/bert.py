@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from tellword.base.errors import TellwordError
-from tellword.base.neural import load_encoder, mixed_precision
+from tellword.base.neural import has_bf16, load_encoder, mixed_precision
 from tellword.causal.neural.encoder import Encoder, embed, pooled
 from tellword.causal.neural.reader import Reader
 
@@ -29,6 +29,8 @@ class BertReader(Reader):
         if encoder.tokenizer.mask_token_id is None:
             raise TellwordError(f"{encoder.name!r} has no mask token. Give a BERT-like --encoder.")
         self.model = load_encoder(encoder.name, "AutoModelForMaskedLM")[1]
+        if settings["device"] == "cpu" and has_bf16("cpu"):
+            self.model.set_attn_implementation("eager")  # The fused gradient is slow there.
         self.size = self.model.config.hidden_size
         counts = np.bincount(np.concatenate([encoder.pieces.ids[row] for row in rows]))
         self.special = np.array(encoder.tokenizer.all_special_ids)

@@ -88,7 +88,7 @@ class Encoder:
     @cached_property
     def keys(self) -> np.ndarray:
         """A hash of what the model reads of each text."""
-        hashes = b"".join(hashlib.sha256(ids).digest()[:16] for ids in self.pieces.ids)
+        hashes = b"".join(hashlib.sha256(ids.data).digest()[:16] for ids in self.pieces.ids)
         return np.frombuffer(hashes, np.uint8).reshape(-1, 16)
 
     @cached_property

@@ -110,7 +110,7 @@ def _descend(network: Network, fitted: Known, held: Known, epochs: int) -> int:
     plan = [reader.batches(fitted.rows) for _ in range(epochs)]
     groups = [*reader.groups(), {"params": list(heads.parameters()), "lr": reader.head_rate}]
     descent = Descent(groups, sum(map(len, plan)), TRAINING)
-    best, least, state = 0, np.inf, None
+    best, least, state = 0, np.inf, list[Any]()
     for epoch, batches in enumerate(plan, start=1):
         for at in batches:
             descent.take(network.loss(fitted[at]))
@@ -123,6 +123,6 @@ def _descend(network: Network, fitted: Known, held: Known, epochs: int) -> int:
             state = copy.deepcopy([reader.state_dict(), heads.state_dict()])
         elif epoch - best >= reader.patience:
             break
-    for module, values in zip((reader, heads), state or [], strict=True):
-        module.load_state_dict(values)
+    reader.load_state_dict(state[0])
+    heads.load_state_dict(state[1])
     return best

@@ -27,7 +27,7 @@ def over_rows(kernel: Callable[..., float], work: np.ndarray, *arguments: Any) -
 def explained(
     x: sparse.csr_array, left: np.ndarray, right: np.ndarray, with_fit: bool
 ) -> tuple[np.ndarray, float]:
-    """With P = left @ right.T: (x / P) @ right, and, if asked, the sum of x log P. P is never formed.
+    """(x / P) @ right and, if asked, the sum of x log P. P = left @ right.T is never formed.
 
     Times `left`, the first is the part of each row of x that each dimension explains.
     """

@@ -96,7 +96,7 @@ def from_vectors(name: str, most: int) -> Source:
 
 
 def from_corpus(name: str, texts: Texts, tokeniser: Tokeniser, most: int, window: int) -> Source:
-    """Two passes over batches of texts. The counts are cached, for the next method or a resumed run."""
+    """Two passes over batches of texts. The counts are cached for the next run."""
     hashes = [digest(batch.hash(0).to_numpy()) for batch in texts()]
     path = cache_path("counts", digest(hashes, pl.__version__, tokeniser.name, most, window))
     if (kept := recall(path)) is None:

@@ -15,7 +15,7 @@ _COMMON = 1e-4  # Words more frequent than this are thinned, as in word2vec.
 
 
 def expected(dirichlet: np.ndarray, axis: int, prior: float) -> tuple[np.ndarray, float]:
-    """exp E[log p] under Dirichlet distributions along an axis, and their divergence from the prior."""
+    """exp E[log p] under Dirichlets along an axis, and their divergence from the prior."""
     totals, size = dirichlet.sum(axis=axis, keepdims=True, dtype=np.float64), dirichlet.shape[axis]
     # Most cells hold the prior alone, which needs no special function of its own.
     at = np.flatnonzero(dirichlet > prior * 1.0001)
