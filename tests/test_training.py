@@ -89,13 +89,17 @@ def test_codes_meet_their_optimality_conditions(planted, kind):
     chosen = kind(planted[0], 30, 0.9, 20)
     state = method.run(chosen, 0)[0]
     a, d, x = chosen.codes(state).toarray(), state["dictionary"], planted[0].vectors
-    lasso, ridge = state["penalties"]
-    gradient = 2 * (a @ d - x) @ d.T + lasso
+    gradient = 2 * (a @ d - x) @ d.T + state["penalties"][0]
     assert a.min() == 0 and gradient.min() > -1e-3 and np.abs(gradient[a > 0]).max() < 1e-3
-    if kind is coding.NNSE:
-        assert np.linalg.norm(d, axis=1).max() <= 1 + 1e-5
-    else:
-        assert np.abs(a.T @ (a @ d - x) + ridge * d).max() < 0.01 * np.abs(a.T @ x).max()
+    assert kind is coding.SPOWV or np.linalg.norm(d, axis=1).max() <= 1 + 1e-5
+
+
+def test_spowvs_dictionary_converges_to_a_stationary_point(planted):
+    chosen = coding.SPOWV(planted[0], 30, 0.9, 100)
+    state = method.run(chosen, 0)[0]
+    a, d, x = chosen.codes(state).toarray(), state["dictionary"], planted[0].vectors
+    gradient = a.T @ (a @ d - x) + state["penalties"][1] * d
+    assert np.abs(gradient).max() < 0.002 * np.abs(a.T @ x).max()
 
 
 def test_nmf_matches_scikit_learns_updates():

@@ -1,7 +1,12 @@
 """Small, dense regressions that several models and estimators share."""
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
+
+
+def squared(x: sparse.csr_array) -> sparse.csr_array:
+    """Quicker than x * x, which merges two copies of the indices."""
+    return sparse.csr_array((x.data**2, x.indices, x.indptr), x.shape)
 
 
 def solve_ridge(gram: np.ndarray, moments: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:

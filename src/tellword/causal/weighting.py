@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from tellword.causal.regression import Curve, glm
+from tellword.causal.regression import Curve, glm, squared
 
 Centre = Callable[[np.ndarray], np.ndarray]
 _EXACT = 5.0  # Scales a feature up until the penalty no longer matters.
@@ -94,22 +94,19 @@ class Balancer:
         shared = np.clip(doubt / 2 - np.where(is_word, 1, 3), 0, 30) + is_word
         by_arm = np.clip(doubt / 4 - np.where(is_word, 1, 2), 0, 30) / 3
         exact = _EXACT * np.sqrt(self.penalty)
-        dense = x.dense * exact
-        own = sparse.hstack([_scaled(flags, by_arm), sparse.csr_array(dense)], format="csr")
-        shared_part = _scaled(flags, shared)
-        x_all = sparse.hstack([shared_part, own * t[:, None], own * (1 - t)[:, None]], format="csr")
-        goal = own.T @ target
-        gap = np.concatenate([np.zeros(shared_part.shape[1]), goal, -goal]) - x_all.T @ self._start
+        # A feature's slopes in the two arms are solved for as their mean and their half gap.
+        dense = sparse.csr_array(x.dense * exact / np.sqrt(2))
+        halves = sparse.hstack([_scaled(flags, by_arm / 2), dense], format="csr")
+        goal = 2 * (halves.T @ target)
+        halves.data *= np.repeat(2 * t - 1, np.diff(halves.indptr))
         # Balancing rare words would otherwise pull unequal sampling weights towards equal ones.
-        heavy = np.log(w)[:, None] * np.column_stack([t, 1 - t]) * exact
-        self._x = sparse.hstack([x_all, sparse.csr_array(heavy)], format="csr")
-        self._squares = np.bincount(
-            self._x.indices,
-            self._x.data**2 * np.repeat(w, np.diff(self._x.indptr)),
-            self._x.shape[1],
-        )
-        self._x.indices, self._x.indptr = sparse.safely_cast_index_arrays(self._x)  # Quicker.
-        self._gap = np.append(gap, [0, 0])
+        heavy = sparse.csr_array(np.log(w)[:, None] * np.column_stack([t, 1 - t]) * exact)
+        parts = [heavy, _scaled(flags, shared + by_arm / 2), dense, halves]
+        self._x = both = sparse.hstack(parts, format="csr")
+        both.indices, both.indptr = sparse.safely_cast_index_arrays(both)  # For speed.
+        self._squares = squared(both).T @ w
+        self._gap = np.pad(goal, (both.shape[1] - len(goal), 0)) - both.T @ self._start
+        self._gap[:2] = 0
 
     def weights(self, penalty: float) -> np.ndarray:
         """Ridge regression's implied weights, by preconditioned conjugate gradients."""

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from tellword.causal.regression import solve_ridge
+from tellword.causal.regression import solve_ridge, squared
 
 Scores = tuple[np.ndarray, np.ndarray]
 _SCREENED = 150
@@ -35,11 +35,8 @@ class Design:
 
 def _association(x: sparse.csr_array, *targets: np.ndarray) -> list[np.ndarray]:
     """The size of each column's z against each centred target."""
-    squared, ones = (
-        sparse.csr_array((x.data**2, x.indices, x.indptr), x.shape),
-        np.ones(x.shape[0], np.float32),
-    )
-    sums, squares = ((ones @ part).astype(float) for part in (x, squared))
+    ones = np.ones(x.shape[0], np.float32)
+    sums, squares = ((ones @ part).astype(float) for part in (x, squared(x)))
     spread = np.sqrt(np.maximum(squares - sums**2 / x.shape[0], 0) + x.data.mean() ** 2)
     return [np.abs(x.T @ v.astype(np.float32)) / spread / max(v.std(), 1e-6) for v in targets]
 
