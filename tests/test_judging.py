@@ -83,8 +83,8 @@ def test_scores_tell_themes_from_noise(spaces):
     assert "automatic" in str(result)
 
 
-def test_pairs_without_a_header_lose_no_row(spaces):
-    (spaces / "p.tsv").write_text("aa\tab\t9.5\naa\tcc\t1\nba\tbc\t8\n")
+def test_pairs_without_a_header_or_in_other_letters_lose_no_row(spaces):
+    (spaces / "p.tsv").write_text("aa\tab\t9.5\nAA\tｃｃ\t1\nba\tbc\t8\n", "utf-8")
     options = {"pairs": spaces / "p.tsv", "judge": spaces / "judge"}
     with pytest.raises(TellwordError, match="--no-header"):
         tellword.space.score(spaces / "tidy", **options)

@@ -212,10 +212,10 @@ def test_the_command_trains_from_vectors_and_an_audit_uses_the_space(
 
 
 def test_a_plain_text_file_is_a_corpus(corpus, tmp_path):
-    (tmp_path / "c.txt").write_text("\n".join(corpus["text"].str.replace(" ", ', "')))
+    (tmp_path / "C.TXT").write_text("\n".join(corpus["text"].str.replace(" ", ', "')))
     a, b = (
         tellword.space.train(method="spine", corpus=source, rounds=2, write=tmp_path / "s")
-        for source in (tmp_path / "c.txt", corpus)
+        for source in (tmp_path / "C.TXT", corpus)
     )
     assert a.dims == b.dims
 

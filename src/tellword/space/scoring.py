@@ -98,7 +98,7 @@ def _pairs(source: Any, read: ReadOptions | None, notices: list[Notice]) -> tupl
     first, second, scores = (table.frame[column] for column in columns)
     rows.drop("incomplete pair", is_blank(first) | is_blank(second) | is_missing_number(scores))
     notices += rows.notices()
-    words = (rows.kept(column).to_list() for column in columns[:2])
+    words = (rows.kept(column) for column in columns[:2])
     return table.name, *words, parse_numbers(scores)[rows.keep]
 
 

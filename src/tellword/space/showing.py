@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from tellword.base.errors import TellwordError, check_at_least
 from tellword.base.files import PathLike
+from tellword.data.tokens import normalise
 from tellword.space.result import SpaceResult
 from tellword.spaces.choosing import load_space
 from tellword.spaces.model import Space
@@ -25,7 +27,7 @@ def show(
     found = load_space(space)
     dims: list[dict[str, Any]] = [{"id": dim} for dim in range(found.dims)]
     if word is not None:
-        rows = found.lookup([word, word.strip().lower()])
+        rows = found.lookup([word, *normalise(pl.Series([word.strip()]))])
         if rows.max() < 0:
             raise TellwordError(f"The space {found.name!r} does not know {word!r}.")
         values = found.codes_of(rows[rows >= 0][:1]).toarray()[0]

@@ -99,8 +99,8 @@ def _count(
     window: int,
 ) -> Source:
     read = read or ReadOptions()
-    is_plain = isinstance(corpus, str | os.PathLike) and str(corpus).endswith((".txt", ".txt.gz"))
-    if is_plain and not text and not read.format:
+    name = str(corpus).lower() if isinstance(corpus, str | os.PathLike) else ""
+    if name.endswith((".txt", ".txt.gz")) and not text and not read.format:
         read, text = replace(read, format="text"), ["text"]
     table = read_table(corpus, text, read)
     fields = guess.text_columns(table, text, [])

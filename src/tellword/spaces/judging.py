@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from scipy import stats
 
+from tellword.data.tokens import normalise
 from tellword.spaces.choosing import load_space
 from tellword.spaces.clustering import centred
 from tellword.spaces.encoding import encode_words
@@ -56,10 +58,10 @@ def _origins(space: Space) -> set[str]:
 
 
 def similarity(
-    space: Space, first: Sequence[str], second: Sequence[str], scores: np.ndarray
+    space: Space, first: pl.Series, second: pl.Series, scores: np.ndarray
 ) -> dict[str, float | None]:
     """Spearman's ρ between people's scores and the cosines of the codes, on the pairs known."""
-    rows = [space.lookup([word.strip().lower() for word in words]) for words in (first, second)]
+    rows = [space.lookup(normalise(words).str.strip_chars()) for words in (first, second)]
     known = (rows[0] >= 0) & (rows[1] >= 0)
     a, b = (unit_rows(space.codes_of(part[known]).toarray()) for part in rows)
     cosines = (a * b).sum(axis=1)
