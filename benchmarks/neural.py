@@ -32,7 +32,7 @@ def settings(given, title):
     options = {"model": model, "folds": 10 if given.authors else 2}
     options |= {"trim": 0.03} if given.authors else {}
     if model in ("cbert", "encoder"):
-        options["encoder"] = "google-bert/bert-base-uncased" if given.authors else QUICK_ENCODER
+        options["encoder"] = "google-bert/bert-base-uncased" if given.authors else given.encoder
         own = own | {"max_tokens": 250 if given.authors else given.max_tokens}
     if model == "cbert":
         own |= {"epochs": 10, "learning_rate": 3e-5} if given.authors else {"epochs": 1}
@@ -59,7 +59,7 @@ def sources(given):
     frame = two_sources(given.data, given.seed)
     header("Two sources, truth 0.5", "Unadjusted", "Estimate", "Q-only", "Bias removed", "Seconds")
     for model in (name for name in ("cbert", "catm") if name in given.models.split(",")):
-        start, encoder = time.perf_counter(), QUICK_ENCODER if model == "cbert" else None
+        start, encoder = time.perf_counter(), given.encoder if model == "cbert" else None
         result = tellword.effect(
             frame, outcome="y", treatment="t", text="text", model=model, encoder=encoder
         )
@@ -137,6 +137,8 @@ PARTS = {part.__name__: part for part in (sources, peerread, reddit, real)}
 if __name__ == "__main__":
     models = ",".join(dict.fromkeys(model for model, _ in MODELS.values()))
     options = {"draws": 3, "max_tokens": 64, "seed": 0, "authors": False}
-    given = arguments(__doc__, only=",".join(PARTS), models=models, **options)
+    given = arguments(
+        __doc__, only=",".join(PARTS), models=models, encoder=QUICK_ENCODER, **options
+    )
     for part in given.only.split(","):
         PARTS[part](given)

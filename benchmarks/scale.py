@@ -1,7 +1,9 @@
 """How time and memory grow with the rows. Use a quiet machine with 3 GB of scratch space."""
 
+import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +53,26 @@ def audit(data, folder, sizes):
     print(f"\nThe last report has {(folder / 'report.html').stat().st_size / 1e6:.2f} MB.")
 
 
+def dask(data, folder, sizes):
+    """Who does the work: the CPU seconds of the command, its scheduler and one worker."""
+    from distributed import Client
+
+    header("audit --scheduler", "File, MB", "Command", "Scheduler", "Worker")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
+    with Client(n_workers=1, threads_per_worker=1, **local) as client:
+
+        def clocks():
+            (worker,), spent = client.run(time.process_time).values(), os.times()
+            return np.array([spent.children_user + spent.children_system, sum(spent[:2]), worker])
+
+        for size in sizes:
+            short_rows(data, size, path := folder / "rows.csv")
+            flags = ["--text", "text", "--label", "label", "--scheduler", client.scheduler.address]
+            before = clocks()
+            timed([*TELLWORD, "audit", path, *flags])
+            row(f"{size:,} rows", path.stat().st_size // 10**6, *map(round, clocks() - before))
+
+
 def repair(data, folder, sizes):
     def command(size):
         short_rows(data, size, folder / "rows.csv")
@@ -74,7 +96,7 @@ def effect(data, folder, sizes):
     growth("effect", [len(papers), 10 * len(papers)], command)
 
 
-PARTS = {part.__name__: part for part in (audit, effect, repair)}
+PARTS = {part.__name__: part for part in (audit, effect, repair, dask)}
 
 if __name__ == "__main__":
     given = arguments(__doc__, only=",".join(PARTS), rows="500000,5000000")

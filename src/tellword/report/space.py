@@ -1,5 +1,6 @@
 """How the `space` commands are shown."""
 
+from pathlib import PurePath
 from typing import Any
 
 from tellword.report import pages
@@ -71,7 +72,7 @@ def scored(summary: Summary) -> Screen:
     for place, name in enumerate(settings["pairs"]):
         found = (s["similarity"][place] for s in scores)
         cells = (f"{_number(f['spearman'])} ({f['pairs']:,})" for f in found)
-        rows.append([f"ρ on {short_name(name)} (pairs)", *cells])
+        rows.append([f"ρ on {PurePath(name).name} (pairs)", *cells])
     note = (
         f"Coherence and intrusion are automatic, judged by {settings['judge']}. They cannot be "
         "compared with people's scores. Guessing finds 20% of intruders."
