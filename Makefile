@@ -21,7 +21,7 @@ lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	$(PYTHON) tools/lowest.py > build/lowest/pins.txt
 	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt --editable . \
-		pytest hypothesis pandas pyarrow statsmodels doubleml datasets
+		pytest hypothesis pandas pyarrow statsmodels doubleml datasets icu4py
 	build/lowest/bin/pytest $(CORE_TESTS:%=tests/test_%.py)
 
 benchmarks: .venv/.all
