@@ -85,16 +85,17 @@ def _audit(settings: Settings, keep_values: bool = False) -> AuditResult:
     # Threads run whole batches, so the linear algebra inside them must not spawn more.
     with threadpool_limits(1, "blas"), connected(settings.scheduler):
         prepared = prepare(settings, keep_values)
-        first = prepared[0]
+        first, corpora = prepared[0], [part.context.corpus for part in prepared]
 
-        # Counting keeps every core busy. What follows does not, so the probes run beside it.
-        counted = [count_cues(part.context) for part in prepared]
-        with in_background(_probe_and_check, prepared, settings) as probing:
+        # Each step has stretches that use one core, so another runs beside it.
+        with in_background(hygiene.check, corpora, first.test) as checking:
+            counted = [count_cues(part.context) for part in prepared]
+        with in_background(_probe, prepared, settings) as probing:
             studies, notices = judged_studies(prepared, settings, allowed, counted)
             for study in studies:
                 add_excerpts(study.findings, study.tells, study.corpus)
             step("Fitting probes")
-        fits, issues = probing.result()
+        fits, issues = probing.result(), checking.result()
     model = None
     if settings.predictions is not None:
         if len(studies) > 1:
@@ -119,12 +120,8 @@ def _audit(settings: Settings, keep_values: bool = False) -> AuditResult:
     return result
 
 
-def _probe_and_check(
-    prepared: list[Prepared], settings: Settings
-) -> tuple[list[Any], list[dict[str, Any]]]:
-    fits = [run_probes(part.context, part.test, settings.seed, settings.probe) for part in prepared]
-    corpora = [part.context.corpus for part in prepared]
-    return fits, hygiene.check(corpora, prepared[0].test)
+def _probe(prepared: list[Prepared], settings: Settings) -> list[Any]:
+    return [run_probes(part.context, part.test, settings.seed, settings.probe) for part in prepared]
 
 
 def judged_studies(

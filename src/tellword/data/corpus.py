@@ -113,8 +113,14 @@ class Corpus:
         return self.sizes[field]
 
     def counts(self, field: str, rows: np.ndarray) -> sparse.csr_array:
-        """Rows by words."""
-        return sparse.vstack([b.tokens[field].counts for b in self.batches(rows)], format="csr")
+        """Some rows, in rising order, by words."""
+        parts = [sparse.csr_array((0, len(self.vocabulary)), dtype=np.float32)]
+        places = np.split(rows, np.searchsorted(rows, self.edges[1:-1]))
+        for shard, start, at in zip(self.shards, self.edges, places, strict=False):
+            if len(at):
+                whole = shard.get()[field].counts
+                parts.append(whole if len(at) == whole.shape[0] else whole[at - start])
+        return sparse.vstack(parts, format="csr")
 
     def relabelled(self, data: Labelled) -> "Corpus":
         """The same rows and tokens under another label column."""
