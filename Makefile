@@ -7,7 +7,7 @@ demo: .venv/.core
 	$(BIN)/tellword demo
 
 test: .venv/.all
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.all
 	$(BIN)/ruff check .
