@@ -114,6 +114,8 @@ def _examples(tells: list[Tell], words: list[np.ndarray], corpus: Corpus) -> lis
     found = _first_rows(tells, words, corpus, corpus.sample(_LIKELY_ROWS))
     for size in (_LIKELY_ROWS * 30, len(corpus.data)):
         short = [i for i, rows in enumerate(found) if len(rows) < min(EXAMPLES, tells[i].hits)]
+        if not short:
+            break
         again = [tells[i] for i in short], [words[i] for i in short]
         for i, rows in zip(short, _first_rows(*again, corpus, corpus.sample(size)), strict=True):
             found[i] = rows

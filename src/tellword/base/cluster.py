@@ -4,6 +4,7 @@ A task carries its own data and workers keep no state, so Dask can rerun whateve
 dies was doing. Results come in order, so they do not depend on who did what.
 """
 
+import pickle
 import time
 import warnings
 from collections import deque
@@ -72,8 +73,6 @@ class _Shipped:
     """A function on a worker. It moves between workers as the bytes that it came as."""
 
     def __init__(self, version: str, content: bytes) -> None:
-        import pickle
-
         if version != __version__:
             raise TellwordError(f"A worker has Tellword {__version__}. Install {version} on it.")
         self._content, self._function = content, pickle.loads(content)
@@ -82,8 +81,6 @@ class _Shipped:
         return _Shipped, (__version__, self._content)
 
     def run(self, item: bytes) -> Any:
-        import pickle
-
         from threadpoolctl import threadpool_limits
 
         with threadpool_limits(1, "blas"):

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from tellword.base.errors import require
 from tellword.base.parallel import thread_map
-from tellword.data.interning import gather_runs, intern, stretches
+from tellword.data.interning import finder, gather_runs, intern, stretches
 
 MARKUP = r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s*/|\s[^<>=]{1,40}=[^<>]{0,300})?>|&(?:#\d{1,6}|[a-z]{2,6});"
 _LETTERS = r"[\p{L}\p{N}--\p{Han}][\p{L}\p{N}\p{M}--\p{Han}]*"
@@ -160,8 +160,9 @@ def tokenise(parts: Sequence[pl.Series], tokeniser: Tokeniser) -> tuple[pl.Serie
     """One sorted vocabulary for all the parts, and each part's tokens in it."""
     interned = list(thread_map(tokeniser.interned, parts))
     vocabulary = pl.concat([words for words, _ in interned]).unique().sort()
+    find = finder(vocabulary)
     return vocabulary, [
-        Tokens(positions(vocabulary, words).take(tokens.ids), tokens.offsets, len(vocabulary))
+        Tokens(find(words).take(tokens.ids), tokens.offsets, len(vocabulary))
         for words, tokens in interned
     ]
 
