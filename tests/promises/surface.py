@@ -1,15 +1,17 @@
 """The public surface as a set of lines. Run this file to pin what has been added to it."""
 
 import inspect
+import tempfile
 from pathlib import Path
 
+import programs
 import typer
 
 import tellword
-from tellword import examples
 from tellword.cli import app
 
 PINNED = Path(__file__).with_name("stored") / "surface.txt"
+KEYED_BY_DATA = "classes weights scaled_weights dropped read space describe within".split()
 RESULTS = {  # What docs/api.md promises, beyond the JSON's keys.
     "audit": "rows classes coverage probes findings suspects hygiene model failures tidy inspect "
     "save_accepted to_html to_markdown save",
@@ -19,7 +21,16 @@ RESULTS = {  # What docs/api.md promises, beyond the JSON's keys.
     "effect": "estimate se interval tidy predictions balance_table figures to_latex methods export",
     "validate": "rows results tidy",
     "space.show": "dims",
+    "demo": "audit effect",
 }
+
+
+def parameters(function):
+    """`**options` stands for the keywords of `audit`."""
+    own = list(inspect.signature(function).parameters.values())
+    if own and own[-1].kind is own[-1].VAR_KEYWORD:
+        return own[:-1] + parameters(tellword.audit)[3:]
+    return own
 
 
 def functions():
@@ -30,7 +41,7 @@ def functions():
     for name, value in found.items():
         yield f"name {name}"
         if inspect.isfunction(value) or name in ("ReadOptions", "Training", "Predictions"):
-            for place, p in enumerate(inspect.signature(value).parameters.values()):
+            for place, p in enumerate(parameters(value)):
                 yield f"argument {name} {p.name}"
                 if p.kind is p.POSITIONAL_OR_KEYWORD:
                     yield f"position {name} {p.name} {place}"
@@ -49,34 +60,28 @@ def keys(value, path):
     if isinstance(value, dict):
         for key, item in value.items():
             yield f"key {path}.{key}"
-            if key not in ("classes", "weights", "scaled_weights", "dropped", "read", "space"):
+            if key not in KEYED_BY_DATA:
                 yield from keys(item, f"{path}.{key}")
     elif isinstance(value, list):
         for item in value:
             yield from keys(item, f"{path}[]")
 
 
-def results():
-    reviews = examples.reviews(600).with_row_index("n")
-    given = reviews, "review", "label"
-    effect = {"outcome": "n", "treatment": "label", "treated": "positive", "text": "review"}
-    made = {
-        "audit": tellword.audit(*given, test=reviews[:200]),
-        "inspect": tellword.inspect(*given, words="paris", row=0),
-        "confirm": tellword.confirm(*given, top=1),
-        "repair": tellword.repair(*given, never="paris"),
-        "effect": tellword.effect(reviews, **effect),
-        "validate": tellword.validate(reviews, "review", scenario="null", draws=1),
-        "space.show": tellword.space.show(word="violin"),
-    }
+def results(made):
     for name, result in made.items():
-        yield from keys(result.to_dict(), name)
-        yield from (f"attribute {name} {a}" for a in RESULTS[name].split() if hasattr(result, a))
+        command = name.replace("space-", "space.").partition("-")[0]
+        if command != "demo":  # Its keys are those of an audit and an effect.
+            yield from keys(result.to_dict(), command)
+        promised = RESULTS.get(command, "").split()
+        yield from (f"attribute {command} {a}" for a in promised if hasattr(result, a))
 
 
-def surface():
-    return {*functions(), *flags(typer.main.get_command(app)), *results()}
+def surface(made):
+    """`made` are the results of `programs.run_all`."""
+    return {*functions(), *flags(typer.main.get_command(app)), *results(made)}
 
 
 if __name__ == "__main__":
-    PINNED.write_text("\n".join(sorted(surface() | set(PINNED.read_text().splitlines()))) + "\n")
+    with tempfile.TemporaryDirectory() as folder:
+        today = surface(programs.run_all(folder))
+    PINNED.write_text("\n".join(sorted(today | set(PINNED.read_text().splitlines()))) + "\n")

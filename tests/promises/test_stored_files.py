@@ -1,6 +1,6 @@
-"""Programs written against a release keep working, and the files that it stored still open.
+"""The files that a release stored still open.
 
-The files in tests/stored are never rewritten: a new format adds its own.
+The files in the folder `stored` are never rewritten: a new format adds its own.
 """
 
 import json
@@ -8,19 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import surface
 from safetensors.numpy import save_file
 
 import tellword
 from tellword.spaces.storage import save_space
 
 STORED = Path(__file__).with_name("stored")
-
-
-def test_nothing_has_left_the_public_surface():
-    pinned, today = set(surface.PINNED.read_text().splitlines()), surface.surface()
-    assert not pinned - today
-    assert not today - pinned, "The surface has grown. If it should, run tests/surface.py."
 
 
 def test_a_space_in_format_1_opens(tmp_path):

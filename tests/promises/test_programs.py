@@ -1,0 +1,81 @@
+"""Programs written against a release keep working: their names, flags, JSON keys and ids."""
+
+import gzip
+import json
+
+import programs
+import pytest
+import surface
+
+import tellword
+
+RELEASE = programs.FIRST_RELEASE
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    return programs.run_all(tmp_path_factory.mktemp("programs"))
+
+
+def released(name):
+    return json.loads(gzip.decompress((RELEASE / f"{name}.json.gz").read_bytes()))
+
+
+def ids(findings):
+    return {name for finding in findings for name in (finding["id"], *finding["merged"])}
+
+
+def test_nothing_has_left_the_public_surface(made):
+    pinned, today = set(surface.PINNED.read_text().splitlines()), surface.surface(made)
+    assert not pinned - today
+    assert not today - pinned, "The surface has grown. If it should, run tests/promises/surface.py."
+
+
+@pytest.mark.parametrize("name", ["audit", "audit-labels"])
+def test_each_released_finding_keeps_its_id(made, name):
+    before = released(name)["findings"]
+    assert {finding["id"] for finding in before} <= ids(made[name].to_dict()["findings"])
+
+
+def test_the_pinned_ids_are_of_every_released_kind():
+    kinds = {name.partition("-")[0] for name in ids(released("audit")["findings"])}
+    assert kinds == set("concept word negation phrase format length overlap meta".split())
+
+
+def test_a_released_file_of_accepted_findings_still_passes_the_gate():
+    result = tellword.audit(
+        programs.reviews(),
+        ["review", "title"],
+        "label",
+        group="hotel",
+        meta="channel",
+        accepted=RELEASE / "accepted.json",
+        fail_on="any",
+    )
+    assert result.findings and not result.failures
+
+
+def test_a_released_space_opens():
+    trained = released("space-train")["dims"]
+    space = tellword.load_space(RELEASE / "tiny.space")
+    assert [space.top_words(dim["id"]) for dim in trained] == [dim["words"] for dim in trained]
+
+
+def assert_holds(today, before, path):
+    """Every key of `before` has the same value today. Today's result may have more keys."""
+    if isinstance(before, dict):
+        for key, value in before.items():
+            assert_holds(today[key], value, f"{path}.{key}")
+    elif isinstance(before, list):
+        assert len(today) == len(before), path
+        for place, value in enumerate(before):
+            assert_holds(today[place], value, f"{path}[{place}]")
+    else:
+        assert today == (pytest.approx(before, 1e-3, 1e-4) if type(before) is float else before), (
+            path
+        )
+
+
+@pytest.mark.parametrize("name", programs.PROGRAMS)
+def test_the_numbers_are_those_of_the_release(made, name):
+    assert_holds(made[name].to_dict(), released(name), name)
