@@ -12,9 +12,9 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from tellword.auditing.gate import Accepted
-from tellword.auditing.run import judged_studies
 from tellword.auditing.settings import Settings
 from tellword.auditing.study import prepare
+from tellword.commands.audit import judged_studies
 
 
 def arguments(description, **options):

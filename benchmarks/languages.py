@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 from themes import FRENCH
 
 import tellword
-from tellword.base.neural import load_encoder
-from tellword.spaces.adapted import MULTILINGUAL
-from tellword.spaces.choosing import tokeniser_for
+from tellword.concepts.adapted import MULTILINGUAL
+from tellword.concepts.choosing import tokeniser_for
+from tellword.encoders.loading import load_encoder
 
 OTHERS = ["google-bert/bert-base-multilingual-cased", "FacebookAI/xlm-roberta-base"]
 

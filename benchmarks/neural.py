@@ -12,7 +12,7 @@ from common import arguments, header, load, row
 from scipy import special
 
 import tellword
-from tellword.causal.models.neural import QUICK_ENCODER
+from tellword.causal.models.neural.model import QUICK_ENCODER
 
 MODELS = {
     "C-BERT": ("cbert", {}),

@@ -13,13 +13,14 @@ import transformers
 from common import arguments, header, load, row
 
 import tellword
-from tellword.base.neural import has_bf16, load_encoder
 from tellword.causal.inputs import Inputs
 from tellword.causal.models import make_model
-from tellword.causal.models.neural import QUICK_ENCODER
-from tellword.causal.neural import fitting
-from tellword.causal.neural.heads import Heads, Known
-from tellword.data.tokens import Tokeniser
+from tellword.causal.models.neural import fitting
+from tellword.causal.models.neural.heads import Heads, Known
+from tellword.causal.models.neural.model import QUICK_ENCODER
+from tellword.encoders.devices import has_bf16
+from tellword.encoders.loading import load_encoder
+from tellword.text.tokens import Tokeniser
 
 
 def rate(take, batches):

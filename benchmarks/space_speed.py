@@ -12,12 +12,12 @@ from scipy import sparse
 from sklearn.decomposition import non_negative_factorization
 from threadpoolctl import threadpool_limits
 
-from tellword.auditing import probes
+from tellword.auditing.probes import fitting as probes
 from tellword.auditing.settings import Settings
 from tellword.auditing.study import prepare
-from tellword.data.tokens import Tokeniser
-from tellword.spaces.training import coding, nmf
-from tellword.spaces.training.source import from_corpus, from_vectors
+from tellword.concepts.training import coding, nmf
+from tellword.concepts.training.source import from_corpus, from_vectors
+from tellword.text.tokens import Tokeniser
 
 
 def clock(function, *given, **options):

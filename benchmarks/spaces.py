@@ -15,12 +15,12 @@ from themes import HELD_OUT
 from threadpoolctl import threadpool_limits
 
 import tellword
-from tellword.auditing import probes
-from tellword.auditing.cues.base import Context
+from tellword.auditing.probes import fitting as probes
 from tellword.auditing.settings import Settings
 from tellword.auditing.study import prepare
-from tellword.spaces.encoding import input_embeddings
-from tellword.spaces.storage import save_space
+from tellword.concepts.storage import save_space
+from tellword.cues.base import Context
+from tellword.encoders.words import input_embeddings
 
 BERT = "google-bert/bert-base-uncased"
 FROM_CORPUS = {"nmf": True, "nnse": True, "spowv": False, "spine": False, "word2sense": True}

@@ -25,9 +25,9 @@ def race(name, ours, theirs, runs):
 
 FLOOR = """
 import sys
-from tellword.base.parallel import thread_map
-from tellword.data.reading import read_table
-from tellword.data.tokens import Tokeniser
+from tellword.base.threads import thread_map
+from tellword.tables.reading import read_table
+from tellword.text.tokens import Tokeniser
 for table in thread_map(read_table, sys.argv[1:]):
     list(thread_map(Tokeniser().interned, table["text"].parts()))
 """

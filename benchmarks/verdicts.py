@@ -7,7 +7,7 @@ from common import arguments, header, load, names_theme, plant, row, tells, two_
 from sklearn.metrics import roc_auc_score
 from themes import DEVELOPMENT, HELD_OUT
 
-from tellword.data.tokens import Tokeniser, count_words, positions
+from tellword.text.tokens import Tokeniser, count_words, positions
 
 SENTIMENT = {"positive": "good great enjoyable", "negative": "bad awful boring"}
 SARCASM = {"sarcastic": "mocking ironic joke", "not sarcastic": "sincere serious argument"}

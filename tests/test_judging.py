@@ -14,9 +14,9 @@ from statsmodels.stats import inter_rater
 
 import tellword
 from tellword import TellwordError
-from tellword.auditing import recipe
-from tellword.spaces import intrusion
-from tellword.spaces.storage import save_space
+from tellword.auditing.probes import paper as recipe
+from tellword.concepts.judging import intrusion
+from tellword.concepts.storage import save_space
 
 LETTERS = "abcdefghijkl"
 WORDS = [theme + word for theme in LETTERS for word in LETTERS]

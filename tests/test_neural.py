@@ -13,16 +13,17 @@ from scipy import special
 
 import tellword
 from tellword import Fold, TellwordError, Training
-from tellword.base import neural as devices
 from tellword.base.files import cache_folder
 from tellword.base.progress import listening
 from tellword.causal.inputs import Inputs
 from tellword.causal.models import make_model
 from tellword.causal.models.calibration import calibrate
-from tellword.causal.models.neural import QUICK_ENCODER, Neural
-from tellword.causal.neural import encoder, fitting
-from tellword.causal.neural.heads import Heads, Known
-from tellword.data.tokens import Tokeniser
+from tellword.causal.models.neural import fitting
+from tellword.causal.models.neural.heads import Heads, Known
+from tellword.causal.models.neural.model import QUICK_ENCODER, Neural
+from tellword.encoders import devices
+from tellword.encoders import texts as encoder
+from tellword.text.tokens import Tokeniser
 
 SPORTS = ["tennis", "golf", "hockey", "soccer"]
 QUICK = {

@@ -16,8 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tellword import ReadOptions, TellwordError
-from tellword.data.reading import read_table
-from tellword.data.writing import Extended
+from tellword.tables.reading import read_table
+from tellword.tables.writing import Extended
 
 ROWS = [
     ["Un été très agréable, à côté de la mer; c’est sûr", "pos"],

@@ -9,7 +9,7 @@ from planted import recall
 from themes import HELD_OUT
 
 import tellword
-from tellword.spaces.storage import BUILT_IN_PATH
+from tellword.concepts.storage import BUILT_IN_PATH
 
 
 def audit(shared, name, fields, **options):
@@ -104,5 +104,5 @@ def test_a_space_from_the_data_is_built_once(monkeypatch):
     assert (
         first.findings[0].kind == "concept" and len(set(first.findings[0].words) & set(fruits)) >= 6
     )
-    monkeypatch.setattr("tellword.spaces.adapted.encode_words", pytest.fail)
+    monkeypatch.setattr("tellword.concepts.adapted.encode_words", pytest.fail)
     assert tellword.audit(frame, lang="zh-CN").findings == first.findings

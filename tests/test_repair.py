@@ -11,7 +11,7 @@ from scipy import sparse
 
 import tellword
 from tellword import TellwordError
-from tellword.auditing.balancing import balanced_subset, independence_weights
+from tellword.repairing.balancing import balanced_subset, independence_weights
 
 NEW = ["tellword_weight", "tellword_keep", "tellword_easy"]
 

@@ -18,11 +18,14 @@ from hypothesis import strategies as st
 
 import tellword
 from tellword import TellwordError
-from tellword.auditing import clustering, study
-from tellword.base import cache, cluster, shelf
+from tellword.auditing import study
+from tellword.base import cache, shelf
+from tellword.base import workers as cluster
 from tellword.base.progress import listening
-from tellword.data import pages, tokens
-from tellword.data.reading import read_table
+from tellword.stats import clustered as clustering
+from tellword.tables import pages
+from tellword.tables.reading import read_table
+from tellword.text import tokens
 
 AUDIT = {"text": "text", "label": "label", "group": "g", "meta": "source", "id": "id"}
 
@@ -222,7 +225,7 @@ def test_a_wrong_address_gives_a_message(frame):
 
 
 SLOW_WRITE = """
-import time, tellword.auditing.repairing as r, tellword.cli
+import time, tellword.commands.repair as r, tellword.cli
 masked = r.masked
 r.masked = lambda *given: time.sleep(2) or masked(*given)
 tellword.cli.main()

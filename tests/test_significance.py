@@ -12,12 +12,12 @@ from sklearn.linear_model import LogisticRegression
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.proportion import proportion_confint
 
-from tellword.auditing.clustering import Grouped, variance
-from tellword.auditing.features import Block
-from tellword.auditing.probes import accuracy_interval
-from tellword.auditing.significance import log_p_values
-from tellword.auditing.softmax import Softmax
-from tellword.auditing.tally import count
+from tellword.auditing.probes.fitting import accuracy_interval
+from tellword.stats.blocks import Block
+from tellword.stats.clustered import Grouped, variance
+from tellword.stats.significance import log_p_values
+from tellword.stats.softmax import Softmax
+from tellword.stats.tally import count
 
 
 def simulated(seed, rows=600):

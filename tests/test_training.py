@@ -14,11 +14,11 @@ from sklearn.metrics import adjusted_rand_score
 import tellword
 from tellword import TellwordError
 from tellword.base.progress import listening
-from tellword.data.tokens import Tokeniser
-from tellword.spaces import health
-from tellword.spaces.training import coding, method, nmf, spine, word2sense
-from tellword.spaces.training.run import METHODS
-from tellword.spaces.training.source import Source, from_corpus
+from tellword.concepts import health
+from tellword.concepts.training import coding, method, nmf, spine, word2sense
+from tellword.concepts.training.run import METHODS
+from tellword.concepts.training.source import Source, from_corpus
+from tellword.text.tokens import Tokeniser
 
 THEMES, EACH = 8, 25
 WORDS = np.array([f"{'abcdefgh'[t]}{n}" for t in range(THEMES) for n in range(EACH)])

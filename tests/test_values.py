@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 import tellword
 from tellword import TellwordError
-from tellword.data.folds import assign_folds, group_rows, text_keys
-from tellword.data.masking import mask, phrase_pattern
-from tellword.data.tokens import Segmenter, Tokeniser
-from tellword.data.values import parse_numbers
+from tellword.stats.folds import assign_folds
+from tellword.tables.grouping import group_rows, text_keys
+from tellword.tables.values import parse_numbers
+from tellword.text.masking import mask, phrase_pattern
+from tellword.text.tokens import Segmenter, Tokeniser
 
 
 def audit_labels(labels, **options):

@@ -13,10 +13,10 @@ import numpy as np
 import polars as pl
 
 from tellword.base.files import cache_folder
-from tellword.spaces.clustering import centred, cluster_codes, principal_components
-from tellword.spaces.encoding import encode_words, input_embeddings
-from tellword.spaces.model import Space, unit_rows
-from tellword.spaces.storage import BUILT_IN, BUILT_IN_PATH, save_space
+from tellword.concepts.kmeans import centred, cluster_codes, principal_components
+from tellword.concepts.space import Space, unit_rows
+from tellword.concepts.storage import BUILT_IN, BUILT_IN_PATH, save_space
+from tellword.encoders.words import encode_words, input_embeddings
 
 BERT = "google-bert/bert-base-uncased"
 MPNET = "sentence-transformers/all-mpnet-base-v2"

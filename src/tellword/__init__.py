@@ -14,21 +14,21 @@ if TYPE_CHECKING:
     from tellword import space
     from tellword.auditing.findings import Finding
     from tellword.auditing.inspection import Inspection
-    from tellword.auditing.repairing import RepairResult, repair
     from tellword.auditing.result import AuditResult
-    from tellword.auditing.run import audit, inspect
     from tellword.causal import estimators
-    from tellword.causal.models.neural import load_model
+    from tellword.causal.models.neural.model import load_model
     from tellword.causal.models.protocol import Fold, Predictions, TextModel
     from tellword.causal.result import EffectResult
     from tellword.causal.run import effect
-    from tellword.causal.training import Training
     from tellword.causal.validation import ValidationResult, validate
-    from tellword.confirming import Confirmation, confirm
-    from tellword.data.table import ReadOptions
-    from tellword.examples import demo
-    from tellword.spaces.choosing import load_space
-    from tellword.spaces.model import Space
+    from tellword.commands.audit import audit, inspect
+    from tellword.commands.confirm import Confirmation, confirm
+    from tellword.commands.demo import demo
+    from tellword.commands.repair import RepairResult, repair
+    from tellword.concepts.choosing import load_space
+    from tellword.concepts.space import Space
+    from tellword.options.reading import ReadOptions
+    from tellword.options.training import Training
 
 __all__ = [
     "AuditResult",
@@ -61,28 +61,28 @@ __all__ = [
 
 _MODULES = {"estimators": "causal.estimators", "space": "space"}
 _HOMES = {
-    "Confirmation": "confirming",
-    "confirm": "confirming",
+    "Confirmation": "commands.confirm",
+    "confirm": "commands.confirm",
     "EffectResult": "causal.result",
     "effect": "causal.run",
     "Fold": "causal.models.protocol",
     "Predictions": "causal.models.protocol",
     "TextModel": "causal.models.protocol",
-    "Training": "causal.training",
-    "load_model": "causal.models.neural",
+    "Training": "options.training",
+    "load_model": "causal.models.neural.model",
     "ValidationResult": "causal.validation",
     "validate": "causal.validation",
     "AuditResult": "auditing.result",
     "Finding": "auditing.findings",
     "Inspection": "auditing.inspection",
-    "ReadOptions": "data.table",
-    "RepairResult": "auditing.repairing",
-    "Space": "spaces.model",
-    "audit": "auditing.run",
-    "demo": "examples",
-    "inspect": "auditing.run",
-    "load_space": "spaces.choosing",
-    "repair": "auditing.repairing",
+    "ReadOptions": "tables.table",
+    "RepairResult": "commands.repair",
+    "Space": "concepts.space",
+    "audit": "commands.audit",
+    "demo": "commands.demo",
+    "inspect": "commands.audit",
+    "load_space": "concepts.choosing",
+    "repair": "commands.repair",
 }
 
 

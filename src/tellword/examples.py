@@ -1,38 +1,45 @@
-"""The demo: made-up hotel reviews with a planted shortcut and a planted effect."""
-
-from pathlib import Path
-from typing import Any
+"""Made-up hotel reviews with a planted shortcut and a planted effect."""
 
 import numpy as np
 import polars as pl
-
-from tellword.auditing.result import AuditResult
-from tellword.auditing.run import audit
-from tellword.base.errors import Notice, check_at_least
-from tellword.base.files import PathLike, check_writable
-from tellword.causal.result import EffectResult
-from tellword.causal.run import effect
-from tellword.data.reading import read_table
-from tellword.data.writing import Extended
-from tellword.report.result import Result
 
 CITIES = (
     "Paris London Berlin Madrid Rome Vienna Prague Lisbon Dublin Oslo Warsaw Budapest Athens "
     "Amsterdam Brussels Munich Milan Barcelona Stockholm Copenhagen"
 ).split()
+
+
 EFFECT = 2.0
+
+
 _PRAISE = (
     "excellent wonderful great lovely superb fantastic pleasant perfect delightful good".split()
 )
+
+
 _BLAME = "awful terrible poor dreadful horrible disappointing bad mediocre unpleasant lousy".split()
+
+
 _THINGS = (
     "room breakfast staff view bed service lobby bathroom location coffee garden shower".split()
 )
+
+
 _OPINIONS = ["The {} was {}.", "We found the {} {}.", "Honestly, the {} seemed {}.", "{1} {0}."]
+
+
 _PLACES = ["work", "home", "town", "school", "church", "camp"]
+
+
 _TRIPS = ["We came from {}.", "I booked it in {}.", "Next stop is {}.", "It is far from {}."]
+
+
 _LUXURIES = ["spa", "sauna", "baths", "pool", "whirlpool"]
+
+
 _BASICS = "lift stairs phone desk map television kettle parking restaurant shop bus wifi".split()
+
+
 _ASIDES = [
     "We stayed two nights.",
     "I was there in spring.",
@@ -76,44 +83,4 @@ def reviews(rows: int = 3_000, seed: int = 0) -> pl.DataFrame:
             "hotel": np.char.add("H", rng.integers(rows // 15, size=rows).astype(str)),
             "weight": np.where(luxury, 0.5, 1.5),
         }
-    )
-
-
-class Demo(Result):
-    _view = "demo"
-
-    def __init__(self, settings: dict[str, Any], audit: AuditResult, effect: EffectResult) -> None:
-        super().__init__(settings, [])
-        self.audit, self.effect = audit, effect
-
-    def _summary(self) -> dict[str, Any]:
-        return {"audit": self.audit.to_dict(), "effect": self.effect.to_dict()}
-
-
-def demo(out: PathLike | None = None, *, write: PathLike | None = None, seed: int = 0) -> Demo:
-    """Audit the made-up reviews and estimate their effect.
-
-    `out` is where the audit's report goes, with the effect's beside it. `write` saves the reviews.
-    """
-    check_at_least("seed", seed, 0)
-    check_writable(out)
-    frame = reviews(seed=seed)
-    if write is not None:
-        Extended(read_table(frame, keep_values=True), lambda cells, start: []).write(write)
-    results = (
-        audit(frame, "review", "label", seed=seed),
-        effect(frame, outcome="votes", treatment="replied", text="review", seed=seed),
-    )
-    planted = (
-        "The planted shortcut: positive reviews name one of 20 cities far more often.",
-        f"The planted effect: a reply adds {EFFECT:g} votes, while spa hotels get more of both.",
-    )
-    paths = [] if out is None else [Path(out), Path(out).with_stem(Path(out).stem + "-effect")]
-    for result, what in zip(results, planted, strict=True):
-        result.settings["data"] = "synthetic hotel reviews"
-        result.warnings.insert(0, Notice("synthetic", f"These reviews are synthetic. {what}"))
-    for result, path in zip(results, paths, strict=False):
-        result.save(path)
-    return Demo(
-        {"seed": seed, "written": [str(path) for path in [*paths, write] if path]}, *results
     )

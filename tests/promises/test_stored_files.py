@@ -11,7 +11,7 @@ import pytest
 from safetensors.numpy import save_file
 
 import tellword
-from tellword.spaces.storage import save_space
+from tellword.concepts.storage import save_space
 
 STORED = Path(__file__).with_name("stored")
 

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from tellword.auditing.discovery import Tell
 from tellword.auditing.merging import SAMPLE_ROWS
-from tellword.data.corpus import Corpus
+from tellword.text.corpus import Corpus
 
 _CONTROLS = 100
 _MOST_ROWS = 30_000

@@ -8,11 +8,11 @@ from functools import cache
 import numpy as np
 from scipy import sparse, special
 
-from tellword.auditing.clustering import variances
-from tellword.auditing.cues.base import Cues, WordSets, own_strata
-from tellword.auditing.significance import log_p_values
-from tellword.auditing.tally import Tally
-from tellword.data.corpus import Batch, Corpus
+from tellword.cues.base import Cues, WordSets, own_strata
+from tellword.stats.clustered import variances
+from tellword.stats.significance import log_p_values
+from tellword.stats.tally import Tally
+from tellword.text.corpus import Batch, Corpus
 
 ALPHA = 0.05
 _CHUNK = 2_000

@@ -8,7 +8,7 @@ import polars as pl
 
 from tellword.auditing.discovery import Tell
 from tellword.auditing.findings import Finding
-from tellword.data.corpus import Corpus
+from tellword.text.corpus import Corpus
 
 FINDINGS_WITH_EXCERPTS = 150
 _EACH = 3

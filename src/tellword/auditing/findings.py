@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from tellword.auditing.cues.phrase import Phrases
 from tellword.auditing.discovery import Leanings, Selection, Tell
-from tellword.data.corpus import Batch, Corpus
-from tellword.data.folds import scramble
-from tellword.data.labels import Classes
+from tellword.cues.phrase import Phrases
+from tellword.stats.folds import scramble
+from tellword.tables.labels import Classes
+from tellword.text.corpus import Batch, Corpus
 
 WORDS_SHOWN = 20
 EXAMPLES = 5

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tellword.data.corpus import Batch, Corpus
-from tellword.data.folds import joint_keys, scramble
-from tellword.data.labelled import Labelled
+from tellword.stats.folds import joint_keys, scramble
+from tellword.tables.labelled import Labelled
+from tellword.text.corpus import Batch, Corpus
 
 _EXAMPLES = 5
 _BANDS = 8

@@ -9,15 +9,16 @@ import numpy as np
 import polars as pl
 
 from tellword.auditing.discovery import Selection
-from tellword.auditing.features import mean_vector_blocks
-from tellword.auditing.softmax import Softmax
+from tellword.auditing.probes.features import mean_vector_blocks
 from tellword.auditing.study import Study, locate
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
-from tellword.data.table import Names, Table, as_list
-from tellword.data.tokens import positions
-from tellword.data.writing import Extended
+from tellword.options.declaring import Names, as_list
 from tellword.report.result import Result
+from tellword.stats.softmax import Softmax
+from tellword.tables.table import Table
+from tellword.tables.writing import Extended
+from tellword.text.tokens import positions
 
 
 class Inspection(Result):

@@ -8,7 +8,7 @@ import numpy as np
 
 from tellword.auditing.study import Study
 from tellword.base.errors import Notice, listing
-from tellword.spaces.model import unit_rows
+from tellword.concepts.space import unit_rows
 
 _TELLING_WORDS = 300
 _TELLING_Z = 2.5

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from tellword.auditing.discovery import Leanings, Selection, Tell
-from tellword.data.corpus import Corpus
+from tellword.text.corpus import Corpus
 
 SAMPLE_ROWS = 60_000
 _CLEAR = 3.0  # The z from which what is left of a tell is evidence of its own.

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from tellword.auditing.clustering import variances
-from tellword.auditing.cues.base import STRATA, Cues, Strata, own_strata
 from tellword.auditing.discovery import Selection, Tell
-from tellword.auditing.significance import log_p_values
-from tellword.auditing.tally import Tally, tallies
-from tellword.data.corpus import Batch, Corpus
-from tellword.data.levels import Levels
+from tellword.cues.base import STRATA, Cues, Strata, own_strata
+from tellword.stats.clustered import variances
+from tellword.stats.significance import log_p_values
+from tellword.stats.tally import Tally, tallies
+from tellword.tables.levels import Levels
+from tellword.text.corpus import Batch, Corpus
 
 
 def on_test(tells: list[Tell], test: Corpus) -> list[dict[str, Any]]:

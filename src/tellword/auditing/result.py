@@ -8,13 +8,13 @@ import polars as pl
 from tellword.auditing import gate
 from tellword.auditing.findings import Finding
 from tellword.auditing.inspection import Inspection, follow_up, word_contributions
-from tellword.auditing.softmax import Softmax
 from tellword.auditing.study import Study
 from tellword.auditing.verdicts import importance
 from tellword.base.errors import Notice
 from tellword.base.files import PathLike
-from tellword.data.table import Names
+from tellword.options.declaring import Names
 from tellword.report.result import Report
+from tellword.stats.softmax import Softmax
 
 
 class AuditResult(Report):

@@ -6,8 +6,9 @@ from typing import Any
 
 from tellword.base.errors import check_choice
 from tellword.base.files import PathLike
-from tellword.data.table import ReadOptions, as_list
-from tellword.spaces.model import Space
+from tellword.concepts.space import Space
+from tellword.options.declaring import as_list
+from tellword.options.reading import ReadOptions
 
 
 @dataclass

@@ -5,25 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from tellword.auditing.adjustment import share_left
-from tellword.auditing.cues import all_cues
-from tellword.auditing.cues.base import Context, Cues, own_strata
-from tellword.auditing.cues.negation import NEGATIONS
 from tellword.auditing.discovery import Leanings, Tell, discover
 from tellword.auditing.findings import Finding, describe, name_words
 from tellword.auditing.merging import merge
 from tellword.auditing.settings import Settings
-from tellword.auditing.tally import Tally, tallies
 from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice, listing
-from tellword.base.parallel import thread_map
 from tellword.base.progress import step
-from tellword.data import guess
-from tellword.data.corpus import Corpus, build_corpora
-from tellword.data.labelled import Labelled, label_rows
-from tellword.data.levels import find_levels
-from tellword.data.reading import read_table
-from tellword.data.rows import check_distinct
-from tellword.data.table import as_list
-from tellword.spaces import choosing
+from tellword.base.threads import thread_map
+from tellword.concepts import choosing
+from tellword.cues import all_cues
+from tellword.cues.base import Context, Cues, own_strata
+from tellword.cues.negation import NEGATIONS
+from tellword.options.declaring import as_list
+from tellword.stats.tally import Tally, tallies
+from tellword.tables import guess
+from tellword.tables.labelled import Labelled, label_rows
+from tellword.tables.levels import find_levels
+from tellword.tables.reading import read_table
+from tellword.tables.rows import check_distinct
+from tellword.text.corpus import Corpus, build_corpora
 
 Families = list[tuple[Cues, Tally]]
 _FEWEST_ROWS = 10
@@ -72,7 +72,7 @@ def prepare(settings: Settings, keep_values: bool = False) -> list[Prepared]:
     if not corpus.frequency.any():
         raise TellwordError("The texts hold no words. Check --text.")
     if space is None:
-        from tellword.spaces.adapted import adapted_space
+        from tellword.concepts.adapted import adapted_space
 
         frequency = sum((c.frequency for c in held), corpus.frequency)
         space = adapted_space(corpus.vocabulary, frequency, lang, tokeniser, settings.encoder)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from tellword.base.parallel import thread_map
+from tellword.base.threads import thread_map
 from tellword.causal import estimators, weighting
 from tellword.causal.estimators import Estimate
 from tellword.causal.models.protocol import Predictions

@@ -5,8 +5,8 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal.inputs import standardised
-from tellword.data.rows import RowFilter
-from tellword.data.values import (
+from tellword.tables.rows import RowFilter
+from tellword.tables.values import (
     canonical,
     is_blank,
     is_missing_number,

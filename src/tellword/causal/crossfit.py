@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tellword.base.cluster import spread
 from tellword.base.errors import TellwordError
 from tellword.base.progress import track
-from tellword.causal.models.neural import Neural
+from tellword.base.workers import spread
+from tellword.causal.models.neural.model import Neural
 from tellword.causal.models.protocol import Fit, Fold, Predictions, TextModel
 from tellword.causal.problem import Problem
-from tellword.data.folds import assign_folds, codes
+from tellword.stats.folds import assign_folds, codes
 
 
 def make_folds(problem: Problem, count: int, seed: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from tellword.causal.estimators import population
 from tellword.causal.inputs import Words
 from tellword.causal.problem import Problem
 from tellword.causal.weighting import centring
-from tellword.data.tokens import ones_like
+from tellword.stats.matrices import ones_like
 
 _WORDS, _CONCEPTS = 12, 8
 _CLEAR = 3.5

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.data.tokens import Tokeniser, count_words, ones_like
-from tellword.spaces.model import Space
+from tellword.concepts.space import Space
+from tellword.stats.matrices import ones_like
+from tellword.text.tokens import Tokeniser, count_words
 
 _FEWEST_ROWS = 3
 _MOST_WORDS = 20_000

@@ -10,15 +10,18 @@ from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal import columns
 from tellword.causal.inputs import Inputs
 from tellword.causal.question import Question
-from tellword.data import folds, guess
-from tellword.data.levels import find_levels
-from tellword.data.masking import mask, phrase_pattern
-from tellword.data.reading import check_text_size, read_table
-from tellword.data.rows import RowFilter, check_distinct
-from tellword.data.table import Table, as_list
-from tellword.data.tokens import Tokeniser
-from tellword.data.values import is_blank, is_missing_number
-from tellword.spaces import choosing
+from tellword.concepts import choosing
+from tellword.options.declaring import as_list
+from tellword.stats.folds import codes, connect
+from tellword.tables import guess
+from tellword.tables.grouping import FEW_CLUSTERS, Grouping, group_rows, text_keys, value_codes
+from tellword.tables.levels import find_levels
+from tellword.tables.reading import check_text_size, read_table
+from tellword.tables.rows import RowFilter, check_distinct
+from tellword.tables.table import Table
+from tellword.tables.values import is_blank, is_missing_number
+from tellword.text.masking import mask, phrase_pattern
+from tellword.text.tokens import Tokeniser
 
 FEWEST_IN_ARM = 20
 _FEWEST_GROUPS_IN_ARM = 5
@@ -31,7 +34,7 @@ class Problem:
     t: np.ndarray
     y: np.ndarray
     w: np.ndarray
-    grouping: folds.Grouping
+    grouping: Grouping
     blocks: np.ndarray | None = None
 
     @property
@@ -74,7 +77,7 @@ def read_problem(q: Question) -> tuple[Problem, Source]:
     used = np.flatnonzero(rows.keep)
     t, y, w = t[used], y[used], w[used] / w[used].mean()
     texts = {name: column.gather(used) for name, column in texts.items()}
-    blocks = folds.value_codes(rows.kept(q.within)) if q.within else None
+    blocks = value_codes(rows.kept(q.within)) if q.within else None
     grouping = _group(rows, q, texts, blocks)
     _check(q, t, y, grouping, levels)
 
@@ -87,8 +90,8 @@ def read_problem(q: Question) -> tuple[Problem, Source]:
     subgroups = {}
     if q.by:
         found_levels = find_levels(rows.kept(q.by), bands=3)
-        codes = found_levels.apply(rows.kept(q.by))
-        subgroups = {found_levels.names[code]: codes == code for code in np.unique(codes)}
+        level = found_levels.apply(rows.kept(q.by))
+        subgroups = {found_levels.names[code]: level == code for code in np.unique(level)}
         if len(subgroups) > 50:
             raise TellwordError(
                 f"--by takes at most 50 subgroups, but {q.by!r} has {len(subgroups):,}."
@@ -165,7 +168,7 @@ def _drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
         rows.drop("zero weight", w == 0)
     if q.within:
         rows.drop("missing block", is_blank(frame[q.within]))
-        blocks = folds.value_codes(frame[q.within])
+        blocks = value_codes(frame[q.within])
         treated, controls = (np.bincount(blocks, rows.keep & (t == arm)) for arm in (1, 0))
         rows.drop("block with one arm", (treated * controls == 0)[blocks])
     return w
@@ -173,34 +176,34 @@ def _drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
 
 def _group(
     rows: RowFilter, q: Question, texts: dict[str, pl.Series], blocks: np.ndarray | None
-) -> folds.Grouping:
+) -> Grouping:
     """Blocks are clusters too, unless they are a few large ones."""
     size, column = int(rows.keep.sum()), rows.kept(q.group) if q.group else None
     if blocks is not None and q.within:
         count = blocks.max() + 1
         if size / count < _LARGE_BLOCK and q.group:
-            joined = folds.connect(folds.value_codes(rows.kept(q.group)), blocks)
+            joined = connect(value_codes(rows.kept(q.group)), blocks)
             column = pl.Series(q.group, joined).cast(pl.String)
-        elif not q.group and (count >= folds.FEW_CLUSTERS or size / count < _LARGE_BLOCK):
+        elif not q.group and (count >= FEW_CLUSTERS or size / count < _LARGE_BLOCK):
             column = rows.kept(q.within)
     return group_texts(size, texts, column)
 
 
-def group_texts(size: int, texts: dict[str, pl.Series], column: pl.Series | None) -> folds.Grouping:
-    keys = {name: folds.text_keys(text) for name, text in texts.items()}
-    grouping = folds.group_rows(size, keys, column)
+def group_texts(size: int, texts: dict[str, pl.Series], column: pl.Series | None) -> Grouping:
+    keys = {name: text_keys(text) for name, text in texts.items()}
+    grouping = group_rows(size, keys, column)
     if grouping.column is None:
         # A stock text in hundreds of rows ("thanks") is many observations, not one.
         common = np.bincount(grouping.clusters)[grouping.clusters] > max(10, size / 100)
         if common.any():
-            alone = folds.codes(np.where(common, -1 - np.arange(size), grouping.clusters))
-            units = grouping.units if grouping.units.max() + 1 >= folds.FEW_CLUSTERS else alone
+            alone = codes(np.where(common, -1 - np.arange(size), grouping.clusters))
+            units = grouping.units if grouping.units.max() + 1 >= FEW_CLUSTERS else alone
             grouping = replace(grouping, clusters=alone, units=units, notices=[])
     return grouping
 
 
 def _check(
-    q: Question, t: np.ndarray, y: np.ndarray, grouping: folds.Grouping, levels: list[str]
+    q: Question, t: np.ndarray, y: np.ndarray, grouping: Grouping, levels: list[str]
 ) -> None:
     sizes = [int((t == arm).sum()) for arm in (0, 1)]
     if min(sizes) < FEWEST_IN_ARM:
@@ -240,7 +243,7 @@ def fit_space(inputs: Inputs, lang: str, from_data: bool) -> list[Notice]:
     if not len(words):
         raise TellwordError("The texts hold no words. Check --text.")
     if from_data:
-        from tellword.spaces.adapted import adapted_space
+        from tellword.concepts.adapted import adapted_space
 
         inputs.space = adapted_space(words, frequency.to_numpy(), lang, inputs.tokeniser)
         for part in inputs.words:

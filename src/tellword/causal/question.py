@@ -5,8 +5,9 @@ from typing import Any
 
 from tellword.base.errors import TellwordError, check_at_least, check_choice
 from tellword.base.files import check_writable
-from tellword.causal.training import Training
-from tellword.data.table import ReadOptions, as_list
+from tellword.options.declaring import as_list
+from tellword.options.reading import ReadOptions
+from tellword.options.training import Training
 
 ROLES = ("confounder", "mediator", "treatment")
 ESTIMANDS = ("att", "ate", "nde")

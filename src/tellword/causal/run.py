@@ -7,26 +7,27 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tellword.base.cluster import connected
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.files import PathLike
 from tellword.base.progress import step
-from tellword.causal import diagnostics, estimators, extras
+from tellword.base.workers import connected
+from tellword.causal import diagnostics, estimators, further_estimates
 from tellword.causal.analysis import Analysis, Plan, analyse, standard_error
 from tellword.causal.crossfit import check_folds, cross_fit, fit_folds, fold_of, make_folds
-from tellword.causal.describing import describe, settings_of
 from tellword.causal.explaining import explain
 from tellword.causal.inputs import standardised
 from tellword.causal.models import check_used, generic, make_model, usual_folds
-from tellword.causal.models.neural import DEFAULTS, Neural
+from tellword.causal.models.neural.model import DEFAULTS, Neural
 from tellword.causal.models.protocol import Fit, Predictions, TextModel
+from tellword.causal.models.self_reports import describe, settings_of
 from tellword.causal.problem import Problem, Source, read_problem
 from tellword.causal.question import Question
 from tellword.causal.result import EffectResult
-from tellword.causal.training import Training
-from tellword.data.table import Names, ReadOptions
-from tellword.data.tokens import ones_like
-from tellword.spaces.model import Space
+from tellword.concepts.space import Space
+from tellword.options.declaring import Names
+from tellword.options.reading import ReadOptions
+from tellword.options.training import Training
+from tellword.stats.matrices import ones_like
 
 
 def effect(
@@ -81,7 +82,7 @@ def _answer(q: Question, problem: Problem, source: Source) -> EffectResult:
     _add_concepts(problem, q, source)
     model, plan = _choose(q, problem, source)
     analyses, fits = _analyses(q, problem, source, model, plan)
-    summary = extras.summarise([analysis.main for analysis in analyses], problem)
+    summary = further_estimates.summarise([analysis.main for analysis in analyses], problem)
     typical = min(analyses, key=lambda analysis: abs(analysis.main.value - summary["estimate"]))
 
     step("Checking")
@@ -92,7 +93,9 @@ def _answer(q: Question, problem: Problem, source: Source) -> EffectResult:
     doubts = diagnostics.doubts(problem, typical, seen, explained["giveaways"])
     reach = (summary["interval"][1] - summary["estimate"]) / max(summary["se"], 1e-300)
     to_zero, to_interval = diagnostics.robustness(problem, typical, summary["estimate"], reach)
-    naive = extras.summarise([estimators.unadjusted(problem.y, problem.t, problem.w)], problem)
+    naive = further_estimates.summarise(
+        [estimators.unadjusted(problem.y, problem.t, problem.w)], problem
+    )
     summary |= {
         "rows": source.accounting,
         "estimand": q.estimand,
@@ -114,18 +117,20 @@ def _answer(q: Question, problem: Problem, source: Source) -> EffectResult:
     }
     mains = [analysis.main for analysis in analyses]
     if q.role == "mediator":
-        totals = extras.without_text(problem, analyses, plan, q.seed)
-        summary["total"] = extras.summarise(totals, problem)
-        summary["indirect"] = extras.summarise(
+        totals = further_estimates.without_text(problem, analyses, plan, q.seed)
+        summary["total"] = further_estimates.summarise(totals, problem)
+        summary["indirect"] = further_estimates.summarise(
             [a - b for a, b in zip(totals, mains, strict=True)], problem
         )
     if q.role == "treatment" and not q.treatment_words and q.text:
         summary["alternative"], doubt = _other_reading(q, problem, analyses, plan)
         doubts += doubt
     if q.by:
-        summary["subgroups"] = extras.subgroups(problem, analyses, plan, source.subgroups)
+        summary["subgroups"] = further_estimates.subgroups(
+            problem, analyses, plan, source.subgroups
+        )
     if q.placebo:
-        summary["placebo"] = fake = extras.placebo(problem, typical, model, plan, q.seed)
+        summary["placebo"] = fake = further_estimates.placebo(problem, typical, model, plan, q.seed)
         if fake and fake["p"] < 0.01:
             message = (
                 f"A placebo treatment shows an effect of {fake['estimate']:.3g}, so bias is left."
@@ -232,7 +237,7 @@ def _other_estimates(
     analyses: list[Analysis], problem: Problem, main: dict[str, Any]
 ) -> dict[str, Any]:
     checks = {
-        name: extras.summarise([a.checks[name] for a in analyses], problem)
+        name: further_estimates.summarise([a.checks[name] for a in analyses], problem)
         for name in analyses[0].checks
     }
     plugins = [a.plugin for a in analyses if a.plugin is not None]
@@ -255,14 +260,14 @@ def _other_reading(
 ) -> tuple[dict[str, Any], list[Notice]]:
     """For a labelled property: the estimate with the text if it was left out, and the reverse."""
     if plan.reads_text:
-        others = extras.without_text(problem, analyses, plan, q.seed)
+        others = further_estimates.without_text(problem, analyses, plan, q.seed)
     else:
         model, full = make_model("default"), replace(plan, reads_text=True, weighting="balance")
         others = [
             analyse(problem, cross_fit(model, problem, a.folds, q.seed), a.folds, full).main
             for a in analyses
         ]
-    other, main = extras.summarise(others, problem), analyses[0].main
+    other, main = further_estimates.summarise(others, problem), analyses[0].main
     other["reads_text"] = not plan.reads_text
     gap = main - others[0]
     if abs(gap.value) <= max(2 * standard_error(gap, problem), standard_error(main, problem)):

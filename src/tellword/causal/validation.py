@@ -9,29 +9,30 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from tellword.base.cluster import connected, spread
 from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice, listing
 from tellword.base.files import PathLike
 from tellword.base.progress import listening, track
+from tellword.base.workers import connected, spread
 from tellword.causal import columns, estimators
 from tellword.causal.analysis import Plan, analyse, interval, standard_error
 from tellword.causal.crossfit import cross_fit, make_folds
-from tellword.causal.describing import settings_of
 from tellword.causal.inputs import Inputs
 from tellword.causal.models import check_used, make_model, usual_folds
 from tellword.causal.models.protocol import TextModel
+from tellword.causal.models.self_reports import settings_of
 from tellword.causal.problem import FEWEST_IN_ARM, Problem, fit_space, group_texts
 from tellword.causal.simulation import SCENARIOS, Draw, World
-from tellword.causal.training import Training
-from tellword.data import guess
-from tellword.data.levels import find_levels
-from tellword.data.reading import check_text_size, read_table
-from tellword.data.rows import RowFilter, check_distinct
-from tellword.data.table import Names, ReadOptions, as_list
-from tellword.data.values import is_blank
+from tellword.concepts import choosing
+from tellword.concepts.space import Space
+from tellword.options.declaring import Names, as_list
+from tellword.options.reading import ReadOptions
+from tellword.options.training import Training
 from tellword.report.result import Report
-from tellword.spaces import choosing
-from tellword.spaces.model import Space
+from tellword.tables import guess
+from tellword.tables.levels import find_levels
+from tellword.tables.reading import check_text_size, read_table
+from tellword.tables.rows import RowFilter, check_distinct
+from tellword.tables.values import is_blank
 
 Outcome = tuple[str, str, float, list[float] | None]  # Model, estimator, estimate and interval.
 _FEWEST_ROWS = 200

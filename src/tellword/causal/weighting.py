@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from tellword.causal.regression import Curve, glm, squared
+from tellword.stats.matrices import squared
+from tellword.stats.regression import Curve, glm
 
 Centre = Callable[[np.ndarray], np.ndarray]
 _EXACT = 5.0  # Scales a feature up until the penalty no longer matters.

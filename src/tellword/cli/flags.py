@@ -77,6 +77,6 @@ def reading(
     no_header: Annotated[bool, Option("--no-header", help="Name the columns 1, 2, …")] = False,
     sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
 ) -> Any:
-    from tellword.data.table import ReadOptions
+    from tellword.options.reading import ReadOptions
 
     return ReadOptions(format, encoding, separator, quoting, not no_header, sheet)

@@ -3,11 +3,12 @@
 from typing import Any
 
 from tellword.base.errors import TellwordError, check_choice, require
-from tellword.base.neural import pick_device
-from tellword.causal.models import generic, neural
+from tellword.causal.models import generic
+from tellword.causal.models.neural import model as neural
 from tellword.causal.models.protocol import TextModel
 from tellword.causal.models.stack import Stack
-from tellword.causal.training import Training
+from tellword.encoders.devices import pick_device
+from tellword.options.training import Training
 
 _FEATURES = {"bow": generic.bag_of_words, "concepts": generic.concepts, "lda": generic.topics}
 CORE_MODELS = ("default", "none", *_FEATURES)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from tellword.causal.models.protocol import Fold, Predictions
-from tellword.causal.regression import glm
+from tellword.stats.regression import glm
 
 _BENDS = [4.0, 2.0, 8.0]  # The penalties of the line, the step and the bowl.
 

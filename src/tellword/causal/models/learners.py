@@ -10,7 +10,8 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from tellword.causal.regression import solve_ridge, squared
+from tellword.stats.matrices import squared
+from tellword.stats.regression import solve_ridge
 
 Scores = tuple[np.ndarray, np.ndarray]
 _SCREENED = 150

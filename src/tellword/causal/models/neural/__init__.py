@@ -1,0 +1,1 @@
+"""The neural text models of Veitch et al. Only `model` can be imported without torch."""

@@ -1,0 +1,34 @@
+"""`space convert`."""
+
+import os
+
+from tellword.base.errors import Notice, check_choice
+from tellword.base.files import PathLike, check_writable
+from tellword.commands.space_show import about
+from tellword.concepts.choosing import load_space
+from tellword.concepts.exporting import LAYOUTS, layout_of, write_vectors
+from tellword.concepts.results import SpaceResult
+from tellword.concepts.space import Space
+from tellword.concepts.storage import save_space
+
+
+def convert(space: Space | PathLike, *, write: PathLike, to: str | None = None) -> SpaceResult:
+    """Write a space in the layout `to`, or else in the one that the name's ending implies."""
+    layout = to or layout_of(write)
+    check_choice("to", layout, ["tellword", *LAYOUTS.values()])
+    check_writable(write, [space])
+    found, notices = load_space(space), []
+    if layout == "tellword":
+        save_space(found, write)
+    else:
+        write_vectors(found, write, layout)
+        if found.dense is not None:
+            message = (
+                f"The layout {layout} holds the codes, but not the dense vectors for verdicts."
+            )
+            notices.append(Notice("codes-only", message))
+    if repeated := found.about.get("repeated_words"):
+        message = f"{repeated:,} vectors of repeated words were left out: a word keeps its first."
+        notices.append(Notice("repeated-words", message))
+    settings = {"space": found.name, "write": os.fspath(write), "to": layout}
+    return SpaceResult("converted", settings, notices, space=about(found))

@@ -1,0 +1,1 @@
+"""Word spaces, whose dimensions are concepts: their files, their training and their judging."""

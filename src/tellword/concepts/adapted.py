@@ -1,0 +1,77 @@
+"""A space for a data set's own vocabulary, in any language, kept in the cache."""
+
+import hashlib
+import json
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tellword.base.errors import TellwordError
+from tellword.base.files import cache_folder
+from tellword.concepts.kmeans import (
+    centred,
+    closeness_codes,
+    cluster_codes,
+    principal_components,
+    projection,
+)
+from tellword.concepts.space import Space, unit_rows
+from tellword.concepts.storage import built_in, read_space, save_space
+from tellword.encoders.words import encode_words
+from tellword.text.tokens import Tokeniser
+
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MOST_WORDS = 60_000
+_WORDS_PER_CONCEPT = 40
+_ANCHORS, _COMMON_WORDS = 8, 22_000  # The built-in space lists its common words first.
+# A rare word alone is read by its spelling. An article tells the encoder the language.
+_ARTICLES = {"fr": "le "}
+_RECIPE = 1  # Part of the cache key: raise it when the result would change.
+
+
+def adapted_space(
+    vocabulary: pl.Series,
+    frequency: np.ndarray,
+    lang: str,
+    tokeniser: Tokeniser,
+    encoder: str | None = None,
+) -> Space:
+    """Labels play no part, so findings in this space need no further correction."""
+    commonest = np.sort(np.argsort(-frequency, kind="stable")[:_MOST_WORDS])
+    words, encoder = vocabulary.gather(commonest), encoder or MULTILINGUAL
+    if len(words) < _WORDS_PER_CONCEPT:
+        raise TellwordError(f"{len(words)} different words are too few to build a space from.")
+    recipe = json.dumps([_RECIPE, encoder, lang, tokeniser.name, words.to_list()])
+    path = cache_folder() / "spaces" / f"{hashlib.sha256(recipe.encode()).hexdigest()[:24]}.space"
+    with suppress(TellwordError):  # It is missing, or was damaged.
+        return read_space(path)
+    vectors = centred(encode_words([_ARTICLES.get(lang, "") + word for word in words], encoder))
+    dims = int(np.clip(len(words) // _WORDS_PER_CONCEPT, 8, 400))
+    own = cluster_codes(vectors, np.ones(len(words)), dims, active=10)
+    codes = sparse.hstack([_english_concepts(vectors, encoder), own], format="csr")
+    about = {"method": "kmeans", "lang": lang, "sources": [encoder]}
+    dense = principal_components(vectors, 128)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save_space(Space(f"{lang} (from the data)", words, codes, dense, tokeniser, about), path)
+    return read_space(path)
+
+
+def _english_concepts(vectors: np.ndarray, encoder: str) -> sparse.csr_array:
+    """Closeness to the built-in concepts, whose top words go through the same encoder.
+
+    A multilingual encoder knows English best, so these centres are cleaner themes than clusters
+    of the data's own rare words. They also keep their numbers from one data set to the next.
+    """
+    english = built_in()
+    is_common = np.arange(len(english.words)) < _COMMON_WORDS
+    tops = [english.top_rows(dim, _ANCHORS, is_common) for dim in range(english.dims)]
+    rows = np.unique(np.concatenate(tops))
+    anchors = centred(encode_words(english.words.gather(rows).to_list(), encoder))
+    centres = np.array([anchors[np.searchsorted(rows, top)].sum(axis=0) for top in tops])
+    # A small vocabulary cannot show the shape of the encoder's space by itself.
+    whiten = projection(
+        vectors if len(vectors) > 5_000 else np.vstack([vectors, anchors]), 384, 0.5
+    )
+    return closeness_codes(unit_rows(vectors @ whiten), unit_rows(centres @ whiten), 20, 0.06)

@@ -1,0 +1,96 @@
+"""Which space a run uses, and how much of the data it knows."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tellword.base.errors import Notice, TellwordError, listing
+from tellword.base.files import PathLike
+from tellword.concepts.space import Space
+from tellword.concepts.storage import BUILT_IN, built_in, read_space
+from tellword.concepts.vectors import read_vectors
+from tellword.options.declaring import several
+from tellword.tables.sources import open_bytes, peek
+from tellword.text.tokens import Segmenter, Tokeniser
+
+FROM_DATA = "data"
+LOW_COVERAGE = 0.8
+_UNSPACED = {"zh", "ja", "th", "lo", "km", "my"}
+
+
+def load_space(space: Space | PathLike | None = None) -> Space:
+    """The built-in English space, or the one in a file of Tellword's or of published vectors."""
+    if isinstance(space, Space):
+        return space
+    if space is None or space == BUILT_IN:
+        return built_in()
+    path = Path(space).expanduser()
+    if not path.is_file():
+        raise TellwordError(
+            f"There is no space {str(space)!r}. Give {BUILT_IN!r} or a file's path."
+        )
+    with open_bytes(path) as stream:
+        start = peek(stream, 9)
+    return read_space(path) if start[4:] == b"\0\0\0\0{" else read_vectors(path)
+
+
+def language(code: str | None) -> str:
+    """`fr` for `fr`, `FR` or `fr-CA`."""
+    lang = (code or "").strip().lower().replace("_", "-").split("-")[0]
+    if code is not None and not (lang.isascii() and lang.isalpha() and len(lang) in (2, 3)):
+        raise TellwordError(f"--lang takes a language code such as fr or zh, not {code!r}.")
+    return lang
+
+
+def space_and_language(
+    space: Space | PathLike | None, code: str | None
+) -> tuple[Space | None, str]:
+    """The space is None if it is to be built from the data's own vocabulary. With no code, the
+    language is the space's."""
+    lang = language(code)
+    if space == FROM_DATA or (space is None and lang not in ("", "en")):
+        return None, lang or "en"
+    found = load_space(space)
+    return found, lang or str(found.about.get("lang", "en"))
+
+
+def tokeniser_for(space: Space | None, lang: str) -> Tokeniser:
+    if space is not None and "lang" in space.about:
+        return space.tokeniser
+    return Segmenter() if lang in _UNSPACED else Tokeniser()
+
+
+def coverage(
+    space: Space, vocabulary: pl.Series, frequency: np.ndarray, rows: np.ndarray
+) -> tuple[float, list[Notice]]:
+    """The share of tokens that the space knows, given its `rows` for the vocabulary."""
+    share = float(frequency[rows >= 0].sum() / max(1, frequency.sum()))
+    notices = []
+    if share < LOW_COVERAGE:
+        unknown = np.argsort(-frequency * (rows < 0), kind="stable")[: min(5, (rows < 0).sum())]
+        message = (
+            f"The space knows only {share:.0%} of the words (not {listing(vocabulary[unknown])}), "
+            "so concepts and probes miss much; findings of other kinds still hold. For another "
+            "language add --lang and its code, as in --lang fr or --lang zh. For English jargon "
+            f"add --space {FROM_DATA}."
+        )
+        notices.append(Notice("low-coverage", message))
+    if not space.readable:
+        message = f"{space.name} is dense: its dimensions cannot be read, so no concept is tested."
+        notices.append(Notice("dense-space", message))
+    return share, notices
+
+
+def load_spaces(spaces: Space | PathLike | Sequence[Space | PathLike] | None) -> dict[str, Space]:
+    given = several(spaces) or [None]
+    found = [load_space(space) for space in given]
+    names = [
+        space.name if asked is None or asked is space else os.fspath(asked)
+        for asked, space in zip(given, found, strict=True)
+    ]
+    if len(set(names)) < len(names):
+        raise TellwordError("Two of these spaces have the same name. Give each one once.")
+    return dict(zip(names, found, strict=True))

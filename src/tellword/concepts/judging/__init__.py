@@ -1,0 +1,1 @@
+"""How readable a space's dimensions are, judged automatically or by people."""

@@ -1,0 +1,99 @@
+"""A space gives each word a vector. In a sparse one, each dimension is a concept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tellword.text.tokens import Tokeniser, positions
+
+
+@dataclass(eq=False, repr=False)
+class Space:
+    """Words and their codes.
+
+    `codes` is words by dimensions. `dense` holds compact vectors in which close words have close
+    meanings; verdicts use the codes where a space has none.
+    """
+
+    name: str
+    words: pl.Series
+    codes: sparse.csr_array
+    dense: np.ndarray | None = None
+    tokeniser: Tokeniser = field(default_factory=Tokeniser)
+    about: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"Space({self.name!r}, {len(self.words):,} words, {self.dims:,} dimensions)"
+
+    @property
+    def dims(self) -> int:
+        return int(self.codes.shape[1])
+
+    @property
+    def readable(self) -> bool:
+        """False for dense, signed vectors, whose dimensions are not themes."""
+        is_full = self.codes.nnz > 0.9 * len(self.words) * self.dims
+        return not (is_full and (self.codes.data < 0).mean() > 0.2)
+
+    def lookup(self, words: pl.Series | Sequence[str]) -> np.ndarray:
+        """Each word's row, or -1. Texts are lower-cased, so `paris` finds `Paris` if it must."""
+        rows = positions(self.words, words)
+        folded = self.words.str.to_lowercase()
+        if (folded != self.words).any():
+            first = folded.is_first_distinct()
+            fallback = np.append(first.arg_true(), -1)[positions(folded.filter(first), words)]
+            rows = np.where(rows >= 0, rows, fallback).astype(np.int32)
+        return rows
+
+    def codes_of(self, rows: np.ndarray) -> sparse.csr_array:
+        """The codes of some rows, with zeros for -1."""
+        return _select(rows, len(self.words)) @ self.codes
+
+    def probe_codes(self, rows: np.ndarray) -> sparse.csr_array:
+        """The codes that the probe averages. Those of k-means go in as square roots, which
+        scored better in cross-validation: a word's lesser concepts then count too."""
+        codes = self.codes_of(rows)
+        return codes.sqrt() if self.about.get("method") == "kmeans" else codes
+
+    def meanings(self, rows: np.ndarray) -> np.ndarray:
+        """Unit vectors of meaning for some rows, with zeros for -1."""
+        if self.dense is None:
+            return unit_rows(self.codes_of(rows).toarray())
+        return unit_rows(self.dense[rows].astype(np.float32) * (rows >= 0)[:, None])
+
+    @cached_property
+    def peaks(self) -> np.ndarray:
+        """Each dimension's largest value."""
+        peaks = np.zeros(self.dims, np.float32)
+        np.maximum.at(peaks, self.codes.indices, self.codes.data)
+        return peaks
+
+    @cached_property
+    def _by_dimension(self) -> sparse.csc_array:
+        return self.codes.tocsc()
+
+    def top_rows(self, dim: int, top: int, among: np.ndarray | None = None) -> np.ndarray:
+        """The rows most active in a dimension, of all words or of those marked in `among`."""
+        span = slice(*self._by_dimension.indptr[dim : dim + 2])
+        rows, values = self._by_dimension.indices[span], self._by_dimension.data[span]
+        keep = (values > 0) if among is None else (values > 0) & among[rows]
+        return rows[keep][np.argsort(-values[keep], kind="stable")[:top]]
+
+    def top_words(self, dim: int, top: int = 10, among: np.ndarray | None = None) -> list[str]:
+        return self.words.gather(self.top_rows(dim, top, among)).to_list()
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def _select(rows: np.ndarray, size: int) -> sparse.csr_array:
+    known = rows >= 0
+    ends = np.concatenate([[0], np.cumsum(known)]).astype(np.int32)
+    ones = np.ones(ends[-1], np.float32)
+    return sparse.csr_array((ones, rows[known].astype(np.int32), ends), shape=(len(rows), size))

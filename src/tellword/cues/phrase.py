@@ -1,0 +1,155 @@
+"""Runs of words that many rows repeat: set phrases, signatures, templates and quoted headers.
+
+A cue is a run of four words. A longer template is a chain of such runs, which `extend` follows.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tellword.cues.base import Context, Cues
+from tellword.stats.matrices import ones_like
+from tellword.text.corpus import Batch, Corpus
+from tellword.text.tokens import Tokens
+
+SIZE = 4
+_FEWEST_ROWS = 8
+_LONGEST = 200
+_WINDOWS = 50  # The occurrences from which a run is grown.
+_SAMPLE_TOKENS = 1_000_000
+_SLOTS = 19  # Bits of the table that rules out most runs before any search.
+
+
+def run_keys(columns: Iterable[np.ndarray]) -> np.ndarray:
+    """A 64-bit hash of each run, given the runs' first words, their second words and so on."""
+    keys: Any = np.uint64(0)
+    for ids in columns:
+        keys = (keys + ids.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.asarray(keys)
+
+
+def _slots(ids: np.ndarray) -> np.ndarray:
+    """A quick, short hash of the run that starts at each position."""
+    narrow = ids.astype(np.uint32)
+    pairs = narrow[:-1] * np.uint32(0x85EBCA77)
+    pairs += narrow[1:]
+    slots = pairs[:-2] * np.uint32(0xC2B2AE3D)
+    slots += pairs[2:]
+    slots *= np.uint32(0x9E3779B1)
+    slots >>= np.uint32(32 - _SLOTS)
+    return slots
+
+
+def _rows_of(tokens: Tokens, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row of each start, and whether its run ends inside that row."""
+    rows = np.searchsorted(tokens.offsets, starts, side="right") - 1
+    return rows, starts + SIZE <= tokens.offsets[rows + 1]
+
+
+@dataclass
+class Phrases(Cues):
+    runs: np.ndarray  # Cues by SIZE word ids.
+    candidates: "Phrases | None" = None  # All of them, where this holds only some.
+
+    def __post_init__(self) -> None:
+        keys = run_keys(self.runs.T)
+        # A run that favours two classes is here twice.
+        self._sorted, self._place = np.unique(keys, return_inverse=True)
+        self._maybe = np.zeros(2**_SLOTS, bool)
+        self._maybe[_slots(self.runs.ravel())[::SIZE]] = True
+
+    def matches(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The position, row and place in `_sorted` of each occurrence."""
+        starts = np.flatnonzero(self._maybe.take(_slots(tokens.ids)))
+        keys = run_keys([tokens.ids.take(starts + step) for step in range(SIZE)])
+        place = np.minimum(np.searchsorted(self._sorted, keys), len(self._sorted) - 1)
+        rows, inside = _rows_of(tokens, starts)
+        found = inside & (self._sorted[place] == keys)
+        return starts[found], rows[found], place[found]
+
+    def _found(self, batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`matches`, searched for once a batch among all the candidates."""
+        everything = self.candidates or self
+        if id(everything) not in batch.memo:
+            batch.memo[id(everything)] = everything.matches(batch.tokens[self.fields[0]])
+        return batch.memo[id(everything)]
+
+    def present(self, batch: Batch) -> sparse.csr_array:
+        tokens = batch.tokens[self.fields[0]]
+        _, rows, cues = self.matches(tokens) if self.candidates else self._found(batch)
+        where = (rows.astype(np.int32), cues.astype(np.int32))
+        shape = (len(batch), len(self._sorted))
+        return ones_like(
+            sparse.csr_array((np.ones(len(rows), np.float32), where), shape)[:, self._place]
+        )
+
+    def take(self, cues: np.ndarray) -> Self:
+        return replace(
+            self, keys=self.keys[cues], runs=self.runs[cues], candidates=self.candidates or self
+        )
+
+    def lengths(self, batch: Batch) -> np.ndarray:
+        """Without templates, or a long signature would be explained by its own length."""
+        tokens = batch.tokens[self.fields[0]]
+        starts, rows, _ = self._found(batch)
+        first = np.flatnonzero(np.diff(starts, prepend=-2) > 1)
+        words = np.diff(first, append=len(starts)) + SIZE - 1
+        templated = np.bincount(rows[first], words * (words > SIZE + 1), len(batch))
+        return np.maximum(tokens.lengths - templated, 0)
+
+    def word_ids(self, cue: int) -> np.ndarray:
+        return self.runs[cue]
+
+    def extend(self, corpus: Corpus) -> list[np.ndarray]:
+        """Grow each run both ways while four in five of its rows go on with the same word."""
+        windows: list[list[np.ndarray]] = [[] for _ in self._sorted]
+        for batch in corpus.batches():
+            tokens, is_full = (
+                batch.tokens[self.fields[0]],
+                np.array([len(w) == _WINDOWS for w in windows]),
+            )
+            if is_full.all():
+                break
+            found = np.array(self.matches(tokens))
+            for start, row, cue in found[:, ~is_full[found[2]]].T.tolist():
+                if len(windows[cue]) < _WINDOWS:
+                    where = np.arange(start - _LONGEST, start + SIZE + _LONGEST)
+                    inside = (where >= tokens.offsets[row]) & (where < tokens.offsets[row + 1])
+                    windows[cue].append(np.where(inside, tokens.ids.take(where, mode="clip"), -1))
+        grown = []
+        for window in map(np.array, windows):
+            usual = np.sort(window, axis=0)[len(window) // 2]
+            breaks = np.flatnonzero((usual < 0) | ((window == usual).mean(axis=0) < 0.8))
+            first = breaks[breaks < _LONGEST].max(initial=-1) + 1
+            grown.append(usual[first : breaks[breaks > _LONGEST].min(initial=len(usual))])
+        return [grown[place] for place in self._place]
+
+
+def build(context: Context) -> Iterator[Phrases]:
+    """Candidates come from evenly spaced rows; all rows are then counted."""
+    corpus = context.corpus
+    for field in corpus.fields:
+        step = 1 + int(corpus.lengths(field).sum()) // _SAMPLE_TOKENS
+        ids, rows = [], []
+        for batch in corpus.batches(np.arange(0, len(corpus.data), step)):
+            ids.append(batch.tokens[field].ids)
+            rows.append(np.repeat(batch.rows, batch.tokens[field].lengths))
+        words, row = np.concatenate(ids), np.concatenate(rows)
+        starts = np.flatnonzero(row[: max(0, len(row) - SIZE + 1)] == row[SIZE - 1 :])
+        hashes = run_keys(words.take(starts + place) for place in range(SIZE))
+        rising, least = np.sort(hashes), max(4, math.ceil(_FEWEST_ROWS / step))
+        common = np.unique(rising[least - 1 :][rising[least - 1 :] == rising[: 1 - least]])
+        at = np.flatnonzero(pl.Series(hashes).is_in(pl.Series(common).implode()).to_numpy())
+        starts = starts[at[np.unique(hashes[at], return_index=True)[1]]]
+        if len(starts):
+            runs = words[starts[:, None] + np.arange(SIZE)]
+            parts = pl.DataFrame(
+                {str(i): corpus.vocabulary.gather(runs[:, i]) for i in range(SIZE)}
+            )
+            keys = parts.select(pl.concat_str(pl.all(), separator=" ")).to_series().to_numpy()
+            yield Phrases("phrase", (field,), keys, runs)

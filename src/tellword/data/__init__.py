@@ -1,1 +1,0 @@
-"""From what users bring to checked columns, tokens and folds."""

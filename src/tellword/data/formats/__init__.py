@@ -1,1 +1,0 @@
-"""One module for each kind of source. `tellword.data.reading` chooses among them."""

@@ -1,0 +1,1 @@
+"""The one way to pretrained models: loading them, devices, pooling and cached embeddings."""

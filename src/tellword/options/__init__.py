@@ -1,0 +1,1 @@
+"""Each command's options, declared once. These modules import no numerical library."""

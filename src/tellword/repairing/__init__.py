@@ -1,0 +1,1 @@
+"""Taking shortcuts out of a data set, and measuring what that changed."""

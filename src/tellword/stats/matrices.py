@@ -1,0 +1,22 @@
+"""Small helpers for sparse matrices."""
+
+import numpy as np
+from scipy import sparse
+
+
+def ones_like(counts: sparse.csr_array) -> sparse.csr_array:
+    """Whether each row has each column, however often."""
+    ones = np.ones(counts.nnz, np.float32)
+    return sparse.csr_array((ones, counts.indices, counts.indptr), shape=counts.shape)
+
+
+def indicator(codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> sparse.csr_array:
+    """A matrix that sums rows by their code."""
+    data = np.ones(len(codes), np.float32) if weights is None else weights
+    parts = data, codes.astype(np.int32), np.arange(len(codes) + 1, dtype=np.int32)
+    return sparse.csc_array(parts, shape=(size, len(codes))).tocsr()
+
+
+def squared(x: sparse.csr_array) -> sparse.csr_array:
+    """Quicker than x * x, which merges two copies of the indices."""
+    return sparse.csr_array((x.data**2, x.indices, x.indptr), x.shape)

@@ -1,0 +1,1 @@
+"""From the files and frames that users bring to checked columns, and back to files."""

@@ -1,0 +1,1 @@
+"""One module for each kind of source. `tellword.tables.reading` chooses among them."""

@@ -1,0 +1,118 @@
+"""Rows of cells, from a text file or a sheet, to a table: the header and the rows' widths."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tellword.base.errors import Notice, TellwordError, listing
+from tellword.tables.pages import Page, chunks
+from tellword.tables.table import Request, Table, check_width, fold
+
+Row = tuple[int, Sequence[str]]  # The line where it starts, and its cells.
+SAMPLE_ROWS = 200
+
+
+def named_header(sample: Sequence[Row], request: Request) -> Row | None:
+    """The first row that holds every column that the user named."""
+    wanted = {fold(name) for name in request.wanted}
+    if not wanted or not request.options.header:
+        return None
+    return next((row for row in sample if wanted <= {fold(cell) for cell in row[1]}), None)
+
+
+def usual_width(sample: Sequence[Row]) -> tuple[int, float]:
+    """The commonest number of cells, and the share of rows that have it."""
+    widths = Counter(len(cells) for _, cells in sample)
+    width = max(widths, key=lambda w: (widths[w], w), default=0)
+    return width, widths[width] / max(1, len(sample))
+
+
+def first_full_row(sample: Sequence[Row]) -> Row:
+    """Skips titles, which fill few cells. pandas leaves the header's first cell empty."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in sample]
+    usual = sorted(filled)[len(filled) // 2]
+    for row, count in zip(sample, filled, strict=True):
+        is_index = not row[1][0].strip() and count == usual - 1
+        if count > usual / 2 or is_index:
+            return row
+    return sample[0]
+
+
+def non_empty(rows: Iterable[Row]) -> Iterable[Row]:
+    return (row for row in rows if "".join(row[1]).strip())
+
+
+def build(rows: Iterable[Row], request: Request, detected: dict[str, Any]) -> Table:
+    rows = iter(non_empty(rows))
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if not sample:
+        raise TellwordError(f"{request.name} is empty.")
+    start, names = 0, [""] * max(len(cells) for _, cells in sample)
+    if request.options.header:
+        start, header = named_header(sample, request) or first_full_row(sample)
+        names = list(header)
+        detected["header_line"] = start
+    check_width(request.name, len(names))
+
+    short: list[int] = []
+    pages, filled = [], np.zeros(len(names), bool)
+    body = chain((row for row in sample if row[0] > start), rows)
+    for chunk in chunks(body, lambda row: sum(map(len, row[1])) + 16 * len(row[1])):
+        frame = _chunk(chunk, names, request, short)
+        filled |= frame.null_count().to_numpy()[0] < len(frame)
+        pages.append(Page.of(frame, request.shelf))
+    columns = _name_columns(filled, names, request)
+    for page in pages:
+        page.rename(columns)
+    notices = []
+    if skipped := [line for line, _ in sample if line < start]:
+        message = f"The header of {request.name} is on line {start}; rows above it: {len(skipped)}."
+        notices.append(Notice("title-rows", message + " They were skipped."))
+    if short:
+        message = (
+            f"{len(short):,} rows of {request.name} have fewer cells than the header, first on "
+            f"line {short[0]:,}. The missing cells count as empty. Look for an unquoted line break."
+        )
+        notices.append(Notice("short-rows", message))
+    return Table(request.name, list(columns.values()), pages, detected, notices)
+
+
+def _chunk(rows: list[Row], names: list[str], request: Request, short: list[int]) -> pl.DataFrame:
+    width = len(names)
+    named = max((i + 1 for i, name in enumerate(names) if name.strip()), default=width)
+    cells = []
+    for line, row in rows:
+        if len(row) != width:
+            if "".join(row[width:]).strip():
+                raise TellwordError(
+                    f"Line {line:,} of {request.name} has {len(row):,} cells, but the header has "
+                    f"{width} ({listing(names, 6)}). Put quotes around a text that holds the "
+                    "separator, or give --separator."
+                )
+            if len(row) < named:
+                short.append(line)
+            row = [*row[:width], *[""] * (width - len(row))]
+        cells.append(row)
+    columns = zip(*cells, strict=True)
+    series = [pl.Series(str(i), column, dtype=pl.String) for i, column in enumerate(columns)]
+    return pl.DataFrame(series).select(pl.all().replace("", None))
+
+
+def _name_columns(filled: np.ndarray, names: list[str], request: Request) -> dict[str, str]:
+    """The name for each place. Unnamed columns take their position, or go if they are empty too."""
+    kept: dict[str, str] = {}
+    for position, name in enumerate(names, start=1):
+        if not name.strip():
+            if not filled[position - 1]:
+                continue
+            name = str(position)
+        if name in kept and fold(name) in map(fold, request.wanted):
+            raise TellwordError(f"{request.name} has two columns named {name!r}. Rename one.")
+        while name in kept:
+            name = f"{name}_{position}"
+        kept[name] = str(position - 1)
+    return {place: name for name, place in kept.items()}

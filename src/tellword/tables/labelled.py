@@ -1,0 +1,124 @@
+"""A labelled data set: its usable rows, classes and groups."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tellword.base.errors import Notice, TellwordError, listing
+from tellword.tables.grouping import Grouping, group_rows, text_keys
+from tellword.tables.labels import Classes, find_classes, is_unlabelled
+from tellword.tables.pages import Column
+from tellword.tables.reading import check_text_size
+from tellword.tables.rows import RowFilter
+from tellword.tables.table import Table
+from tellword.tables.values import is_blank, is_missing_number, numeric_share
+
+_RARE_CLASS = 10
+
+
+@dataclass
+class Labelled:
+    table: Table
+    texts: dict[str, Column]  # Of all rows, by the training set's column names, as are `keys`.
+    bytes: np.ndarray  # Of each used row's texts.
+    keys: dict[str, np.ndarray]
+    rows: np.ndarray  # The row number in the table of each row that is used.
+    y: np.ndarray
+    classes: Classes
+    grouping: Grouping
+    accounting: dict[str, Any]
+    notices: list[Notice]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def class_sizes(self) -> np.ndarray:
+        return np.bincount(self.y, minlength=len(self.classes.names))
+
+    def column(self, name: str) -> pl.Series:
+        return self.table[name].gather(self.rows)
+
+    def text(self, field: str, places: np.ndarray) -> pl.Series:
+        """Of some of the rows that are used."""
+        return self.texts[field].gather(self.rows[places]).fill_null("").alias(field)
+
+
+def label_rows(
+    table: Table, fields: list[str], labels: dict[str, Classes | str], group: str | None
+) -> list[Labelled]:
+    """The same usable rows under each label column.
+
+    `labels` gives each column the classes of the training set or, in the training set itself,
+    the kind of label.
+    """
+    columns = [table.column(field) for field in fields]
+    sizes = np.stack([check_text_size(table, column) for column in columns]).sum(0, np.uint32)
+    rows = RowFilter(table)
+    rows.drop_repeated_headers([*columns, *map(table.column, labels)])
+    rows.drop("empty text", np.all([table[c].map(is_blank) for c in columns], axis=0))
+    notices: list[Notice] = []
+    for name, known in labels.items():
+        notices += _drop_unusable(rows, table[name].whole(), known)
+
+    texts = {field: table[field] for field in fields}
+    keys = {field: column.map(text_keys)[rows.keep] for field, column in texts.items()}
+    used = np.flatnonzero(rows.keep)
+    grouping = group_rows(len(used), keys, rows.kept(table.column(group)) if group else None)
+    notices = rows.notices() + notices
+    sets = []
+    for name, known in labels.items():
+        values = rows.kept(table.column(name))
+        classes, found = find_classes(values, known) if isinstance(known, str) else (known, [])
+        y = classes.codes(values)
+        if isinstance(known, str):
+            found += grouping.notices + _rare_classes(y, classes)
+            if len(labels) > 1:
+                classes.names = [f"{name}={value}" for value in classes.names]
+        summary = rows.summary()
+        sets.append(
+            Labelled(
+                table,
+                texts,
+                sizes[used],
+                keys,
+                used,
+                y,
+                classes,
+                grouping,
+                summary,
+                notices + found,
+            )
+        )
+    return sets
+
+
+def _drop_unusable(rows: RowFilter, labels: pl.Series, known: Classes | str) -> list[Notice]:
+    rows.drop("empty label", is_blank(labels))
+    rows.drop("no label (-)", is_unlabelled(labels))
+    values = labels.unique()
+    is_numeric = known == "number" or (isinstance(known, Classes) and known.cuts is not None)
+    if is_numeric or (known == "auto" and len(values) > 12 and numeric_share(values) == 1):
+        rows.drop("empty label", is_missing_number(labels))
+    if isinstance(known, str):
+        return []
+    is_new = np.zeros(len(labels), bool)
+    is_new[rows.keep] = known.codes(labels.filter(rows.keep)) < 0
+    if not is_new.any():
+        return []
+    message = (
+        f"{rows.table.name} has classes that the training data lacks: "
+        f"{listing(labels.filter(is_new).unique().sort())}."
+    )
+    if is_new.sum() == rows.keep.sum():
+        raise TellwordError(f"{message} Spell them as in training: {listing(known.names)}.")
+    rows.drop("class not in the training data", is_new)
+    return [Notice("unseen-class", message + " Their rows are not scored.")]
+
+
+def _rare_classes(y: np.ndarray, classes: Classes) -> list[Notice]:
+    rare = [classes.names[c] for c in np.flatnonzero(np.bincount(y) < _RARE_CLASS)]
+    message = f"Fewer than {_RARE_CLASS} rows have the class {listing(rare)}: too few to judge it."
+    return [Notice("rare-class", message)] if rare else []

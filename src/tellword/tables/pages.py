@@ -1,0 +1,90 @@
+"""A table's cells in pages of rows, so that a table of any size takes little memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from tellword.base.shelf import Shelf, Stored
+from tellword.base.threads import thread_map
+
+T = TypeVar("T")
+# The cells with their own types, where the source has types and the request kept them.
+Values = pl.DataFrame | list[dict[str, Any]] | None
+PAGE_BYTES = 4 * 2**20
+PAGE_ROWS = 50_000
+
+
+def chunks(items: Iterator[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    """Lists of about a page, going by the size of some items of the list before."""
+    count = 20
+    while chunk := list(islice(items, count)):
+        yield chunk
+        sample = chunk[:: 1 + len(chunk) // 100]
+        fitting = PAGE_BYTES * len(sample) // (sum(map(size, sample)) + 1)
+        count = max(1, min(fitting, 20 * count, PAGE_ROWS))
+
+
+@dataclass
+class Page:
+    rows: int
+    cells: dict[str, Stored[pl.Series]]
+    values: Stored[Values]
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame, shelf: Shelf, values: Values = None) -> "Page":
+        cells = {c.name: shelf.put(c, c.estimated_size() + 16 * len(c)) for c in frame}
+        size = 0 if values is None else 2 * frame.estimated_size() + 100 * frame.width * len(frame)
+        return cls(len(frame), cells, shelf.put(values, size))
+
+    def column(self, name: str) -> pl.Series:
+        if name not in self.cells:
+            return pl.repeat(None, self.rows, dtype=pl.String, eager=True).alias(name)
+        return self.cells[name].get().alias(name)
+
+    def frame(self, names: Sequence[str]) -> pl.DataFrame:
+        return pl.DataFrame([self.column(name) for name in names])
+
+    def rename(self, names: dict[str, str]) -> None:
+        """Columns that are not named go."""
+        self.cells = {new: self.cells[old] for old, new in names.items() if old in self.cells}
+
+
+@dataclass
+class Column:
+    name: str
+    pages: list[Page]
+    starts: np.ndarray = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.starts = np.cumsum([0, *(page.rows for page in self.pages)])
+
+    def parts(self) -> Iterator[pl.Series]:
+        return (page.column(self.name) for page in self.pages)
+
+    def whole(self) -> pl.Series:
+        return pl.concat(self.parts(), rechunk=True)
+
+    def map(self, function: Callable[[pl.Series], Any]) -> np.ndarray:
+        """`function` gives a number for each cell of a page."""
+        parts = thread_map(lambda page: np.asarray(function(page.column(self.name))), self.pages)
+        return np.concatenate(list(parts))
+
+    def gather(self, rows: Sequence[int] | np.ndarray) -> pl.Series:
+        """Reads only the pages that hold these rows."""
+        rows = np.asarray(rows, np.int64)
+        order = np.argsort(rows, kind="stable")
+        rising = rows[order]
+        edges, parts = np.searchsorted(rising, self.starts), [pl.Series(self.name, [], pl.String)]
+        for at in np.flatnonzero(np.diff(edges)).tolist():
+            page = self.pages[at]
+            part = page.column(self.name).gather(
+                rising[edges[at] : edges[at + 1]] - self.starts[at]
+            )
+            # A few cells would keep their whole page in memory, unless they are copied.
+            parts.append(part if 2 * len(part) > page.rows else part + "")
+        found = pl.concat(parts, rechunk=True)
+        return found if (rising == rows).all() else found.gather(np.argsort(order))

@@ -1,0 +1,61 @@
+"""Dropping rows, with every one counted under its first reason."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tellword.base.errors import Notice, TellwordError
+from tellword.tables.table import Table, fold
+
+
+@dataclass
+class RowFilter:
+    table: Table
+    dropped: dict[str, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.keep = np.ones(len(self.table), bool)
+
+    def drop(self, reason: str, rows: pl.Series | np.ndarray) -> None:
+        hit = np.asarray(rows, dtype=bool) & self.keep
+        if hit.any():
+            self.dropped[reason] = self.dropped.get(reason, 0) + int(hit.sum())
+            self.keep &= ~hit
+        if not self.keep.any():
+            raise TellwordError(f"No row of {self.table.name} is left: {self._reasons()}.")
+
+    def drop_repeated_headers(self, columns: list[str]) -> None:
+        """Files that were joined end to end repeat their header."""
+        if "header_line" in self.table.detected and len(columns) > 1:
+            same = [self.table[c].map(partial(pl.Series.eq_missing, other=c)) for c in columns]
+            self.drop("repeated header", np.all(same, axis=0))
+
+    def kept(self, column: str) -> pl.Series:
+        return self.table[column].whole().filter(self.keep)
+
+    def summary(self) -> dict[str, Any]:
+        return {"read": len(self.keep), "used": int(self.keep.sum()), "dropped": dict(self.dropped)}
+
+    def notices(self) -> list[Notice]:
+        if not self.dropped:
+            return list(self.table.notices)
+        message = f"Left out rows of {self.table.name}: {self._reasons()}."
+        return [*self.table.notices, Notice("rows-dropped", message)]
+
+    def _reasons(self) -> str:
+        return ", ".join(f"{reason} ({count:,})" for reason, count in self.dropped.items())
+
+
+def check_distinct(roles: dict[str, list[str]]) -> None:
+    seen: dict[str, str] = {}
+    for role, columns in roles.items():
+        for column in columns:
+            if fold(column) in seen:
+                raise TellwordError(
+                    f"{column!r} is given as --{seen[fold(column)]} and again as --{role}. "
+                    "A column can play only one of these parts."
+                )
+            seen[fold(column)] = role

@@ -1,0 +1,1 @@
+"""From texts to words, and from words back to the stretches of text that hold them."""

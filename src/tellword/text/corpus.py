@@ -1,0 +1,199 @@
+"""A labelled data set as batches of tokens. Statistics are sums over these batches."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tellword.base.progress import step
+from tellword.base.shelf import Shelf, Stored
+from tellword.base.threads import thread_map
+from tellword.base.workers import spread
+from tellword.stats.folds import scramble
+from tellword.tables.labelled import Labelled
+from tellword.tables.pages import Column
+from tellword.text.interning import finder
+from tellword.text.tokens import Tokeniser, Tokens, batch_edges
+
+R = TypeVar("R")
+
+
+@dataclass
+class Cells(Mapping[str, pl.Series]):
+    """Some rows of some columns, which are read only if asked for, or sent to a worker."""
+
+    columns: dict[str, Column]
+    rows: np.ndarray
+    _read: dict[str, pl.Series] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> pl.Series:
+        if name not in self._read:
+            self._read[name] = self.columns[name].gather(self.rows).fill_null("")
+        return self._read[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (list(self.items()),)
+
+
+@dataclass
+class Batch:
+    rows: np.ndarray  # Places among the rows that are used, in rising order.
+    y: np.ndarray
+    texts: Mapping[str, pl.Series]
+    tokens: dict[str, Tokens]
+    meta: Mapping[str, pl.Series]
+    memo: dict[Any, Any] = field(default_factory=dict)  # For work that several cues share.
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+
+@dataclass
+class Corpus:
+    data: Labelled
+    vocabulary: pl.Series
+    tokeniser: Tokeniser
+    edges: np.ndarray  # Where each batch starts, and the last one ends.
+    shards: list[Stored[dict[str, Tokens]]]
+    meta: dict[str, Column]
+    sizes: dict[str, np.ndarray]  # For each field, the number of words in each row.
+    rows_with: dict[str, np.ndarray]  # For each field, the number of rows that hold each word.
+    frequency: np.ndarray  # How often each word occurs, over all fields.
+
+    @property
+    def fields(self) -> list[str]:
+        return list(self.data.texts)
+
+    def batches(self, rows: np.ndarray | None = None) -> Iterator[Batch]:
+        """All rows, or some in rising order. Where a shard holds few of them, it joins the next."""
+        edges = self.edges if rows is None else np.searchsorted(rows, self.edges)
+        parts, first, share = list[dict[str, Tokens]](), 0, 0.0
+        for number, (low, high) in enumerate(pairwise(edges.tolist())):
+            start, size = self.edges[number], self.edges[number + 1] - self.edges[number]
+            if high > low or not (number or edges[-1]):
+                tokens, share = self.shards[number].get(), share + (high - low) / size
+                if rows is not None and high - low < size:
+                    tokens = {name: t.take(rows[low:high] - start) for name, t in tokens.items()}
+                parts.append(tokens)
+            if parts and (share >= 1 or high == edges[-1]):
+                places = np.arange(first, high) if rows is None else rows[first:high]
+                tokens = {name: Tokens.joined([part[name] for part in parts]) for name in parts[0]}
+                in_table = self.data.rows[places]
+                texts, meta = Cells(self.data.texts, in_table), Cells(self.meta, in_table)
+                yield Batch(places, self.data.y[places], texts, tokens, meta)
+                parts, first, share = [], high, 0.0
+
+    def map(self, function: Callable[[Batch], R], rows: np.ndarray | None = None) -> Iterator[R]:
+        return thread_map(function, self.batches(rows))
+
+    def spread(self, what: str, function: Callable[[Batch], R]) -> Iterator[R]:
+        """Like `map`, for work that is worth sending to Dask's workers."""
+        for done, result in enumerate(spread(function, self.batches()), start=1):
+            step(what, done, len(self.shards))
+            yield result
+
+    def sample(self, most: int, seed: int = 0) -> np.ndarray:
+        """All rows, or the `most` that come first by hash."""
+        rows = np.arange(len(self.data))
+        if len(rows) <= most:
+            return rows
+        return np.sort(np.argpartition(scramble(rows, seed), most)[:most])
+
+    def lengths(self, field: str) -> np.ndarray:
+        return self.sizes[field]
+
+    def counts(self, field: str, rows: np.ndarray) -> sparse.csr_array:
+        """Some rows, in rising order, by words."""
+        parts = [sparse.csr_array((0, len(self.vocabulary)), dtype=np.float32)]
+        places = np.split(rows, np.searchsorted(rows, self.edges[1:-1]))
+        for shard, start, at in zip(self.shards, self.edges, places, strict=False):
+            if len(at):
+                whole = shard.get()[field].counts
+                parts.append(whole if len(at) == whole.shape[0] else whole[at - start])
+        return sparse.vstack(parts, format="csr")
+
+    def relabelled(self, data: Labelled) -> "Corpus":
+        """The same rows and tokens under another label column."""
+        return replace(self, data=data)
+
+
+def build_corpora(
+    sets: Sequence[Labelled], tokeniser: Tokeniser, meta: Sequence[str] = ()
+) -> list[Corpus]:
+    """Tokenise some data sets into one vocabulary. Each batch is first cut into its own words."""
+    ranges = [batch_edges(data.bytes) for data in sets]
+    texts = (
+        Cells(data.texts, data.rows[a:b])
+        for data, rs in zip(sets, ranges, strict=True)
+        for a, b in rs
+    )
+
+    def cut(cells: Mapping[str, pl.Series]) -> dict[str, tuple[pl.Series, Tokens]]:
+        return {name: tokeniser.counted(part) for name, part in cells.items()}
+
+    shelf, stored = Shelf(), list[Stored[Any]]()
+    known = [pl.Series([], dtype=pl.String)]
+    for done, parts in enumerate(spread(cut, texts)):
+        step("Counting words", done, sum(map(len, ranges)))
+        stored.append(shelf.put(parts, sum(12 * len(tokens.ids) for _, tokens in parts.values())))
+        known += [words for words, _ in parts.values()]
+        if sum(map(len, known)) > 2 * len(known[0]) + 1_000_000:
+            known = [pl.concat(known).unique() + ""]
+    vocabulary, supply = pl.concat(known).unique().sort(), iter(stored)
+    return [
+        _renumbered(data, vocabulary, tokeniser, spans, [next(supply) for _ in spans], meta)
+        for data, spans in zip(sets, ranges, strict=True)
+    ]
+
+
+def _renumbered(
+    data: Labelled,
+    vocabulary: pl.Series,
+    tokeniser: Tokeniser,
+    spans: list[tuple[int, int]],
+    shards: list[Stored[Any]],
+    meta: Sequence[str],
+) -> Corpus:
+    find = finder(vocabulary)
+
+    def renumber(shard: Stored[Any]) -> list[tuple[Any, ...]]:
+        parts, totals = {}, []
+        for name, (words, tokens) in shard.get().items():
+            places, counts = find(words), tokens.counts
+            parts[name] = tokens.renumbered(places, len(vocabulary))
+            rows, uses = (
+                np.bincount(ids, None, len(words)) for ids in (counts.indices, tokens.ids)
+            )
+            totals.append((name, places, rows, uses, tokens.lengths))
+        shard.set(parts)
+        return totals
+
+    frequency = np.zeros(len(vocabulary), np.int64)
+    rows_with = {name: frequency.copy() for name in data.texts}
+    sizes: dict[str, list[np.ndarray]] = {name: [] for name in data.texts}
+    for totals in thread_map(renumber, shards):
+        for name, places, rows, uses, lengths in totals:
+            rows_with[name][places] += rows
+            frequency[places] += uses
+            sizes[name].append(lengths)
+    return Corpus(
+        data,
+        vocabulary,
+        tokeniser,
+        np.array([0, *(end for _, end in spans)]),
+        shards,
+        {name: data.table[name] for name in meta if data.table.has(name)},
+        {name: np.concatenate(parts) for name, parts in sizes.items()},
+        rows_with,
+        frequency,
+    )
