@@ -15,6 +15,7 @@ from tellword.auditing.gate import Accepted
 from tellword.auditing.settings import Settings
 from tellword.auditing.study import prepare
 from tellword.commands.audit import judged_studies
+from tellword.options.auditing import StudyOptions
 
 
 def arguments(description, **options):
@@ -61,7 +62,7 @@ def plant(frame, words, share, label, rng, field="text"):
 
 def tells(frame, fields, **options):
     """An audit's findings, without the time that its probes take."""
-    settings = Settings.of(data=frame, text=fields, label="label", **options)
+    settings = Settings.of(StudyOptions(data=frame, text=fields, label="label", **options))
     with threadpool_limits(1, "blas"):
         return judged_studies(prepare(settings), settings, Accepted())[0][0].findings
 

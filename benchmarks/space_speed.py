@@ -17,6 +17,7 @@ from tellword.auditing.settings import Settings
 from tellword.auditing.study import prepare
 from tellword.concepts.training import coding, nmf
 from tellword.concepts.training.source import from_corpus, from_vectors
+from tellword.options.auditing import StudyOptions
 from tellword.text.tokens import Tokeniser
 
 
@@ -87,7 +88,9 @@ def probe_against_paper(data):
     header("Probe", "Default", "Accuracy", "Paper's recipe", "Accuracy", "Times as fast")
     for name, fields in (("sst3", ["text"]), ("emergent", ["claim", "headline"])):
         train, test = (data / "audit" / name / f"{split}.jsonl.gz" for split in ("train", "test"))
-        (part,) = prepare(Settings.of(data=train, test=test, text=fields, label="label"))
+        (part,) = prepare(
+            Settings.of(StudyOptions(data=train, test=test, text=fields, label="label"))
+        )
         codes, cells = part.context.space.probe_codes(part.context.space_rows), []
         fitted, held = (
             probes.featurise(c, codes, part.context, 0) for c in (part.context.corpus, part.test)

@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from tellword.causal.models.neural.model import load_model
     from tellword.causal.models.protocol import Fold, Predictions, TextModel
     from tellword.causal.result import EffectResult
-    from tellword.causal.run import effect
-    from tellword.causal.validation import ValidationResult, validate
+    from tellword.causal.validation import ValidationResult
     from tellword.commands.audit import audit, inspect
     from tellword.commands.confirm import Confirmation, confirm
     from tellword.commands.demo import demo
+    from tellword.commands.effect import effect
     from tellword.commands.repair import RepairResult, repair
+    from tellword.commands.validate import validate
     from tellword.concepts.choosing import load_space
     from tellword.concepts.space import Space
     from tellword.options.reading import ReadOptions
@@ -64,18 +65,18 @@ _HOMES = {
     "Confirmation": "commands.confirm",
     "confirm": "commands.confirm",
     "EffectResult": "causal.result",
-    "effect": "causal.run",
+    "effect": "commands.effect",
     "Fold": "causal.models.protocol",
     "Predictions": "causal.models.protocol",
     "TextModel": "causal.models.protocol",
     "Training": "options.training",
     "load_model": "causal.models.neural.model",
     "ValidationResult": "causal.validation",
-    "validate": "causal.validation",
+    "validate": "commands.validate",
     "AuditResult": "auditing.result",
     "Finding": "auditing.findings",
     "Inspection": "auditing.inspection",
-    "ReadOptions": "tables.table",
+    "ReadOptions": "options.reading",
     "RepairResult": "commands.repair",
     "Space": "concepts.space",
     "audit": "commands.audit",

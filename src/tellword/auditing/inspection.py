@@ -24,7 +24,7 @@ from tellword.text.tokens import positions
 class Inspection(Result):
     """`classes` has a cue's rate and correlation by class; `rows`, every row that has it."""
 
-    _view = "inspection"
+    _command, _view = "inspect", "inspection"
 
     def __init__(
         self,

@@ -20,7 +20,7 @@ from tellword.stats.softmax import Softmax
 class AuditResult(Report):
     """Its attributes are the keys of the JSON in docs/audit.md."""
 
-    _view = "audit"
+    _command = _view = "audit"
 
     def __init__(
         self,

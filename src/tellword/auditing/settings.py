@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tellword.base.errors import check_choice
 from tellword.base.files import PathLike
 from tellword.concepts.space import Space
 from tellword.options.declaring import as_list
@@ -39,10 +38,8 @@ class Settings:
     seed: int = 0
 
     @classmethod
-    def of(cls, **arguments: Any) -> "Settings":
-        if arguments.get("fail_on") is not None:
-            check_choice("fail-on", arguments["fail_on"], ("suspect", "any"))
-        check_choice("probe", arguments.get("probe", "default"), ("default", "paper"))
+    def of(cls, options: Any) -> "Settings":
+        arguments = {name: getattr(options, name) for name in cls.__dataclass_fields__}
         for name in ("text", "label", "meta", "about"):
             arguments[name] = as_list(arguments.get(name))
         for name in ("expect", "never"):

@@ -1,6 +1,7 @@
 """Where files go, and writing them so that a failure leaves the old file whole."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -50,6 +51,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
     scratch = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         yield scratch
+        if target.exists():
+            shutil.copymode(target, scratch)
         scratch.replace(target)
     except OSError as error:
         raise TellwordError(f"Could not write {path}: {error.strerror or error}.") from error

@@ -4,7 +4,10 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
-from tellword.causal.inputs import standardised
+from tellword.causal.question import Question
+from tellword.options.declaring import as_list
+from tellword.stats.scaling import standardised
+from tellword.tables.grouping import value_codes
 from tellword.tables.rows import RowFilter
 from tellword.tables.values import (
     canonical,
@@ -147,3 +150,26 @@ def encode_covariates(
         blocks.append(block)
         sources += [name] * block.shape[1]
     return np.hstack(blocks), sources, notices
+
+
+def drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
+    """Returns the sampling weights."""
+    frame = rows.table.frame
+    for name in [*q.covariate, *as_list(q.by)]:
+        if name not in q.categorical and is_numeric(rows.kept(name)):
+            rows.drop("missing covariate", is_missing_number(frame[name]))
+    w = np.ones(len(frame))
+    if q.weight:
+        rows.drop("missing weight", is_missing_number(frame[q.weight]))
+        w = read_numbers(rows, q.weight)
+        if (w < 0).any():
+            raise TellwordError(
+                f"Row {int(np.argmax(w < 0)):,} of {q.weight!r} is negative. Weights cannot be."
+            )
+        rows.drop("zero weight", w == 0)
+    if q.within:
+        rows.drop("missing block", is_blank(frame[q.within]))
+        blocks = value_codes(frame[q.within])
+        treated, controls = (np.bincount(blocks, rows.keep & (t == arm)) for arm in (1, 0))
+        rows.drop("block with one arm", (treated * controls == 0)[blocks])
+    return w

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from tellword.concepts.space import Space
 from tellword.stats.matrices import ones_like
+from tellword.stats.scaling import standardised
 from tellword.text.tokens import Tokeniser, count_words
 
 _FEWEST_ROWS = 3
@@ -131,10 +132,3 @@ class Inputs:
     def subset(self, rows: np.ndarray) -> "Inputs":
         texts = {name: column.gather(rows) for name, column in self.texts.items()}
         return Inputs(texts, self.covariates[rows], self.space, self.tokeniser)
-
-
-def standardised(columns: np.ndarray) -> np.ndarray:
-    spread = columns.std(axis=0)
-    return (columns - columns.mean(axis=0)) / np.where(
-        spread > 1e-9 * np.abs(columns).max(axis=0), spread, np.inf
-    )

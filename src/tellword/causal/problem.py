@@ -8,6 +8,7 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal import columns
+from tellword.causal.columns import drop_incomplete
 from tellword.causal.inputs import Inputs
 from tellword.causal.question import Question
 from tellword.concepts import choosing
@@ -19,7 +20,7 @@ from tellword.tables.levels import find_levels
 from tellword.tables.reading import check_text_size, read_table
 from tellword.tables.rows import RowFilter, check_distinct
 from tellword.tables.table import Table
-from tellword.tables.values import is_blank, is_missing_number
+from tellword.tables.values import is_blank
 from tellword.text.masking import mask, phrase_pattern
 from tellword.text.tokens import Tokeniser
 
@@ -73,7 +74,7 @@ def read_problem(q: Question) -> tuple[Problem, Source]:
     else:
         t, levels = columns.read_treatment(rows, q.treatment, q.treated, q.control)
     y = columns.read_outcome(rows, q.outcome, q.positive)
-    w = _drop_incomplete(rows, q, t)
+    w = drop_incomplete(rows, q, t)
     used = np.flatnonzero(rows.keep)
     t, y, w = t[used], y[used], w[used] / w[used].mean()
     texts = {name: column.gather(used) for name, column in texts.items()}
@@ -149,29 +150,6 @@ def _hide_words(
         texts[name] = mask(column, words, tokeniser, patterns)
     absent = Notice("unknown-words", f"No text holds {listing(sorted(words - seen))}.")
     return t * 1.0, [absent] if words - seen else []
-
-
-def _drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
-    """Returns the sampling weights."""
-    frame = rows.table.frame
-    for name in [*q.covariate, *as_list(q.by)]:
-        if name not in q.categorical and columns.is_numeric(rows.kept(name)):
-            rows.drop("missing covariate", is_missing_number(frame[name]))
-    w = np.ones(len(frame))
-    if q.weight:
-        rows.drop("missing weight", is_missing_number(frame[q.weight]))
-        w = columns.read_numbers(rows, q.weight)
-        if (w < 0).any():
-            raise TellwordError(
-                f"Row {int(np.argmax(w < 0)):,} of {q.weight!r} is negative. Weights cannot be."
-            )
-        rows.drop("zero weight", w == 0)
-    if q.within:
-        rows.drop("missing block", is_blank(frame[q.within]))
-        blocks = value_codes(frame[q.within])
-        treated, controls = (np.bincount(blocks, rows.keep & (t == arm)) for arm in (1, 0))
-        rows.drop("block with one arm", (treated * controls == 0)[blocks])
-    return w
 
 
 def _group(

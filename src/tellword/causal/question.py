@@ -3,15 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tellword.base.errors import TellwordError, check_at_least, check_choice
-from tellword.base.files import check_writable
+from tellword.base.errors import TellwordError, check_choice
 from tellword.options.declaring import as_list
 from tellword.options.reading import ReadOptions
 from tellword.options.training import Training
-
-ROLES = ("confounder", "mediator", "treatment")
-ESTIMANDS = ("att", "ate", "nde")
-WEIGHTINGS = ("balance", "outcome", "propensity")
 
 
 @dataclass
@@ -79,13 +74,6 @@ class Question:
             )
         elif self.block_weights:
             raise TellwordError("--block-weights needs --within.")
-        if self.weighting is not None:
-            check_choice("weighting", self.weighting, WEIGHTINGS)
-        check_at_least("repeats", self.repeats, 1)
-        check_at_least("seed", self.seed, 0)
-        if isinstance(self.folds, int):
-            check_at_least("folds", self.folds, 2)
-        check_writable(self.save_model, [self.data])
         if not 0 <= self.trim < 0.5:
             raise TellwordError(f"--trim must be from 0 to under 0.5, not {self.trim}.")
         if self.predictions is not None and (self.placebo or self.repeats > 1):
@@ -106,9 +94,7 @@ class Question:
     def _settle_role(self) -> None:
         implied = "mediator" if self.estimand == "nde" else "confounder"
         self.role = self.role or ("treatment" if self.treatment_words else implied)
-        check_choice("role", self.role, ROLES)
         self.estimand = self.estimand or ("nde" if self.role == "mediator" else "att")
-        check_choice("estimand", self.estimand, ESTIMANDS)
         if self.treatment_words and self.role != "treatment":
             raise TellwordError(
                 f"--treatment-words makes the text the treatment, not a {self.role}."

@@ -9,15 +9,16 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.files import PathLike, write_text
+from tellword.base.plain import plain
 from tellword.causal.analysis import Analysis
 from tellword.causal.problem import Problem
-from tellword.report.result import Report, plain
+from tellword.report.result import Report
 
 
 class EffectResult(Report):
     """Its attributes are the keys of the JSON in docs/effect.md."""
 
-    _view = "effect"
+    _command = _view = "effect"
     estimate: float
     se: float
     interval: list[float]

@@ -1,84 +1,28 @@
-"""`effect`, step by step."""
+"""From a checked problem to the estimate, its checks and the further estimates."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from tellword.base.errors import Notice, TellwordError
-from tellword.base.files import PathLike
 from tellword.base.progress import step
-from tellword.base.workers import connected
 from tellword.causal import diagnostics, estimators, further_estimates
 from tellword.causal.analysis import Analysis, Plan, analyse, standard_error
 from tellword.causal.crossfit import check_folds, cross_fit, fit_folds, fold_of, make_folds
 from tellword.causal.explaining import explain
-from tellword.causal.inputs import standardised
 from tellword.causal.models import check_used, generic, make_model, usual_folds
 from tellword.causal.models.neural.model import DEFAULTS, Neural
 from tellword.causal.models.protocol import Fit, Predictions, TextModel
 from tellword.causal.models.self_reports import describe, settings_of
-from tellword.causal.problem import Problem, Source, read_problem
+from tellword.causal.problem import Problem, Source
 from tellword.causal.question import Question
 from tellword.causal.result import EffectResult
-from tellword.concepts.space import Space
-from tellword.options.declaring import Names
-from tellword.options.reading import ReadOptions
-from tellword.options.training import Training
 from tellword.stats.matrices import ones_like
+from tellword.stats.scaling import standardised
 
 
-def effect(
-    data: Any,
-    *,
-    outcome: str,
-    treatment: Any = None,
-    text: Names = None,
-    treatment_words: Names = None,
-    covariate: Names = None,
-    categorical: Names = None,
-    concept: int | Sequence[int] | None = None,
-    group: str | None = None,
-    treated: Any = None,
-    control: Any = None,
-    positive: Any = None,
-    within: str | None = None,
-    block_weights: str | None = None,
-    weight: str | None = None,
-    by: str | None = None,
-    role: str | None = None,
-    estimand: str | None = None,
-    model: str | TextModel | None = None,
-    encoder: str | None = None,
-    training: Training | None = None,
-    save_model: PathLike | None = None,
-    weighting: str | None = None,
-    folds: int | Sequence[int] | np.ndarray | None = None,
-    repeats: int = 1,
-    trim: float = 0.01,
-    placebo: bool = False,
-    embeddings: np.ndarray | None = None,
-    learners: tuple[Any, Any] | None = None,
-    predictions: tuple[Any, Any, Any] | None = None,
-    space: Space | PathLike | None = None,
-    lang: str | None = None,
-    scheduler: str | None = None,
-    read: ReadOptions | None = None,
-    seed: int = 0,
-) -> EffectResult:
-    """Does the treatment change the outcome, or do the texts just differ? See docs/effect.md.
-
-    `treatment` is a column, or a finding of an audit. Arrays have one entry for each row of `data`.
-    """
-    question = Question(**locals())
-    with threadpool_limits(1, "blas"), connected(scheduler):
-        step("Reading")
-        return _answer(question, *read_problem(question))
-
-
-def _answer(q: Question, problem: Problem, source: Source) -> EffectResult:
+def answer(q: Question, problem: Problem, source: Source) -> EffectResult:
     _add_concepts(problem, q, source)
     model, plan = _choose(q, problem, source)
     analyses, fits = _analyses(q, problem, source, model, plan)

@@ -1,4 +1,4 @@
-"""`validate`: which method recovers known effects on these texts?"""
+"""Scoring models on effects that are simulated on real texts."""
 
 import zlib
 from collections import defaultdict
@@ -7,31 +7,23 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
-from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice, listing
-from tellword.base.files import PathLike
+from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.progress import listening, track
-from tellword.base.workers import connected, spread
+from tellword.base.workers import spread
 from tellword.causal import columns, estimators
 from tellword.causal.analysis import Plan, analyse, interval, standard_error
 from tellword.causal.crossfit import cross_fit, make_folds
 from tellword.causal.inputs import Inputs
-from tellword.causal.models import check_used, make_model, usual_folds
+from tellword.causal.models import usual_folds
 from tellword.causal.models.protocol import TextModel
-from tellword.causal.models.self_reports import settings_of
 from tellword.causal.problem import FEWEST_IN_ARM, Problem, fit_space, group_texts
 from tellword.causal.simulation import SCENARIOS, Draw, World
 from tellword.concepts import choosing
-from tellword.concepts.space import Space
-from tellword.options.declaring import Names, as_list
-from tellword.options.reading import ReadOptions
-from tellword.options.training import Training
 from tellword.report.result import Report
-from tellword.tables import guess
 from tellword.tables.levels import find_levels
-from tellword.tables.reading import check_text_size, read_table
-from tellword.tables.rows import RowFilter, check_distinct
+from tellword.tables.reading import check_text_size
+from tellword.tables.rows import RowFilter
 from tellword.tables.values import is_blank
 
 Outcome = tuple[str, str, float, list[float] | None]  # Model, estimator, estimate and interval.
@@ -42,7 +34,7 @@ _MOST_LEVELS = 50
 class ValidationResult(Report):
     """`results` has an entry for each scenario, model and estimator."""
 
-    _view = "validation"
+    _command, _view = "validate", "validation"
 
     def __init__(
         self,
@@ -61,78 +53,7 @@ class ValidationResult(Report):
         return {"rows": self.rows, "results": self.results}
 
 
-def validate(
-    data: Any,
-    text: Names = None,
-    *,
-    treatment: str | None = None,
-    treated: Any = None,
-    confounder: str | None = None,
-    outcome: str | None = None,
-    model: str | TextModel | Sequence[str | TextModel] | None = None,
-    encoder: str | None = None,
-    training: Training | None = None,
-    scenario: Names = None,
-    strength: float | None = None,
-    draws: int = 20,
-    space: Space | PathLike | None = None,
-    lang: str | None = None,
-    scheduler: str | None = None,
-    read: ReadOptions | None = None,
-    seed: int = 0,
-) -> ValidationResult:
-    """Simulate known effects on your texts, and score each model. See docs/validate.md."""
-    check_at_least("draws", draws, 1)
-    check_at_least("seed", seed, 0)
-    given = list(model) if isinstance(model, list | tuple) else [model] if model else []
-    asked: list[Any] = list(dict.fromkeys(given or ["default"]))
-    # Beside a model that needs the encoder, `default` stays the plain baseline.
-    stacked = None if {"encoder", "cbert"} & set(asked) else encoder
-    models = [
-        make_model(m, None, stacked if m == "default" else encoder, training)
-        if isinstance(m, str)
-        else m
-        for m in asked
-    ]
-    check_used(asked, encoder, training)
-    usual = [
-        name
-        for name in SCENARIOS
-        if not name.endswith("-varying") and (outcome or name != "rejection")
-    ]
-    scenarios = list(dict.fromkeys(as_list(scenario))) or usual
-    for name in scenarios:
-        check_choice("scenario", name, SCENARIOS)
-    if (outcome or "rejection" in scenarios) and not (outcome and treatment):
-        raise TellwordError(
-            "The scenario 'rejection' needs an experiment's --treatment and --outcome."
-        )
-
-    table = read_table(data, [*as_list(text), treatment, confounder, outcome], read)
-    roles = {"treatment": treatment, "confounder": confounder, "outcome": outcome}
-    named = {role: [table.column(name)] for role, name in roles.items() if name}
-    fields = guess.text_columns(table, as_list(text), [names[0] for names in named.values()])
-    check_distinct(named | {"text": fields})
-    rows = RowFilter(table)
-    world, notices = _world(
-        rows, fields, {role: names[0] for role, names in named.items()}, treated, space, lang
-    )
-    world.strength = strength
-    with threadpool_limits(1, "blas"), connected(scheduler):
-        results = simulate(world, scenarios, models, draws, seed)
-    settings: dict[str, Any] = {
-        "data": table.name,
-        "text": fields,
-        **roles,
-        "model": [m.name for m in models],
-        "training": {m.name: settings_of(m) for m in models},
-        "scenario": scenarios,
-    }
-    settings |= {"strength": strength, "draws": draws, "seed": seed, "read": table.detected}
-    return ValidationResult(settings, rows.notices() + notices, rows.summary(), results)
-
-
-def _world(
+def read_world(
     rows: RowFilter,
     fields: list[str],
     named: dict[str, str],

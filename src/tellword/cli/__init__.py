@@ -12,7 +12,7 @@ import typer
 
 from tellword.base.errors import TellwordError
 from tellword.base.version import __version__
-from tellword.cli import auditing, causal, demo, spaces
+from tellword.cli.commands import add_commands
 from tellword.cli.output import complain
 
 app = typer.Typer(
@@ -21,17 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    demo.demo,
-    auditing.audit,
-    auditing.inspect,
-    auditing.confirm,
-    auditing.repair,
-    causal.effect,
-    causal.validate,
-):
-    app.command()(command)
-app.add_typer(spaces.app, name="space")
+add_commands(app)
 
 
 def _print_version(asked: bool) -> None:

@@ -1,82 +1,88 @@
-"""Flags that several commands share."""
+"""From a command's declared options to Typer's parameters, and from their values back."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from pathlib import Path
-from typing import Annotated, Any
+from collections.abc import Iterator
+from inspect import Parameter
+from typing import Annotated, Any, get_args, get_origin
 
-from typer import Argument, Option
+import typer
 
-Data = Annotated[
-    str,
-    Argument(
-        metavar="DATA",
-        help="A file, a quoted pattern, a folder of classes, hf://…, or - for standard input.",
-    ),
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Out = Annotated[Path | None, Option(metavar="FILE", help="Write the report: .html, .md or .json.")]
-Seed = Annotated[int, Option(help="The same input and seed give the same result.")]
-Text = Annotated[
-    list[str] | None, Option(metavar="COL", help="A text column. Repeat it for several.")
-]
-Group = Annotated[
-    str | None, Option(metavar="COL", help="Rows that belong together, such as an author's.")
-]
-SpaceName = Annotated[
-    str | None,
-    Option(
-        "--space",
-        metavar="NAME_OR_PATH",
-        help="english, a file, or data to build one for these texts.",
-    ),
-]
-Lang = Annotated[str | None, Option(metavar="CODE", help="The texts' language, such as fr or zh.")]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask scheduler's workers.")
-]
-Encoder = Annotated[
-    str | None, Option(metavar="NAME", help="A Hugging Face encoder: its name or folder.")
-]
+from tellword.base.errors import Notice, TellwordError, listing
+from tellword.options.declaring import Declared, Names, declarations, flag_of
 
 
-def with_flags(
-    **groups: Callable[..., Any],
-) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Replace a command's parameter by the flags of a function, whose result it then receives."""
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        flags = {name: inspect.signature(group).parameters for name, group in groups.items()}
-        parameters = [
-            flag.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-            for name, own in inspect.signature(command).parameters.items()
-            for flag in flags.get(name, {name: own}).values()
-        ]
-
-        @functools.wraps(command)
-        def expanded(**given: Any) -> None:
-            for name, group in groups.items():
-                given[name] = group(**{flag: given.pop(flag) for flag in flags[name]})
-            command(**given)
-
-        expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        expanded.__annotations__ = {flag.name: flag.annotation for flag in parameters}
-        return expanded
-
-    return decorate
+def parameters(options: Any) -> Iterator[Parameter]:
+    for declared in _flags(options):
+        if declared.option.group:
+            yield from parameters(declared.option.group)
+        else:
+            yield _parameter(declared, is_hidden=declared.name in options.unused)
 
 
-def reading(
-    format: Annotated[
-        str | None, Option(help="csv, tsv, jsonl, json, parquet, xlsx, fasttext or text; detected.")
-    ] = None,
-    encoding: Annotated[str | None, Option(help="Such as utf-8 or cp1252; detected.")] = None,
-    separator: Annotated[str | None, Option(help="One character, or tab; detected.")] = None,
-    quoting: Annotated[bool | None, Option(help="Whether quotes enclose cells; detected.")] = None,
-    no_header: Annotated[bool, Option("--no-header", help="Name the columns 1, 2, …")] = False,
-    sheet: Annotated[str | None, Option(help="The sheet of a workbook.")] = None,
-) -> Any:
-    from tellword.options.reading import ReadOptions
+def options_from(options: Any, flags: dict[str, Any], notices: list[Notice]) -> Any:
+    """The value of the dataclass `options`. Adds to `notices` what was odd about the flags."""
+    values = {}
+    for declared in _flags(options):
+        name, _, _, option = declared
+        if option.group:
+            values[name] = options_from(option.group, flags, notices)
+        elif (value := _value(declared, flags[name], notices)) is not None:
+            values[name] = option.parse(value) if option.parse else value
+    return options(**values)
 
-    return ReadOptions(format, encoding, separator, quoting, not no_header, sheet)
+
+def _flags(options: Any) -> list[Declared]:
+    return [
+        declared
+        for declared in declarations(options)
+        if declared.option.flag != "none" and declared.name not in options.python_only
+    ]
+
+
+def _type(declared: Declared) -> Any:
+    if declared.option.flag_type or declared.type == Names:
+        return declared.option.flag_type or list[str]
+    return next((t for t in (bool, int, float) if declared.type in (t, t | None)), str)
+
+
+def _parameter(declared: Declared, is_hidden: bool) -> Parameter:
+    name, _, default, option = declared
+    kind, text = _type(declared), option.help
+    is_required = default is Parameter.empty or option.flag == "required"
+    if kind is bool:
+        on, off = flag_of(name), flag_of(f"no_{name}")
+        spelling = {None: f"{on}/{off}", False: on, True: off}[default]
+        about = typer.Option(spelling, help=text)
+    elif option.flag == "argument":
+        about = typer.Argument(metavar=option.metavar, help=text)
+    else:
+        # Every flag gathers all of its values, so that one which is given twice can be noticed.
+        each: Any = (get_args(kind) or [kind])[0]
+        kind = list[each]
+        if not is_required and (usual := option.flag_default or default) is not None:
+            text += f" Default: {usual}."
+        metavar = "|".join(option.choices) or option.metavar or ("TEXT" if each is str else "N")
+        about = typer.Option(flag_of(name), metavar=metavar, help=text, hidden=is_hidden)
+    return Parameter(
+        name,
+        Parameter.KEYWORD_ONLY,
+        default=Parameter.empty if is_required else None,
+        annotation=Annotated[kind if is_required else kind | None, about],
+    )
+
+
+def _value(declared: Declared, given: Any, notices: list[Notice]) -> Any:
+    """None leaves the option at its default."""
+    name, _, default, option = declared
+    kind = _type(declared)
+    if kind is bool:
+        return given if default is None else (not default if given else None)
+    if option.flag == "argument" or get_origin(kind) is list:
+        return None if given == [] else given
+    if not given:
+        return option.flag_default
+    if len(set(given)) > 1:
+        told = f"{flag_of(name)} takes one value, but was given {listing(given)}."
+        if option.only_once:
+            raise TellwordError(f"{told} Run the command once for each.")
+        notices.append(Notice("option-ignored", f"{told} The last was used."))
+    return given[-1]

@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tellword.base.progress import listening
@@ -57,18 +56,13 @@ def progress() -> Iterator[None]:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
-def show(result: "Result", as_json: bool, out: Path | None = None) -> None:
-    result._settle()
-    if out is not None:
-        result.save(out)  # type: ignore[attr-defined]
+def show(result: "Result", as_json: bool) -> None:
     for warning in result.warnings:
         complain(f"Note: {warning.message} [{warning.code}]")
     try:
         print(result.to_json() if as_json else _for_terminal(result), flush=True)
     except BrokenPipeError:  # As after `| head`. It must not change the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if out is not None:
-        complain(f"Wrote {out}")
 
 
 def _for_terminal(result: "Result") -> str:

@@ -1,7 +1,6 @@
 """The audit, step by step."""
 
 import os
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -17,67 +16,39 @@ from tellword.auditing.study import Families, Prepared, Study, count_cues, find_
 from tellword.auditing.user_predictions import add_model_accuracy
 from tellword.auditing.verdicts import importance, judge
 from tellword.base.errors import Notice, TellwordError, listing
-from tellword.base.files import PathLike
 from tellword.base.progress import step
 from tellword.base.threads import in_background
 from tellword.base.workers import connected
-from tellword.concepts.space import Space
-from tellword.options.declaring import Names, as_list
-from tellword.options.reading import ReadOptions
+from tellword.commands.running import command
+from tellword.options.auditing import AuditOptions, InspectOptions
+from tellword.options.declaring import as_list
 from tellword.tables.writing import check_destination
 
 
-def audit(
-    data: Any,
-    text: Names = None,
-    label: Names = None,
-    *,
-    test: Any = None,
-    group: str | None = None,
-    space: Space | PathLike | None = None,
-    lang: str | None = None,
-    encoder: str | None = None,
-    meta: Names = None,
-    id: str | None = None,
-    predictions: str | None = None,
-    label_kind: str = "auto",
-    probe: str = "default",
-    describe: Mapping[str, str | Sequence[str]] | None = None,
-    about: Names = None,
-    expect: Names = None,
-    never: Names = None,
-    accepted: PathLike | None = None,
-    fail_on: str | None = None,
-    scheduler: str | None = None,
-    read: ReadOptions | None = None,
-    seed: int = 0,
-) -> AuditResult:
+@command(AuditOptions)
+def audit(options: AuditOptions) -> AuditResult:
     """Find what gives the labels away, and say which of it looks like a shortcut.
 
     `data` and `test` are paths, data frames or Hugging Face data sets. Each other argument is
     the flag of the same name in docs/audit.md.
     """
-    return _audit(Settings.of(**locals()))
+    result = _audit(Settings.of(options))
+    if options.save_accepted is not None:
+        result.save_accepted(options.save_accepted)
+    return result
 
 
-def inspect(
-    data: Any,
-    text: Names = None,
-    label: Names = None,
-    *,
-    finding: Names = None,
-    words: Names = None,
-    row: int | None = None,
-    write: PathLike | None = None,
-    **options: Any,
-) -> Inspection:
+@command(InspectOptions)
+def inspect(options: InspectOptions) -> Inspection:
     """Audit with `options`, then follow up as `AuditResult.inspect` does."""
-    if write is not None:
-        check_destination(write)
-    settings = Settings.of(data=data, text=text, label=label, **options)
-    result = _audit(settings, keep_values=write is not None).inspect(finding, words=words, row=row)
-    if write is not None:
-        result.write(write)
+    if options.write is not None:
+        check_destination(options.write)
+    settings = Settings.of(options)
+    result = _audit(settings, keep_values=options.write is not None).inspect(
+        options.finding, words=options.words, row=options.row
+    )
+    if options.write is not None:
+        result.write(options.write)
     return result
 
 

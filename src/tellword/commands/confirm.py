@@ -11,12 +11,13 @@ from tellword.auditing.findings import Finding
 from tellword.auditing.gate import read_accepted
 from tellword.auditing.settings import Settings
 from tellword.auditing.study import prepare
-from tellword.base.errors import Notice, TellwordError, check_at_least
+from tellword.base.errors import Notice, TellwordError
 from tellword.base.progress import listening, track
 from tellword.base.workers import connected
-from tellword.causal.run import effect
 from tellword.commands.audit import judged_studies, shown_settings
-from tellword.options.declaring import Names
+from tellword.commands.effect import effect
+from tellword.commands.running import command
+from tellword.options.auditing import ConfirmOptions
 from tellword.report.result import Report
 from tellword.stats.folds import assign_folds
 
@@ -27,7 +28,7 @@ _OUTCOME, _GROUP = "tellword_class", "tellword_group"
 class Confirmation(Report):
     """`effects` has an entry for each finding that was tested."""
 
-    _view = "confirmation"
+    _command, _view = "confirm", "confirmation"
 
     def __init__(
         self, settings: dict[str, Any], warnings: Iterable[Notice], summary: dict[str, Any]
@@ -42,19 +43,17 @@ class Confirmation(Report):
         return self._values
 
 
-def confirm(
-    data: Any, text: Names = None, label: str | None = None, *, top: int = 8, **options: Any
-) -> Confirmation:
+@command(ConfirmOptions)
+def confirm(options: ConfirmOptions) -> Confirmation:
     """What is left of the `top` findings once the rest of the text is adjusted for.
 
     `options` are those of `audit`.
     """
-    check_at_least("top", top, 1)
-    settings = Settings.of(data=data, text=text, label=label, **options)
+    settings = Settings.of(options)
     if len(settings.label) > 1:
         raise TellwordError("confirm takes one --label.")
     with connected(settings.scheduler):
-        return _confirm(settings, top)
+        return _confirm(settings, options.top)
 
 
 def _confirm(settings: Settings, top: int) -> Confirmation:

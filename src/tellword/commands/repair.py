@@ -13,11 +13,12 @@ from tellword.auditing import gate, hygiene
 from tellword.auditing.settings import Settings
 from tellword.auditing.study import Study, locate, prepare
 from tellword.base.errors import Notice, TellwordError, listing
-from tellword.base.files import PathLike
 from tellword.base.progress import step
 from tellword.base.workers import connected
 from tellword.commands.audit import judged_studies, shown_settings
-from tellword.options.declaring import Names, as_list
+from tellword.commands.running import command
+from tellword.options.auditing import RepairOptions
+from tellword.options.declaring import as_list
 from tellword.repairing.balancing import balanced_subset, independence_weights
 from tellword.repairing.before_after import compare
 from tellword.repairing.shortcuts import Shortcut, fit_shortcuts, masked, presence
@@ -35,7 +36,7 @@ _MOST_FITTED = 250_000
 class RepairResult(Report):
     """`frame` is the data with the new columns, and `test_frame` the test set with its own."""
 
-    _view = "repair"
+    _command = _view = "repair"
 
     def __init__(
         self,
@@ -68,29 +69,23 @@ class RepairResult(Report):
         }
 
 
-def repair(
-    data: Any,
-    text: Names = None,
-    label: str | None = None,
-    *,
-    finding: Names = None,
-    write: PathLike | None = None,
-    write_test: PathLike | None = None,
-    **options: Any,
-) -> RepairResult:
+@command(RepairOptions)
+def repair(options: RepairOptions) -> RepairResult:
     """Take the suspects, or the findings named, out of the data. See docs/repair.md.
 
     `options` are those of `audit`.
     """
-    settings = Settings.of(data=data, text=text, label=label, **options)
+    settings = Settings.of(options)
     if len(settings.label) > 1:
         raise TellwordError("repair takes one --label. Repair for each label on its own.")
-    if write_test is not None and (settings.test is None or write_test == write):
+    if options.write_test is not None and (
+        settings.test is None or options.write_test == options.write
+    ):
         raise TellwordError("--write-test needs --test, and a path other than that of --write.")
-    paths = [path for path in (write, write_test) if path]
+    paths = [path for path in (options.write, options.write_test) if path]
     with threadpool_limits(1, "blas"), connected(settings.scheduler):
         for path in paths:
-            check_destination(path, [data, settings.test, settings.accepted])
+            check_destination(path, [options.data, settings.test, settings.accepted])
         accepted = gate.read_accepted(settings.accepted)
         (prepared,) = prepare(settings, keep_values=True)
         sets = [c.data for c in (prepared.context.corpus, prepared.test) if c]
@@ -98,7 +93,7 @@ def repair(
         for path in paths:
             check_destination(path, [file for each in sets for file in each.table.files])
         (study,), notices = judged_studies([prepared], settings, accepted)
-        shortcuts = fit_shortcuts(study, _chosen(study, as_list(finding)))
+        shortcuts = fit_shortcuts(study, _chosen(study, as_list(options.finding)))
         step("Repairing")
         cues = presence(shortcuts, study.corpus)
         y, seed = sets[0].y, settings.seed
@@ -110,14 +105,18 @@ def repair(
             added.append(_test_columns(study, shortcuts, cues))
 
     tables = [_extended(study, shortcuts, *parts) for parts in zip(sets, added, strict=True)]
-    for table, target in zip(tables, (write, write_test), strict=False):
+    for table, target in zip(tables, (options.write, options.write_test), strict=False):
         notices += table.write(target) if target else []
     repaired = [
         _describe(s, cues[:, [j]].indices, study, weights, keep) for j, s in enumerate(shortcuts)
     ]
     result = RepairResult(
         shown_settings(settings, prepared)
-        | {"finding": as_list(finding), "write": write, "write_test": write_test},
+        | {
+            "finding": as_list(options.finding),
+            "write": options.write,
+            "write_test": options.write_test,
+        },
         notices + _limits(repaired, comparison),
         sets[0].accounting,
         repaired,

@@ -3,25 +3,25 @@
 import os
 
 from tellword.base.errors import Notice, check_choice
-from tellword.base.files import PathLike, check_writable
+from tellword.commands.running import command
 from tellword.commands.space_show import about
 from tellword.concepts.choosing import load_space
 from tellword.concepts.exporting import LAYOUTS, layout_of, write_vectors
 from tellword.concepts.results import SpaceResult
-from tellword.concepts.space import Space
 from tellword.concepts.storage import save_space
+from tellword.options.space import ConvertOptions
 
 
-def convert(space: Space | PathLike, *, write: PathLike, to: str | None = None) -> SpaceResult:
+@command(ConvertOptions)
+def convert(options: ConvertOptions) -> SpaceResult:
     """Write a space in the layout `to`, or else in the one that the name's ending implies."""
-    layout = to or layout_of(write)
+    layout = options.to or layout_of(options.write)
     check_choice("to", layout, ["tellword", *LAYOUTS.values()])
-    check_writable(write, [space])
-    found, notices = load_space(space), []
+    found, notices = load_space(options.space), []
     if layout == "tellword":
-        save_space(found, write)
+        save_space(found, options.write)
     else:
-        write_vectors(found, write, layout)
+        write_vectors(found, options.write, layout)
         if found.dense is not None:
             message = (
                 f"The layout {layout} holds the codes, but not the dense vectors for verdicts."
@@ -30,5 +30,5 @@ def convert(space: Space | PathLike, *, write: PathLike, to: str | None = None) 
     if repeated := found.about.get("repeated_words"):
         message = f"{repeated:,} vectors of repeated words were left out: a word keeps its first."
         notices.append(Notice("repeated-words", message))
-    settings = {"space": found.name, "write": os.fspath(write), "to": layout}
+    settings = {"space": found.name, "write": os.fspath(options.write), "to": layout}
     return SpaceResult("converted", settings, notices, space=about(found))

@@ -2,58 +2,49 @@
 
 import json
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice
-from tellword.base.files import PathLike, check_writable, write_text
-from tellword.commands.space_score import Spaces
+from tellword.base.errors import Notice, TellwordError
+from tellword.base.files import PathLike, write_text
+from tellword.commands.running import command
 from tellword.concepts.choosing import load_spaces
 from tellword.concepts.judging import intrusion as intruders
 from tellword.concepts.judging import quiz
 from tellword.concepts.results import SpaceResult
 from tellword.options.declaring import several
+from tellword.options.space import IntrusionOptions
 from tellword.report.space import quiz_page
 
 
-def intrusion(
-    spaces: Spaces = None,
-    *,
-    out: PathLike | None = None,
-    key: PathLike | None = None,
-    answers: PathLike | Sequence[PathLike] | None = None,
-    test: str = "hard",
-    questions: int = 50,
-    seed: int = 0,
-) -> SpaceResult:
+@command(IntrusionOptions)
+def intrusion(options: IntrusionOptions) -> SpaceResult:
     """Write a blind quiz to `out` and its solutions to `key`, or score judges' `answers` by it."""
-    if key is None or (out is None) == (not several(answers)) or (out is None and several(spaces)):
+    if (
+        options.key is None
+        or (options.out is None) == (not several(options.answers))
+        or (options.out is None and several(options.spaces))
+    ):
         raise TellwordError(
             "To make a quiz, give spaces, --out quiz.html and --key key.json. To score it, give "
             "only --key and each judge's --answers."
         )
-    if out is None:
-        return _scored(key, several(answers))
-    check_choice("test", test, intruders.TESTS)
-    check_at_least("questions", questions, 1)
-    check_at_least("seed", seed, 0)
-    for path in (out, key):
-        check_writable(path, several(spaces))
-    if Path(out).resolve() == Path(key).resolve():
-        raise TellwordError("--out and --key name the same file. Give the key its own.")
-    found = load_spaces(spaces)
-    solutions = quiz.make_key(found, test, questions, seed)
-    if Path(key).is_file() and quiz.read_key(key)["quiz"] != solutions["quiz"]:
+    if options.out is None:
+        return _scored(options.key, several(options.answers))
+    found = load_spaces(options.spaces)
+    solutions = quiz.make_key(found, options.test, options.questions, options.seed)
+    if Path(options.key).is_file() and quiz.read_key(options.key)["quiz"] != solutions["quiz"]:
         raise TellwordError(
-            f"{key} is the key of another quiz, whose answers need it. Choose another."
+            f"{options.key} is the key of another quiz, whose answers need it. Choose another."
         )
-    write_text(key, json.dumps(solutions))
-    write_text(out, quiz_page(solutions["quiz"], [q["words"] for q in solutions["questions"]]))
+    write_text(options.key, json.dumps(solutions))
+    write_text(
+        options.out, quiz_page(solutions["quiz"], [q["words"] for q in solutions["questions"]])
+    )
     counts = {name: sum(q["space"] == name for q in solutions["questions"]) for name in found}
-    files = {"spaces": list(found), "out": os.fspath(out), "key": os.fspath(key)}
-    settings = {**files, "test": test, "questions": questions, "seed": seed}
+    files = {"spaces": list(found), "out": os.fspath(options.out), "key": os.fspath(options.key)}
+    settings = {**files, "test": options.test, "questions": options.questions, "seed": options.seed}
     return SpaceResult("quizzed", settings, [], quiz=solutions["quiz"], questions=counts)
 
 

@@ -1,44 +1,39 @@
 """`space score`: automatic measures of one or more spaces."""
 
 import os
-from collections.abc import Sequence
 from typing import Any
 
-from tellword.base.errors import Notice, TellwordError, check_at_least
-from tellword.base.files import PathLike
+from tellword.base.errors import Notice, TellwordError
+from tellword.commands.running import command
 from tellword.concepts import health
 from tellword.concepts.choosing import load_spaces
 from tellword.concepts.judging import intrusion as intruders
 from tellword.concepts.results import SpaceResult
-from tellword.concepts.space import Space
 from tellword.options.declaring import several
 from tellword.options.reading import ReadOptions
+from tellword.options.space import ScoreOptions
 from tellword.tables.reading import read_table
 from tellword.tables.rows import RowFilter
 from tellword.tables.values import is_blank, is_missing_number, number_or_none, parse_numbers
 
-Spaces = Space | PathLike | Sequence[Space | PathLike] | None
 _QUESTIONS = 300
 
 
-def score(
-    spaces: Spaces = None,
-    *,
-    pairs: Any = None,
-    judge: PathLike | None = None,
-    read: ReadOptions | None = None,
-    seed: int = 0,
-) -> SpaceResult:
+@command(ScoreOptions)
+def score(options: ScoreOptions) -> SpaceResult:
     """Sparsity, coherence, word similarity and automatic intrusion. See docs/training.md."""
     from tellword.concepts.judging.automatic import USUAL_JUDGE, Judge, similarity
 
-    check_at_least("seed", seed, 0)
-    found, judge, notices = load_spaces(spaces), os.fspath(judge or USUAL_JUDGE), list[Notice]()
-    sets = [_pairs(source, read, notices) for source in several(pairs)]
+    found, judge, notices = (
+        load_spaces(options.spaces),
+        os.fspath(options.judge or USUAL_JUDGE),
+        list[Notice](),
+    )
+    sets = [_pairs(source, options.read, notices) for source in several(options.pairs)]
     words = intruders.shared_words(list(found.values()))
     tops = {name: [s.top_words(dim) for dim in range(s.dims)] for name, s in found.items()}
     asked = {
-        (name, test): intruders.questions(space, words, test, _QUESTIONS, seed)
+        (name, test): intruders.questions(space, words, test, _QUESTIONS, options.seed)
         for name, space in found.items()
         for test in intruders.TESTS
     }
@@ -59,7 +54,12 @@ def score(
             notices.append(Notice("unfair-judge", message))
         entry["similarity"] = [{"set": title, **similarity(space, *rest)} for title, *rest in sets]
         scores.append(entry)
-    settings = {"spaces": list(found), "pairs": [s[0] for s in sets], "judge": judge, "seed": seed}
+    settings = {
+        "spaces": list(found),
+        "pairs": [s[0] for s in sets],
+        "judge": judge,
+        "seed": options.seed,
+    }
     return SpaceResult("scored", settings, notices, scores=scores)
 
 

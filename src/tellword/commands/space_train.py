@@ -10,16 +10,17 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, check_at_least
-from tellword.base.files import PathLike, check_writable
 from tellword.base.progress import step
+from tellword.commands.running import command
 from tellword.commands.space_show import about
 from tellword.concepts import choosing, health
 from tellword.concepts.results import SpaceResult
 from tellword.concepts.storage import save_space
 from tellword.concepts.training.run import check_sizes, configured, method_class, train_space
 from tellword.concepts.training.source import FEWEST_WORDS, Source, from_corpus, from_vectors
-from tellword.options.declaring import Names, as_list
+from tellword.options.declaring import as_list
 from tellword.options.reading import ReadOptions
+from tellword.options.space import TrainOptions
 from tellword.tables import guess
 from tellword.tables.reading import read_table
 from tellword.text.tokens import Tokeniser
@@ -28,62 +29,70 @@ _SHOWN = 10
 _WIDEST_WINDOW = 50
 
 
-def train(
-    *,
-    method: str,
-    write: PathLike,
-    corpus: Any = None,
-    vectors: PathLike | None = None,
-    text: Names = None,
-    dims: int | None = None,
-    sparsity: float | None = None,
-    words: int = 30_000,
-    window: int = 5,
-    rounds: int | None = None,
-    lang: str | None = None,
-    read: ReadOptions | None = None,
-    seed: int = 0,
-) -> SpaceResult:
+@command(TrainOptions)
+def train(options: TrainOptions) -> SpaceResult:
     """Train a space from a corpus or from dense vectors, and write it. See docs/training.md."""
-    if (corpus is None) == (vectors is None):
+    if (options.corpus is None) == (options.vectors is None):
         raise TellwordError("Give either --corpus or --vectors.")
-    check_sizes(dims, sparsity, rounds)
-    check_at_least("words", words, FEWEST_WORDS)
-    check_at_least("seed", seed, 0)
-    if not 1 <= window <= _WIDEST_WINDOW:
-        raise TellwordError(f"--window must be from 1 to {_WIDEST_WINDOW}, not {window}.")
-    check_writable(write, [corpus, vectors])
-    kind, lang = method_class(method), choosing.language(lang) or "en"
+    check_sizes(options.dims, options.sparsity, options.rounds)
+    check_at_least("words", options.words, FEWEST_WORDS)
+    if not 1 <= options.window <= _WIDEST_WINDOW:
+        raise TellwordError(f"--window must be from 1 to {_WIDEST_WINDOW}, not {options.window}.")
+    kind, lang = method_class(options.method), choosing.language(options.lang) or "en"
     tokeniser = choosing.tokeniser_for(None, lang)
     step("Reading")
-    if vectors is None:
-        source = _count(corpus, as_list(text), read, tokeniser, words, window)
+    if options.vectors is None:
+        source = _count(
+            options.corpus,
+            as_list(options.text),
+            options.read,
+            tokeniser,
+            options.words,
+            options.window,
+        )
     elif kind.needs_counts:
         raise TellwordError(
-            f"{method} is trained on counts of neighbouring words, which vectors lack. Give "
-            "--corpus, or choose nnse, spowv or spine."
+            f"{options.method} is trained on counts of neighbouring words, which vectors lack. "
+            "Give --corpus, or choose nnse, spowv or spine."
         )
     else:
-        source = from_vectors(os.fspath(vectors), words)
-    chosen = configured(kind, source, dims, sparsity, rounds)
+        source = from_vectors(os.fspath(options.vectors), options.words)
+    chosen = configured(kind, source, options.dims, options.sparsity, options.rounds)
     aim = 1 - chosen.active / chosen.dims
-    facts = {"method": method, "lang": lang, "sources": [Path(source.name).name], "seed": seed}
-    space, objective, resumed = train_space(chosen, Path(write).name, tokeniser, facts, seed)
-    save_space(space, write)
+    facts = {
+        "method": options.method,
+        "lang": lang,
+        "sources": [Path(source.name).name],
+        "seed": options.seed,
+    }
+    space, objective, resumed = train_space(
+        chosen, Path(options.write).name, tokeniser, facts, options.seed
+    )
+    save_space(space, options.write)
 
     notices = source.notices + health.problems(space, None if kind.needs_counts else aim)
     if resumed:
         notices.append(Notice("resumed", f"Went on from round {resumed} of an earlier run."))
-    drawn = np.sort(np.random.default_rng(seed).permutation(space.dims)[:_SHOWN]).tolist()
+    drawn = np.sort(np.random.default_rng(options.seed).permutation(space.dims)[:_SHOWN]).tolist()
     settings: dict[str, Any] = {
-        "method": method,
-        "corpus" if vectors is None else "vectors": source.name,
+        "method": options.method,
+        "corpus" if options.vectors is None else "vectors": source.name,
     }
-    settings |= {"text": as_list(text), "dims": chosen.dims, "sparsity": aim, "words": words}
-    settings |= {"window": window, "rounds": chosen.rounds, "lang": lang, "seed": seed}
+    settings |= {
+        "text": as_list(options.text),
+        "dims": chosen.dims,
+        "sparsity": aim,
+        "words": options.words,
+    }
+    settings |= {
+        "window": options.window,
+        "rounds": chosen.rounds,
+        "lang": lang,
+        "seed": options.seed,
+    }
     return SpaceResult(
         "trained",
-        settings | {"write": os.fspath(write)},
+        settings | {"write": os.fspath(options.write)},
         notices,
         space=about(space) | health.measure(space),
         objective=objective,

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from tellword.base.errors import Notice
+from tellword.base.plain import plain
 from tellword.report import space as views
-from tellword.report.result import Result, plain
+from tellword.report.result import Result
 
 
 class SpaceResult(Result):
     """Its attributes are its JSON's keys, which docs/spaces.md and docs/training.md list."""
+
+    _command = "space"
 
     def __init__(
         self, view: str, settings: dict[str, Any], warnings: Iterable[Notice], **values: Any
@@ -21,5 +24,5 @@ class SpaceResult(Result):
     def _summary(self) -> dict[str, Any]:
         return dict(self._values)
 
-    def _show(self, form: str, *arguments: Any) -> Any:
+    def _show(self, form: str) -> Any:
         return getattr(views, self._kind)(self.to_dict())

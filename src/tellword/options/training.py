@@ -1,36 +1,37 @@
 """The settings of the neural models."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from typing import Annotated
 
-from tellword.base.errors import TellwordError, check_at_least
+from tellword.base.errors import TellwordError
+from tellword.options.declaring import Option, Options, check_values, flag_of
 
 
 @dataclass(frozen=True)
-class Training:
+class Training(Options):
     """None takes the model's own default. docs/neural.md describes each setting."""
 
-    epochs: int | None = None
-    batch_size: int | None = None
-    learning_rate: float | None = None
-    max_tokens: int | None = None
-    topics: int | None = None
-    lm_weight: float | None = None
-    propensity_weight: float | None = None
-    outcome_weight: float | None = None
-    device: str | None = None
+    epochs: Annotated[int | None, Option("The most passes of a neural model.", least=1)] = None
+    batch_size: Annotated[int | None, Option("The texts in one training step.", least=1)] = None
+    learning_rate: Annotated[float | None, Option("The peak rate of Adam.", least=0)] = None
+    max_tokens: Annotated[int | None, Option("Where an encoder cuts a text short.", least=8)] = None
+    topics: Annotated[int | None, Option("The topics of catm, atm and nn.", least=2)] = None
+    lm_weight: Annotated[
+        float | None, Option("The weight of the language loss; 0 for supervision alone.", least=0)
+    ] = None
+    propensity_weight: Annotated[
+        float | None, Option("The weight of the treatment's loss.", least=0)
+    ] = None
+    outcome_weight: Annotated[
+        float | None, Option("The weight of the outcome's loss.", least=0)
+    ] = None
+    device: Annotated[str | None, Option("Where a neural model runs.", "auto|cpu|cuda|mps")] = None
 
     def __post_init__(self) -> None:
-        least = {"epochs": 1, "batch_size": 1, "max_tokens": 8, "topics": 2}
-        for name, value in self.given().items():
-            if name != "device":
-                flag = name.replace("_", "-")
-                if not math.isfinite(value):
-                    raise TellwordError(f"--{flag} must be a number, not {value}.")
-                check_at_least(flag, value, least.get(name, 0))
+        for name, value in vars(self).items():
+            if isinstance(value, float) and not math.isfinite(value):
+                raise TellwordError(f"{flag_of(name)} must be a number, not {value}.")
+        check_values(self)
         if self.learning_rate == 0:
             raise TellwordError("--learning-rate must be above 0.")
-
-    def given(self) -> dict:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: value for name, value in values.items() if value is not None}

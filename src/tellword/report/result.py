@@ -1,64 +1,68 @@
-"""What every result can do. One summary feeds all the outputs."""
+"""What every result can do. One summary, its JSON, feeds all of its outputs."""
 
 import html
 import json
-import math
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import KW_ONLY, dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, TypeVar
 
-from tellword.base.errors import Notice
+from tellword.base.errors import Notice, TellwordError
 from tellword.base.files import PathLike, write_text
+from tellword.base.plain import Json, known_fields, plain, public_fields
 from tellword.base.version import JSON_FORMAT, __version__
 
-
-def plain(value: Any) -> Any:
-    """JSON's own types, with None for a number that is not finite."""
-    if isinstance(value, str | int | None):
-        return value
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+T = TypeVar("T")
 
 
-class Result(ABC):
+@dataclass(eq=False, repr=False)
+class Result:
+    """A result's fields are the keys of its JSON.
+
+    A field whose name starts with an underscore holds rows of the data. It is pickled, but it is
+    not in the JSON, so it is None in a result that was loaded from that.
+    """
+
+    _command: ClassVar[str]  # The JSON's key `command`, by which `load` knows the kind of result.
     _view: ClassVar[str]  # The module of tellword.report that shows this kind of result.
-    _settled: dict[str, Any] | None = None
 
-    def __init__(self, settings: dict[str, Any], warnings: Iterable[Notice]) -> None:
-        self.settings = settings
-        self.warnings = list(dict.fromkeys(warnings))
+    settings: Json
+    warnings: list[Notice]
+    _: KW_ONLY
+    version: str = __version__
 
-    @abstractmethod
-    def _summary(self) -> dict[str, Any]: ...
+    def __post_init__(self) -> None:
+        self.warnings = list(dict.fromkeys(self.warnings))
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """What the command prints with --json."""
-        common = {
-            "format": JSON_FORMAT,
-            "version": __version__,
-            "settings": self.settings,
-            "warnings": [asdict(warning) for warning in self.warnings],
-        }
-        return self._settled or dict(plain(common | self._summary()))
+        return (
+            {"format": JSON_FORMAT, "command": self._command}
+            | public_fields(self)
+            | plain(self._summary())
+        )
 
-    def _settle(self) -> None:
-        """Work the summary out once, for a result that is about to be shown in several forms."""
-        self._settled = self.to_dict()
+    def _summary(self) -> Json:
+        return {}
+
+    @classmethod
+    def _from_dict(cls, saved: Json) -> Self:
+        warnings = [Notice(**known_fields(Notice, warning)) for warning in saved["warnings"]]
+        return cls(**known_fields(cls, saved) | {"warnings": warnings})
+
+    def _with_rows(self, rows: T | None) -> T:
+        if rows is None:
+            raise TellwordError(
+                "This result was loaded from its JSON, which holds no rows of the data. "
+                f"Run {self._command} on the data again to get them."
+            )
+        return rows
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), allow_nan=False)
 
-    def _show(self, form: str, *arguments: Any) -> Any:
-        view = import_module(f"tellword.report.{self._view}")
-        return getattr(view, form)(self.to_dict(), *arguments)
+    def _show(self, form: str) -> Any:
+        return getattr(import_module(f"tellword.report.{self._view}"), form)(self.to_dict())
 
     def __str__(self) -> str:
         from tellword.report.terminal import as_text

@@ -58,7 +58,8 @@ def _defaults(name: str, encoder: str | None) -> dict[str, Any]:
 
 
 def _given(encoder: str | None, training: Training | None) -> dict[str, Any]:
-    return (training or Training()).given() | ({} if encoder is None else {"encoder": str(encoder)})
+    given = vars(training or Training()) | {"encoder": encoder and str(encoder)}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def check_used(models: list[Any], encoder: str | None, training: Training | None) -> None:

@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from tellword.base.errors import TellwordError
-from tellword.causal.inputs import Inputs, standardised
+from tellword.causal.inputs import Inputs
 from tellword.causal.models.protocol import Fold, Predictions
+from tellword.stats.scaling import standardised
 
 _TOPICS = 50
 

@@ -8,12 +8,13 @@ import numpy as np
 from scipy import sparse, special
 
 from tellword.base.threads import in_background
-from tellword.causal.inputs import Inputs, standardised
+from tellword.causal.inputs import Inputs
 from tellword.causal.models.learners import Design, Scores, boosted_scores, linear_scores
 from tellword.causal.models.neural.model import encoder_of
 from tellword.causal.models.protocol import Fold, Predictions
 from tellword.stats.folds import assign_folds
 from tellword.stats.regression import Curve, glm
+from tellword.stats.scaling import standardised
 
 _INNER_FOLDS = 4
 

@@ -10,7 +10,8 @@ from tellword.tables.sources import choose_encoding, lines, open_bytes
 from tellword.tables.table import Request, Table
 
 
-def read(folder: Path, request: Request) -> Table:
+def files_in(folder: Path) -> tuple[list[Path], list[str]]:
+    """The files that are read as texts, and the names of those that are skipped."""
     texts, skipped = [], []
     for path in sorted(folder.rglob("*")):
         parts = path.relative_to(folder).parts
@@ -22,6 +23,11 @@ def read(folder: Path, request: Request) -> Table:
                 texts.append(path)
             else:
                 skipped.append("/".join(parts))
+    return texts, skipped
+
+
+def read(folder: Path, request: Request) -> Table:
+    texts, skipped = files_in(folder)
     if not texts:
         raise TellwordError(
             f"{folder} holds no CLASS/FILE.txt. For a table in several files, give a quoted "

@@ -1,0 +1,73 @@
+"""The commands. Each takes its flags from its options, calls its function and prints."""
+
+import inspect
+from typing import Annotated, Any
+
+import typer
+
+import tellword
+from tellword.base.errors import Notice
+from tellword.cli import flags
+from tellword.cli.output import complain, progress, show
+from tellword.options import auditing, causal, demo, space
+
+COMMANDS = {
+    "demo": demo.DemoOptions,
+    "audit": auditing.AuditOptions,
+    "inspect": auditing.InspectOptions,
+    "confirm": auditing.ConfirmOptions,
+    "repair": auditing.RepairOptions,
+    "effect": causal.EffectOptions,
+    "validate": causal.ValidateOptions,
+    "space train": space.TrainOptions,
+    "space show": space.ShowOptions,
+    "space score": space.ScoreOptions,
+    "space intrusion": space.IntrusionOptions,
+    "space convert": space.ConvertOptions,
+}
+_JSON = inspect.Parameter(
+    "as_json",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, typer.Option("--json", help="Print one JSON object.")],
+)
+# The other outputs are named by the result itself.
+_ANNOUNCED = ("export", "save_model", "save_accepted", "out")
+
+
+def add_commands(app: typer.Typer) -> None:
+    spaces = typer.Typer(
+        no_args_is_help=True, help="Train, read and judge word spaces.", rich_markup_mode=None
+    )
+    for name, options in COMMANDS.items():
+        group, _, own = name.rpartition(" ")
+        (spaces if group else app).command(own, help=options.__doc__)(_callback(name, options))
+    app.add_typer(spaces, name="space")
+
+
+def function_of(name: str) -> Any:
+    group, _, own = name.rpartition(" ")
+    return getattr(tellword.space if group else tellword, own)
+
+
+def _callback(name: str, declared: Any) -> Any:
+    def callback(as_json: bool, **given: Any) -> None:
+        from tellword.commands.running import run
+
+        notices: list[Notice] = []
+        options = flags.options_from(declared, given, notices)
+        with progress():
+            result = run(function_of(name).__wrapped__, options, notices)
+        show(result, as_json)
+        if hasattr(result, "to_html"):
+            for option in options.given(*_ANNOUNCED):
+                complain(f"Wrote {getattr(options, option)}")
+        for reason in (failures := getattr(result, "failures", [])):
+            complain(f"Failed: {reason}")
+        if failures:
+            raise typer.Exit(1)
+
+    parameters = [*flags.parameters(declared), _JSON]
+    vars(callback)["__signature__"] = inspect.Signature(parameters)
+    callback.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return callback

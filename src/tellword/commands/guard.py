@@ -1,0 +1,78 @@
+"""The check that every command passes before any work: no output may destroy another file."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tellword.base.errors import TellwordError
+from tellword.base.files import check_writable
+from tellword.options.declaring import Options, declarations, flag_of, several
+from tellword.tables import sources
+from tellword.tables.formats import folders
+
+_DATA_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz")
+Identity = tuple[int, int] | Path
+
+
+def guard_outputs(options: Options) -> None:
+    """Compare each output with every file that will be read, and with the other outputs."""
+    declared = list(declarations(type(options)))
+    outputs = [
+        (name, option, Path(path))
+        for name, _, _, option in declared
+        if option.role in ("output", "report") and (value := getattr(options, name)) is not None
+        for path in (option.files(value) if option.files else [value])
+    ]
+    if not outputs:
+        return
+    inputs = {
+        name: set(_identities_read(getattr(options, name), option.role == "table"))
+        for name, _, _, option in declared
+        if option.role in ("table", "input")
+    }
+    written: dict[Identity, str] = {}
+    for name, option, path in outputs:
+        check_writable(path)
+        if path.exists() and not path.is_file():
+            continue  # A pipe or a device holds nothing that could be lost.
+        identity = _identity(path)
+        if any(identity in files for read, files in inputs.items() if read != option.updates):
+            raise TellwordError(f"{path} is an input, which is never overwritten. Choose another.")
+        if (other := written.setdefault(identity, name)) != name:
+            raise TellwordError(
+                f"{flag_of(other)} and {flag_of(name)} name the same file. Give each its own."
+            )
+        if option.role == "report" and path.exists() and path.suffix.lower() in _DATA_ENDINGS:
+            raise TellwordError(
+                f"{path} looks like a data file, and {flag_of(name)} would replace it with a "
+                "page. Give a name that ends in .html, .md or .json."
+            )
+
+
+def _identity(path: Path) -> Identity:
+    """The same for all names of one file, links included."""
+    if not path.exists():
+        return path.resolve()
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _identities_read(value: Any, is_table: bool) -> Iterator[Identity]:
+    for source in several(value):
+        if not isinstance(source, str | os.PathLike) or str(source).startswith("hf://"):
+            continue
+        if is_table and str(source) == "-":
+            with suppress(OSError, ValueError, AttributeError):  # It may be closed, or no file.
+                status = os.fstat(sys.stdin.fileno())
+                yield status.st_dev, status.st_ino
+            continue
+        for path in sources.resolve(str(source)) if is_table else [Path(source).expanduser()]:
+            if path.is_dir():
+                yield from map(
+                    _identity, folders.files_in(path)[0] if is_table else path.rglob("*")
+                )
+            elif path.exists():
+                yield _identity(path)

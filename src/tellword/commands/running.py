@@ -1,0 +1,63 @@
+"""Turns a command's steps into its public function, with what every command does around them."""
+
+import functools
+import inspect
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, TypeVar
+
+from tellword.base.errors import Notice
+from tellword.commands.guard import guard_outputs
+from tellword.options.declaring import Options, check_values, declarations
+from tellword.report.result import Report, Result
+
+P = ParamSpec("P")
+Given = TypeVar("Given", bound=Options)
+Made = TypeVar("Made", bound=Result)
+
+
+def command(declared: Callable[P, Given]) -> Callable[[Callable[[Given], Made]], Callable[P, Made]]:
+    """The function takes the arguments of the dataclass `declared`, and the steps get its value.
+
+    Type checkers and editors see those arguments through `P`, and `help` sees them through the
+    function's signature and docstring.
+    """
+
+    def decorate(steps: Callable[[Given], Made]) -> Callable[P, Made]:
+        @functools.wraps(steps)
+        def function(*arguments: P.args, **keywords: P.kwargs) -> Made:
+            return run(steps, declared(*arguments, **keywords))
+
+        signature, options = inspect.signature(declared), list(declarations(declared))
+        parameters = [signature.parameters[o.name].replace(annotation=o.type) for o in options]
+        parameters.sort(key=lambda parameter: parameter.kind)
+        returned = inspect.signature(steps).return_annotation
+        vars(function)["__signature__"] = inspect.Signature(parameters, return_annotation=returned)
+        function.__annotations__ = {o.name: o.type for o in options} | {"return": returned}
+        function.__doc__ = _docstring(steps, declared)
+        return function
+
+    return decorate
+
+
+def run(steps: Callable[[Given], Made], options: Given, notices: Sequence[Notice] = ()) -> Made:
+    """`notices` are what the command line has to say about its flags."""
+    check_values(options)
+    guard_outputs(options)
+    result = steps(options)
+    unused = [n for name, reason in options.unused.items() for n in options.ignoring(reason, name)]
+    result.warnings += [*notices, *unused]
+    if isinstance(result, Report) and (out := getattr(options, "out", None)) is not None:
+        result.save(out)
+    return result
+
+
+def _docstring(steps: Callable[..., Any], declared: Any) -> str:
+    lines = [inspect.getdoc(steps) or "", "", "Args:"]
+    for name, _, _, option in declarations(declared):
+        text = f"It has no effect: {why}." if (why := declared.unused.get(name)) else option.help
+        text += f" One of: {', '.join(option.choices)}." if option.choices else ""
+        lines += textwrap.wrap(
+            f"{name}: {text}", 96, initial_indent=" " * 4, subsequent_indent=" " * 8
+        )
+    return "\n".join(lines)

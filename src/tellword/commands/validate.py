@@ -1,0 +1,97 @@
+"""`validate`: which method recovers known effects on these texts?"""
+
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from tellword.base.errors import TellwordError, check_choice
+from tellword.base.workers import connected
+from tellword.causal.models import check_used, make_model
+from tellword.causal.models.self_reports import settings_of
+from tellword.causal.simulation import SCENARIOS
+from tellword.causal.validation import ValidationResult, read_world, simulate
+from tellword.commands.running import command
+from tellword.options.causal import ValidateOptions
+from tellword.options.declaring import as_list
+from tellword.tables import guess
+from tellword.tables.reading import read_table
+from tellword.tables.rows import RowFilter, check_distinct
+
+
+@command(ValidateOptions)
+def validate(options: ValidateOptions) -> ValidationResult:
+    """Simulate known effects on your texts, and score each model. See docs/validate.md."""
+    given = (
+        list(options.model)
+        if isinstance(options.model, list | tuple)
+        else [options.model]
+        if options.model
+        else []
+    )
+    asked: list[Any] = list(dict.fromkeys(given or ["default"]))
+    # Beside a model that needs the encoder, `default` stays the plain baseline.
+    stacked = None if {"encoder", "cbert"} & set(asked) else options.encoder
+    models = [
+        make_model(m, None, stacked if m == "default" else options.encoder, options.training)
+        if isinstance(m, str)
+        else m
+        for m in asked
+    ]
+    check_used(asked, options.encoder, options.training)
+    usual = [
+        name
+        for name in SCENARIOS
+        if not name.endswith("-varying") and (options.outcome or name != "rejection")
+    ]
+    scenarios = list(dict.fromkeys(as_list(options.scenario))) or usual
+    for name in scenarios:
+        check_choice("scenario", name, SCENARIOS)
+    if (options.outcome or "rejection" in scenarios) and not (
+        options.outcome and options.treatment
+    ):
+        raise TellwordError(
+            "The scenario 'rejection' needs an experiment's --treatment and --outcome."
+        )
+
+    table = read_table(
+        options.data,
+        [*as_list(options.text), options.treatment, options.confounder, options.outcome],
+        options.read,
+    )
+    roles = {
+        "treatment": options.treatment,
+        "confounder": options.confounder,
+        "outcome": options.outcome,
+    }
+    named = {role: [table.column(name)] for role, name in roles.items() if name}
+    fields = guess.text_columns(
+        table, as_list(options.text), [names[0] for names in named.values()]
+    )
+    check_distinct(named | {"text": fields})
+    rows = RowFilter(table)
+    world, notices = read_world(
+        rows,
+        fields,
+        {role: names[0] for role, names in named.items()},
+        options.treated,
+        options.space,
+        options.lang,
+    )
+    world.strength = options.strength
+    with threadpool_limits(1, "blas"), connected(options.scheduler):
+        results = simulate(world, scenarios, models, options.draws, options.seed)
+    settings: dict[str, Any] = {
+        "data": table.name,
+        "text": fields,
+        **roles,
+        "model": [m.name for m in models],
+        "training": {m.name: settings_of(m) for m in models},
+        "scenario": scenarios,
+    }
+    settings |= {
+        "strength": options.strength,
+        "draws": options.draws,
+        "seed": options.seed,
+        "read": table.detected,
+    }
+    return ValidationResult(settings, rows.notices() + notices, rows.summary(), results)

@@ -1,0 +1,160 @@
+"""The options of `audit`, and of the commands that start with one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any, ClassVar
+
+from tellword.base.errors import TellwordError
+from tellword.base.files import PathLike
+from tellword.options import shared
+from tellword.options.declaring import Names, Option, Options
+
+
+def _descriptions(entries: list[str]) -> dict[str, list[str]]:
+    described: dict[str, list[str]] = {}
+    for entry in entries:
+        name, _, words = entry.rpartition("=")
+        if not name or not words.strip():
+            raise TellwordError(f"Write --describe as CLASS=WORDS, not {entry!r}.")
+        described.setdefault(name, []).append(words)
+    return described
+
+
+FindingIds = Annotated[Names, Option("The id of a finding; repeat it for several.", "ID")]
+
+
+@dataclass(frozen=True)
+class StudyOptions(Options):
+    """What it takes to find the cues in a labelled data set, and to judge them."""
+
+    data: shared.Data
+    text: shared.Text = None
+    label: Annotated[Names, Option("The label column; repeat it for several.", "COL")] = None
+    _: KW_ONLY
+    test: Annotated[
+        Any, Option("A test set with the same columns.", "DATA", role="table", only_once=True)
+    ] = None
+    group: shared.Group = None
+    meta: Annotated[Names, Option("A column that should not give the label away.", "COL")] = None
+    id: Annotated[str | None, Option("A column with your own key for each row.", "COL")] = None
+    predictions: Annotated[
+        str | None,
+        Option("Your model's predicted classes, in the test set if given.", "COL", only_once=True),
+    ] = None
+    label_kind: Annotated[
+        str,
+        Option(
+            "Whether labels are classes, or numbers to cut into three bands.",
+            choices=("auto", "classes", "number"),
+        ),
+    ] = "auto"
+    space: shared.SpaceName = None
+    lang: shared.Lang = None
+    encoder: shared.Encoder = None
+    probe: Annotated[
+        str,
+        Option(
+            "How the probe is trained; paper is Adam tuned by Optuna, and far slower.",
+            choices=("default", "paper"),
+        ),
+    ] = "default"
+    describe: Annotated[
+        Mapping[str, str | Sequence[str]] | None,
+        Option(
+            "A few words for what a class means.",
+            "CLASS=WORDS",
+            flag_type=list[str],
+            parse=_descriptions,
+        ),
+    ] = None
+    about: Annotated[Names, Option("Of several texts, one that the label is about.", "COL")] = None
+    expect: Annotated[
+        Names, Option("A word or an id whose findings are to be called expected.", "WORD_OR_ID")
+    ] = None
+    never: Annotated[Names, Option("A word whose findings are to be called suspect.", "WORD")] = (
+        None
+    )
+    accepted: Annotated[
+        PathLike | None, Option("Findings that --save-accepted wrote.", "FILE", role="input")
+    ] = None
+    fail_on: Annotated[
+        str | None,
+        Option("Exit 1 if such a finding is not accepted.", choices=("suspect", "any")),
+    ] = None
+    scheduler: shared.Scheduler = None
+    read: shared.Read = None
+    seed: shared.Seed = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditOptions(StudyOptions):
+    """Find what gives the labels away."""
+
+    save_accepted: Annotated[
+        PathLike | None,
+        Option(
+            "Where to save today's findings as accepted.", "FILE", role="output", updates="accepted"
+        ),
+    ] = None
+    out: shared.Out = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectOptions(StudyOptions):
+    """Follow up on findings or on your own words."""
+
+    finding: FindingIds = None
+    words: Annotated[Names, Option("Your own list of words to follow up on.", "W1,W2,…")] = None
+    row: Annotated[
+        int | None,
+        Option("A row, to show each word's part in the probe's prediction.", only_once=True),
+    ] = None
+    write: Annotated[
+        PathLike | None,
+        Option("Where to export every row that has the cue.", "FILE", role="output"),
+    ] = None
+
+    unused: ClassVar = {"fail_on": "only audit and repair have a gate"}
+    python_only: ClassVar = ("probe", "fail_on")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfirmOptions(StudyOptions):
+    """Test what is left of the top findings after adjustment, on other rows."""
+
+    top: Annotated[int, Option("How many findings to test.", least=1)] = 8
+    out: shared.Out = None
+
+    unused: ClassVar = {
+        "test": "confirm holds out half of the data's own rows",
+        "predictions": "only audit and inspect score your model",
+        "id": "confirm shows no rows",
+        "probe": "confirm trains no probe",
+        "fail_on": "only audit and repair have a gate",
+    }
+    python_only: ClassVar = ("probe", "fail_on")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepairOptions(StudyOptions):
+    """Take the suspects, or the findings named, out of the data."""
+
+    finding: FindingIds = None
+    write: Annotated[
+        PathLike | None,
+        Option(
+            "Where to write the data with its new columns.", "FILE", role="output", flag="required"
+        ),
+    ] = None
+    write_test: Annotated[
+        PathLike | None,
+        Option("Where to write the test set, split into easy and hard.", "FILE", role="output"),
+    ] = None
+    out: shared.Out = None
+
+    unused: ClassVar = {
+        "predictions": "only audit and inspect score your model",
+        "id": "repair keeps every column, and shows no rows",
+        "probe": "the paper's recipe takes no weights, so repair retrains the default probe",
+    }
+    python_only: ClassVar = ("probe",)

@@ -1,0 +1,169 @@
+"""The options of `effect` and `validate`."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from tellword.base.files import PathLike
+from tellword.options import shared
+from tellword.options.declaring import Names, Option, Options
+from tellword.options.training import Training
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from tellword.causal.models.protocol import TextModel
+
+_MODELS = "default|none|bow|concepts|lda|encoder|nn|atm|catm|cbert"
+EXPORTS = (
+    *(f"{name}.csv" for name in ("estimates", "predictions", "balance")),
+    *(f"{name}.svg" for name in ("estimates", "overlap", "confounders", "balance", "topics")),
+    "table.tex",
+    "methods.txt",
+)
+
+
+def _exported(folder: PathLike) -> list[Path]:
+    """A folder that does not exist yet is made, and holds nothing to lose."""
+    return [Path(folder, name) for name in EXPORTS] if Path(folder).exists() else []
+
+
+def _column(help: str) -> Option:
+    return Option(help, "COL", only_once=True)
+
+
+Treated = Annotated[
+    Any, Option("The treated level, unless it is 1, true or yes.", "VALUE", only_once=True)
+]
+NeuralSettings = Annotated[
+    Training | None, Option("The settings of a neural model.", group=Training)
+]
+
+
+@dataclass(frozen=True)
+class EffectOptions(Options):
+    """Estimate an effect, with text as confounder, mediator or treatment."""
+
+    data: shared.Data
+    _: KW_ONLY
+    outcome: Annotated[str, _column("The outcome: a column of numbers, or of yes and no.")]
+    treatment: Annotated[
+        Any, _column("The treatment: a column with two levels or, in Python, a Finding.")
+    ] = None
+    text: shared.Text = None
+    treatment_words: Annotated[Names, Option("Words whose use is the treatment.", "W1,W2,…")] = None
+    finding: Annotated[
+        str | None, Option("A finding of --audit, as the treatment.", "ID", only_once=True)
+    ] = None
+    audit: Annotated[
+        PathLike | None, Option("The JSON of an audit of other rows.", "FILE", role="input")
+    ] = None
+    covariate: Annotated[Names, Option("A column to adjust for as well.", "COL")] = None
+    categorical: Annotated[Names, Option("A covariate whose numbers are categories.", "COL")] = None
+    concept: Annotated[
+        int | Sequence[int] | None,
+        Option("A concept of the space, as a covariate.", "DIM", flag_type=list[int]),
+    ] = None
+    group: shared.Group = None
+    treated: Treated = None
+    control: Annotated[
+        Any, Option("The control level; other levels are left out.", "VALUE", only_once=True)
+    ] = None
+    positive: Annotated[
+        Any, Option("The outcome's value that counts as 1.", "VALUE", only_once=True)
+    ] = None
+    within: Annotated[str | None, _column("Compare only rows with the same value here.")] = None
+    block_weights: Annotated[
+        str | None, Option("How --within averages its blocks.", choices=("precision", "rows"))
+    ] = None
+    weight: Annotated[str | None, _column("A column of sampling weights.")] = None
+    by: Annotated[str | None, _column("Give the effect for each value of this column.")] = None
+    role: Annotated[
+        str | None,
+        Option("The part that the text plays.", choices=("confounder", "mediator", "treatment")),
+    ] = None
+    estimand: Annotated[
+        str | None,
+        Option("Whose effect it is; att unless the text mediates.", choices=("att", "ate", "nde")),
+    ] = None
+    model: Annotated["str | TextModel | None", Option("What reads the text.", _MODELS)] = None
+    encoder: shared.Encoder = None
+    training: NeuralSettings = None
+    save_model: Annotated[
+        PathLike | None,
+        Option("Where to save a neural model fitted on all rows.", "FILE", role="output"),
+    ] = None
+    weighting: Annotated[
+        str | None,
+        Option("How the arms are made comparable.", choices=("balance", "outcome", "propensity")),
+    ] = None
+    folds: Annotated[
+        "int | Sequence[int] | np.ndarray | None",
+        Option(
+            "The folds for cross-fitting: 5, or 3 for a model that is trained.",
+            least=2,
+            flag_type=int,
+        ),
+    ] = None
+    repeats: Annotated[int, Option("Take the median over this many splits.", least=1)] = 1
+    trim: Annotated[float, Option("Drop rows whose propensity is this close to the limit.")] = 0.01
+    placebo: Annotated[bool, Option("Also estimate the effect of a fake treatment.")] = False
+    embeddings: Annotated[
+        "np.ndarray | None", Option("Your own vector for each row.", flag="none")
+    ] = None
+    learners: Annotated[
+        tuple[Any, Any] | None,
+        Option("Your scikit-learn models of the outcome and the treatment.", flag="none"),
+    ] = None
+    predictions: Annotated[
+        tuple[Any, Any, Any] | None,
+        Option("Your own out-of-fold q0, q1 and g for each row.", flag="none"),
+    ] = None
+    space: shared.SpaceName = None
+    lang: shared.Lang = None
+    scheduler: shared.Scheduler = None
+    read: shared.Read = None
+    seed: shared.Seed = 0
+    export: Annotated[
+        PathLike | None,
+        Option(
+            "A folder for tables, figures and a methods paragraph.",
+            "FOLDER",
+            role="output",
+            files=_exported,
+        ),
+    ] = None
+    out: shared.Out = None
+
+
+@dataclass(frozen=True)
+class ValidateOptions(Options):
+    """Simulate known effects on your texts, to see which method you can trust."""
+
+    data: shared.Data
+    text: shared.Text = None
+    _: KW_ONLY
+    treatment: Annotated[str | None, _column("A real treatment: a column with two levels.")] = None
+    treated: Treated = None
+    confounder: Annotated[
+        str | None, _column("A category that the text reveals; by default, one is derived.")
+    ] = None
+    outcome: Annotated[
+        str | None, _column("A real experiment's outcome, for rejection sampling.")
+    ] = None
+    model: Annotated[
+        "str | TextModel | Sequence[str | TextModel] | None",
+        Option("What reads the text; repeat it to compare models.", _MODELS, flag_type=list[str]),
+    ] = None
+    encoder: shared.Encoder = None
+    training: NeuralSettings = None
+    scenario: Annotated[Names, Option("Run only this scenario of docs/validate.md.", "NAME")] = None
+    strength: Annotated[float | None, Option("The strength of confounding, b₁.")] = None
+    draws: Annotated[int, Option("How often to simulate each scenario.", least=1)] = 20
+    space: shared.SpaceName = None
+    lang: shared.Lang = None
+    scheduler: shared.Scheduler = None
+    read: shared.Read = None
+    seed: shared.Seed = 0
+    out: shared.Out = None
