@@ -11,10 +11,9 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from tellword.auditing.gate import Accepted
-from tellword.auditing.settings import Settings
-from tellword.auditing.study import prepare
-from tellword.commands.audit import judged_studies
+from tellword.auditing.accepted import Accepted
+from tellword.auditing.reading import read_data
+from tellword.auditing.steps import count_candidates, judged_studies
 from tellword.options.auditing import StudyOptions
 
 
@@ -62,9 +61,10 @@ def plant(frame, words, share, label, rng, field="text"):
 
 def tells(frame, fields, **options):
     """An audit's findings, without the time that its probes take."""
-    settings = Settings.of(StudyOptions(data=frame, text=fields, label="label", **options))
+    asked = StudyOptions(frame, fields, "label", **options)
     with threadpool_limits(1, "blas"):
-        return judged_studies(prepare(settings), settings, Accepted())[0][0].findings
+        data = read_data(asked)
+        return judged_studies(data, count_candidates(data), asked, Accepted())[0][0].findings
 
 
 def names_theme(finding, words, label):

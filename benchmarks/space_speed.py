@@ -13,8 +13,7 @@ from sklearn.decomposition import non_negative_factorization
 from threadpoolctl import threadpool_limits
 
 from tellword.auditing.probes import fitting as probes
-from tellword.auditing.settings import Settings
-from tellword.auditing.study import prepare
+from tellword.auditing.reading import read_data
 from tellword.concepts.training import coding, nmf
 from tellword.concepts.training.source import from_corpus, from_vectors
 from tellword.options.auditing import StudyOptions
@@ -88,16 +87,15 @@ def probe_against_paper(data):
     header("Probe", "Default", "Accuracy", "Paper's recipe", "Accuracy", "Times as fast")
     for name, fields in (("sst3", ["text"]), ("emergent", ["claim", "headline"])):
         train, test = (data / "audit" / name / f"{split}.jsonl.gz" for split in ("train", "test"))
-        (part,) = prepare(
-            Settings.of(StudyOptions(data=train, test=test, text=fields, label="label"))
-        )
+        part = read_data(StudyOptions(data=train, test=test, text=fields, label="label"))
         codes, cells = part.context.space.probe_codes(part.context.space_rows), []
         fitted, held = (
-            probes.featurise(c, codes, part.context, 0) for c in (part.context.corpus, part.test)
+            probes.featurise(c, part.tasks[0], codes, part.context, 0)
+            for c in (part.context.corpus, part.test)
         )
         for recipe in probes.RECIPES.values():
             with threadpool_limits(1, "blas"):
-                seconds, (model, _) = clock(recipe, fitted, 3, 0)
+                seconds, (model, _) = clock(recipe, fitted, part.tasks[0], 0)
             right = model.log_probabilities(held.blocks).argmax(axis=1) == held.y
             cells += [
                 seconds,

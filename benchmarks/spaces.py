@@ -16,8 +16,7 @@ from threadpoolctl import threadpool_limits
 
 import tellword
 from tellword.auditing.probes import fitting as probes
-from tellword.auditing.settings import Settings
-from tellword.auditing.study import prepare
+from tellword.auditing.reading import read_data
 from tellword.concepts.storage import save_space
 from tellword.cues.base import Context
 from tellword.encoders.words import input_embeddings
@@ -82,14 +81,14 @@ def table(given):
     for name in given.sets.split(","):
         fields, split = SETS[name]
         train, test = (given.data / "audit" / name / f"{s}.jsonl.gz" for s in ("train", split))
-        (part,) = prepare(
-            Settings.of(StudyOptions(data=train, test=test, text=fields, label="label"))
-        )
+        part = read_data(StudyOptions(data=train, test=test, text=fields, label="label"))
         corpus, cells = part.context.corpus, []
         for title, space in found.items():
             context = Context(corpus, space, space.lookup(corpus.vocabulary))
             with threadpool_limits(1, "blas"):
-                (probe,), _ = probes.run_probes(context, part.test, 0, each_alone=False)
+                (probe,), _ = probes.run_probes(
+                    context, part.tasks[0], part.test, 0, each_alone=False
+                )
             cells.append(f"{100 * probe['accuracy']:.1f}")
             if name in ("boolq", "sarcasm", "emergent") and space.readable:
                 diagnoses.append((name, title, probe))

@@ -20,16 +20,19 @@ if TYPE_CHECKING:
     from tellword.causal.models.protocol import Fold, Predictions, TextModel
     from tellword.causal.result import EffectResult
     from tellword.causal.validation import ValidationResult
-    from tellword.commands.audit import audit, inspect
+    from tellword.commands.audit import audit
     from tellword.commands.confirm import Confirmation, confirm
     from tellword.commands.demo import demo
     from tellword.commands.effect import effect
-    from tellword.commands.repair import RepairResult, repair
+    from tellword.commands.inspect import inspect
+    from tellword.commands.load import load
+    from tellword.commands.repair import repair
     from tellword.commands.validate import validate
     from tellword.concepts.choosing import load_space
     from tellword.concepts.space import Space
     from tellword.options.reading import ReadOptions
     from tellword.options.training import Training
+    from tellword.repairing.result import RepairResult
 
 __all__ = [
     "AuditResult",
@@ -53,6 +56,7 @@ __all__ = [
     "effect",
     "estimators",
     "inspect",
+    "load",
     "load_model",
     "load_space",
     "repair",
@@ -77,11 +81,12 @@ _HOMES = {
     "Finding": "auditing.findings",
     "Inspection": "auditing.inspection",
     "ReadOptions": "options.reading",
-    "RepairResult": "commands.repair",
+    "RepairResult": "repairing.result",
     "Space": "concepts.space",
     "audit": "commands.audit",
     "demo": "commands.demo",
-    "inspect": "commands.audit",
+    "inspect": "commands.inspect",
+    "load": "commands.load",
     "load_space": "concepts.choosing",
     "repair": "commands.repair",
 }

@@ -1,22 +1,25 @@
-"""How much of each tell's link to its class is left once the strongest others are held fixed."""
+"""How much of each cue's link to its class is left once the strongest others are held fixed."""
 
 import numpy as np
 from scipy import sparse
 
-from tellword.auditing.discovery import Tell
+from tellword.auditing.discovery import Association
 from tellword.auditing.merging import SAMPLE_ROWS
+from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 
 _CONTROLS = 100
 _MOST_ROWS = 30_000
 
 
-def share_left(tells: list[Tell], present: sparse.csc_array, corpus: Corpus) -> np.ndarray:
+def share_left(
+    found: list[Association], present: sparse.csc_array, corpus: Corpus, task: Task
+) -> np.ndarray:
     """The ratio of adjusted to raw slopes in a linear model of the class, from 0 to 1.
 
-    `tells` and `present` are what `merge` returns.
+    `found` and `present` are what `merge` returns.
     """
-    if not tells:
+    if not found:
         return np.zeros(0)
     rows, cues = corpus.sample(_MOST_ROWS), present
     if len(rows) < present.shape[0]:
@@ -25,8 +28,9 @@ def share_left(tells: list[Tell], present: sparse.csc_array, corpus: Corpus) -> 
     held = cues[:, :_CONTROLS]
     controls = np.column_stack([held.toarray(), *lengths]).astype(np.float32, order="C")
     controls -= controls.mean(axis=0)
-    labels, column = np.unique([tell.label for tell in tells], return_inverse=True)
-    y = (corpus.data.y[rows, None] == labels).astype(np.float32)
+    labels, column = np.unique([each.label for each in found], return_inverse=True)
+    targets = task.targets(corpus.data)[rows]
+    y = np.column_stack([task.agrees(targets, label) for label in labels]).astype(np.float32)
     y -= y.mean(axis=0)
 
     inverse = np.linalg.inv((controls.T @ controls).astype(float) + np.eye(controls.shape[1]))

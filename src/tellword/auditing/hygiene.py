@@ -1,6 +1,6 @@
 """Duplicates, conflicting labels, and what the test set shares with the training set."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import polars as pl
@@ -16,17 +16,25 @@ _FEWEST_WORDS = 6
 _PAIRS_AT_ONCE = 50_000
 
 
-def check(corpora: list[Corpus], test: Corpus | None) -> list[dict[str, Any]]:
-    """`examples` are row numbers, of the test set where the kind is about both sets.
+class Repeats(TypedDict):
+    kind: str
+    rows: int
+    of: int
+    examples: list[int]  # Row numbers, of the test set where the kind is about both sets.
+    matches: list[int]  # The training row that each example repeats.
+    texts: list[str]
 
-    `matches` holds the training row that each example repeats. `corpora` are the training set
-    under each label column.
-    """
-    train, data = corpora[0], corpora[0].data
+
+def overlap_rows(found: list[Repeats]) -> int:
+    return sum(entry["rows"] for entry in found if entry["kind"] == "train-test-overlap")
+
+
+def check(train: Corpus, test: Corpus | None) -> list[Repeats]:
+    data = train.data
     keys = joint_keys(list(data.keys.values()))
     first = _first_match(keys, keys)
     repeats = first != np.arange(len(keys))
-    differs = np.any([c.data.y != c.data.y[first] for c in corpora], axis=0)
+    differs = np.any([y != y[first] for y in data.labels.values()], axis=0)
     entries = [
         _entry("duplicates", data, data, repeats, first),
         _entry("conflicts", data, data, differs, first, np.isin(first, first[differs]).sum()),
@@ -63,7 +71,7 @@ def _entry(
     flags: np.ndarray,
     match: np.ndarray,
     rows: Any = None,
-) -> dict[str, Any]:
+) -> Repeats:
     shown = np.flatnonzero(flags)[:_EXAMPLES]
     texts = zip(*(data.text(field, shown) for field in data.texts), strict=True)
     return {

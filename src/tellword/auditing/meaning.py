@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tellword.auditing.study import Study
-from tellword.base.errors import Notice, listing
+from tellword.base.errors import Notice, TellwordError, listing
 from tellword.concepts.space import unit_rows
+from tellword.options.declaring import as_list
+from tellword.tables.labelled import Labelled
 
 _TELLING_WORDS = 300
 _TELLING_Z = 2.5
@@ -38,6 +40,22 @@ class Meaning:
         )
 
 
+def descriptions_of(
+    data: Labelled, describe: Mapping[str, str | Sequence[str]]
+) -> dict[str, dict[int, list[str]]]:
+    """For each label column, the words that the user gave for each of its classes."""
+    found: dict[str, dict[int, list[str]]] = {column: {} for column in data.classes}
+    for name, words in describe.items():
+        codes = {column: classes.find(str(name)) for column, classes in data.classes.items()}
+        if all(code is None for code in codes.values()):
+            names = [name for classes in data.classes.values() for name in classes.names]
+            raise TellwordError(f"--describe names {name!r}, but the classes are {listing(names)}.")
+        for column, code in codes.items():
+            if code is not None:
+                found[column][code] = as_list(words)
+    return found
+
+
 def meanings_of(
     study: Study, describe: Mapping[int, Sequence[str]]
 ) -> tuple[list[Meaning | None], list[Notice]]:
@@ -51,7 +69,7 @@ def _class_vectors(
     """From each class's name and the user's words. Zero where neither says anything."""
     space, tokeniser = study.context.space, study.corpus.tokeniser
     vectors, unknown = [], []
-    for code, name in enumerate(study.corpus.data.classes.names):
+    for code, name in enumerate(study.task.names):
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
         spaced = re.sub(r"(?i)\b(?:label|class)_?\d+|=(?:1|true|yes)$", "", spaced)
         named, given = tokeniser.words_of([spaced, " ".join(describe.get(code, []))])
@@ -68,20 +86,20 @@ def _class_vectors(
 
 
 def _meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
-    """None for a tell with no word that the space knows.
+    """None for a cue with no word that the space knows.
 
     A strong shortcut would vouch for itself, since its words become the class's telling words.
-    So a tell's own words are left out, and a crowd of similar words gets one word's vote.
+    So a cue's own words are left out, and a crowd of similar words gets one word's vote.
     """
-    context, corpus, leanings = study.context, study.corpus, study.leanings
+    context, corpus, leans = study.context, study.corpus, study.leans
     space, rows = context.space, context.space_rows
     known = np.flatnonzero((rows >= 0) & (corpus.frequency > 0))
-    if not len(known) or not study.tells:
-        return [None] * len(study.tells)
+    if not len(known) or not study.associations:
+        return [None] * len(study.associations)
     strongest, side = np.zeros(len(known)), np.zeros(len(known), int)
     for field in corpus.fields:
         for label in range(len(classes)):
-            z = leanings.z(field, label, known)
+            z = leans.z(field, label, known)
             strongest, side = np.maximum(strongest, z), np.where(z > strongest, label, side)
     top = np.argsort(-strongest, kind="stable")[:_TELLING_WORDS]
     top = top[strongest[top] > _TELLING_Z]
@@ -103,7 +121,9 @@ def _meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
     def nearest(words: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
         return np.sort(words @ targets.T, axis=1)[:, -count:].mean(axis=1)
 
-    opposed = {label: telling[side != label] for label in {tell.label for tell in study.tells}}
+    opposed = {
+        label: telling[side != label] for label in {each.label for each in study.associations}
+    }
     usual: dict[int, tuple[float, float]] = {}
 
     def closeness(words: np.ndarray, share: np.ndarray, key: int) -> float:
@@ -121,21 +141,21 @@ def _meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
 
     contrasts = (classes - classes.mean(axis=0)).astype(np.float32)
     results: list[Meaning | None] = []
-    for tell, own in zip(study.tells, study.words, strict=True):
+    for each, _, own in (study.evidence[finding.id] for finding in study.findings):
         shown = own[:20][rows[own[:20]] >= 0]
         if not len(shown):
             results.append(None)
             continue
-        share = np.maximum(leanings.z(tell.field, tell.label, shown), 0.1) ** 2
+        share = np.maximum(leans.z(each.field, each.label, shown), 0.1) ** 2
         share, words = share / share.sum(), space.meanings(rows[shown])
-        vector, same = share @ words, side == tell.label
+        vector, same = share @ words, side == each.label
         others = votes * (ids[:, None] != own).all(axis=1)
         results.append(
             Meaning(
                 topic=along(vector, mean_of(others)),
                 side=along(vector, mean_of(others * same) - mean_of(others * ~same)),
-                opposite=closeness(words, share, tell.label),
-                named=along(vector, contrasts[tell.label]),
+                opposite=closeness(words, share, each.label),
+                named=along(vector, contrasts[each.label]),
                 near_names=closeness(words, share, -1),
             )
         )

@@ -1,45 +1,43 @@
-"""A model's accuracy on the rows that agree with a cue, and on those that go against it."""
+"""The accuracy of the user's model on rows that agree with a cue, and on rows against it."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from tellword.auditing.discovery import Selection
-from tellword.auditing.probes.fitting import accuracy_interval
+from tellword.auditing.discovery import selection_of
+from tellword.auditing.findings import ModelAccuracy
 from tellword.auditing.study import Study
 from tellword.base.errors import Notice, TellwordError, listing
+from tellword.stats.scores import Accuracy, accuracy_on
 from tellword.tables.labels import Classes
 from tellword.tables.values import is_blank
+from tellword.text.corpus import Corpus
 
 
-def accuracy_on(rows: np.ndarray, right: np.ndarray, units: np.ndarray) -> dict[str, Any]:
-    if not len(rows):
-        return {"rows": 0, "accuracy": None, "interval": None}
-    interval = accuracy_interval(right[rows], np.unique(units[rows], return_inverse=True)[1])
-    return {"rows": len(rows), "accuracy": float(right[rows].mean()), "interval": interval}
-
-
-def add_model_accuracy(study: Study, column: str) -> tuple[dict[str, Any], list[Notice]]:
-    """`column` holds the user's predictions, in the test set if there is one."""
-    corpus = study.test or study.corpus
-    data, values = corpus.data, corpus.data.column(column)
-    given = ~is_blank(values).to_numpy()
+def with_model_accuracy(
+    study: Study, corpus: Corpus, column: str
+) -> tuple[Study, Accuracy, list[Notice]]:
+    """`column` of `corpus` holds the predictions. Also returns the accuracy on all of them."""
+    data, values, task = corpus.data, corpus.data.column(column), study.task
+    given, targets = ~is_blank(values).to_numpy(), task.targets(data)
     guess = np.full(len(data), -1)
-    guess[given] = _classes_of(values.filter(given), data.classes)
-    right, units = guess == data.y, data.grouping.clusters
-    present = Selection(study.tells).present(corpus)
-    for j, (tell, finding) in enumerate(zip(study.tells, study.findings, strict=True)):
+    guess[given] = _classes_of(values.filter(given), data.classes[task.column])
+    right, units = guess == targets, data.grouping.clusters
+    present, findings = selection_of(study.associations).present(corpus), []
+    for j, (each, finding) in enumerate(zip(study.associations, study.findings, strict=True)):
         rows = present.indices[present.indptr[j] : present.indptr[j + 1]]
         rows = rows[given[rows]]
-        agrees = data.y[rows] == tell.label
-        finding.model = {
-            "agree": accuracy_on(rows[agrees], right, units),
-            "against": accuracy_on(rows[~agrees], right, units),
-        }
+        agrees = task.agrees(targets[rows], each.label)
+        agree, against = (accuracy_on(rows[side], right, units) for side in (agrees, ~agrees))
+        findings.append(replace(finding, model=ModelAccuracy(agree=agree, against=against)))
     message = f"{(~given).sum():,} rows have no prediction in {column!r} and are not scored."
     notices = [] if given.all() else [Notice("predictions-missing", message)]
-    return accuracy_on(np.flatnonzero(given), right, units), notices
+    return (
+        replace(study, findings=findings),
+        accuracy_on(np.flatnonzero(given), right, units),
+        notices,
+    )
 
 
 def _classes_of(values: pl.Series, classes: Classes) -> np.ndarray:

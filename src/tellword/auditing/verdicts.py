@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,33 +13,30 @@ from tellword.auditing.study import Study
 _SUSPECT_FROM = 0.55  # Doubt times strength.
 _EXPECTED_BELOW = -0.2
 _TEMPLATE_WORDS = 7
-_SURFACE = {
-    "length": (0.3, "Length says nothing about what a text means"),
-    "format": (0.2, "It is a matter of how the text is written, not of what it says"),
-    "overlap": (0.6, "Shared words can be counted without reading either text"),
-    "meta": (2.0, "This column is not part of the text, yet it gives the label away"),
-}
 
 
-def judge(study: Study, meanings: Sequence[Meaning | None], about: Collection[str]) -> None:
+def judged(
+    study: Study, meanings: Sequence[Meaning | None], about: Collection[str]
+) -> list[Finding]:
     """Give each finding its verdict. Doubt is positive for a cue that seems beside the point.
 
     Strength multiplies it, so that a strong cue is either very suspect or well expected.
     """
     fields = study.corpus.fields
     usual_z = 5 * max(1.0, np.sqrt(len(study.corpus.data) / 10_000))
-    evidence = zip(study.findings, study.words, meanings, strict=True)
-    for finding, words, meaning in evidence:
+    findings = []
+    for finding, meaning in zip(study.findings, meanings, strict=True):
+        _, cue, words = study.evidence[finding.id]
         left = finding.left_after_adjustment or 0.0
-        doubt, reason = _from_meaning(finding, meaning)
-        if finding.kind == "phrase" and len(words) >= _TEMPLATE_WORDS:
+        doubt, reason = cue.traits.doubt or _from_meaning(finding, meaning)
+        if cue.traits.is_ordered and len(words) >= _TEMPLATE_WORDS:
             doubt, reason = 2.0, f"Many rows repeat these {len(words)} words, as in a template"
-        elif finding.kind == "phrase" and finding.rate > 0.5 + finding.base_rate / 2 and doubt > 0:
+        elif cue.traits.is_ordered and finding.rate > 0.5 + finding.base_rate / 2 and doubt > 0:
             doubt, reason = (
                 doubt + 0.3,
                 "It is a set phrase with no clear tie to the label's meaning",
             )
-        is_one_field = len(fields) > 1 and finding.kind not in ("meta", "overlap")
+        is_one_field = len(fields) > 1 and len(cue.fields) == 1 and finding.field in fields
         if is_one_field and finding.field not in about and doubt < 2:
             reason = f"“{finding.field}” alone gives it away, but the label is about " + (
                 " and ".join(f"“{name}”" for name in about) or "the fields together"
@@ -59,8 +57,9 @@ def judge(study: Study, meanings: Sequence[Meaning | None], about: Collection[st
                 else "; other cues do not account for it"
             )
         strength = finding.z / usual_z * (0.8 + 0.3 * left)
-        finding.verdict, finding.suspicion = _rank(doubt, float(strength))
-        finding.reason = reason + "."
+        verdict, suspicion = _rank(doubt, float(strength))
+        findings.append(replace(finding, verdict=verdict, suspicion=suspicion, reason=reason + "."))
+    return findings
 
 
 def _rank(doubt: float, strength: float) -> tuple[str, float]:
@@ -75,8 +74,6 @@ def _rank(doubt: float, strength: float) -> tuple[str, float]:
 
 
 def _from_meaning(finding: Finding, meaning: Meaning | None) -> tuple[float, str]:
-    if finding.kind in _SURFACE:
-        return _SURFACE[finding.kind]
     if meaning is None:
         return 0.5, "The space does not know its words, so nothing ties them to the label's meaning"
     doubt = 0.1 - meaning.agreement

@@ -1,107 +1,144 @@
 """`confirm`: choose findings on one half of the rows, and test them on the other (Egami 2022)."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
+from tellword.auditing.accepted import read_accepted
 from tellword.auditing.findings import Finding
-from tellword.auditing.gate import read_accepted
-from tellword.auditing.settings import Settings
-from tellword.auditing.study import prepare
+from tellword.auditing.reading import AuditData, read_data, settings_of
+from tellword.auditing.steps import count_candidates, judged_studies
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.progress import listening, track
 from tellword.base.workers import connected
-from tellword.commands.audit import judged_studies, shown_settings
+from tellword.causal.result import EffectResult
 from tellword.commands.effect import effect
 from tellword.commands.running import command
 from tellword.options.auditing import ConfirmOptions
 from tellword.report.result import Report
 from tellword.stats.folds import assign_folds
+from tellword.tables.rows import RowCounts
 
-_KEPT = ("estimate", "se", "interval", "unadjusted", "unadjusted_interval", "trusted", "doubts")
 _OUTCOME, _GROUP = "tellword_class", "tellword_group"
 
 
+class ConfirmedFinding(TypedDict):
+    id: str
+    kind: str
+    field: str
+    label: str
+    title: str
+    words: list[str]
+    verdict: str
+    treated_rows: int
+    estimate: float
+    se: float
+    interval: list[float]
+    unadjusted: float
+    unadjusted_interval: list[float]
+    trusted: bool
+    doubts: list[str]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class Confirmation(Report):
     """`effects` has an entry for each finding that was tested."""
 
     _command, _view = "confirm", "confirmation"
 
-    def __init__(
-        self, settings: dict[str, Any], warnings: Iterable[Notice], summary: dict[str, Any]
-    ) -> None:
-        super().__init__(settings, warnings)
-        self._values, self.effects = summary, summary["effects"]
+    rows: RowCounts
+    chosen_on: int
+    estimated_on: int
+    effects: list[ConfirmedFinding]
 
     def tidy(self) -> pl.DataFrame:
         return pl.DataFrame(self.effects)
 
-    def _summary(self) -> dict[str, Any]:
-        return self._values
-
 
 @command(ConfirmOptions)
 def confirm(options: ConfirmOptions) -> Confirmation:
-    """What is left of the `top` findings once the rest of the text is adjusted for.
+    """What is left of the `top` findings, once the rest of the text is adjusted for.
 
-    `options` are those of `audit`.
+    The `meta` columns are adjusted for too. See docs/effect.md.
     """
-    settings = Settings.of(options)
-    if len(settings.label) > 1:
-        raise TellwordError("confirm takes one --label.")
-    with connected(settings.scheduler):
-        return _confirm(settings, options.top)
+    accepted = read_accepted(options.accepted)
+    with threadpool_limits(1, "blas"), connected(options.scheduler):
+        data = read_data(options)
+        if len(data.tasks) > 1:
+            raise TellwordError("confirm takes one --label.")
+        rows = data.corpus.data
+        is_first = (
+            assign_folds(rows.grouping.units, data.tasks[0].targets(rows), 2, options.seed) == 0
+        )
+        first, second = data.subset(np.flatnonzero(is_first)), np.flatnonzero(~is_first)
+        (study,), notices = judged_studies(first, count_candidates(first), options, accepted)
 
-
-def _confirm(settings: Settings, top: int) -> Confirmation:
-    (whole,) = prepare(settings)
-    rows, space = whole.context.corpus.data, whole.context.space
-    is_first = assign_folds(rows.grouping.units, rows.y, 2, settings.seed) == 0
-    names = pl.Series(settings.label[0], rows.classes.names).gather(rows.y)
-    first = rows.table.take(rows.rows[is_first]).frame.with_columns(names.filter(is_first))
-    half = replace(
-        settings, data=first, test=None, space=space, label_kind="classes", predictions=None
+        effects = []
+        chosen = [finding for finding in study.findings if finding.words][: options.top]
+        for finding in track("Testing findings", chosen):
+            try:
+                result = _estimate(finding, data, second, options.seed)
+            except TellwordError as error:
+                notices.append(Notice("not-tested", f"Could not test “{finding.title}”. {error}"))
+            else:
+                effects.append(_entry(finding, result))
+                notices += [each for each in result.warnings if each.code == "levels-merged"]
+    return Confirmation(
+        settings_of(options, data) | {"top": options.top},
+        data.notices + notices,
+        rows=rows.accounting,
+        chosen_on=int(is_first.sum()),
+        estimated_on=len(second),
+        effects=effects,
     )
-    (study,), _ = judged_studies(prepare(half), half, read_accepted(settings.accepted))
-
-    others = np.flatnonzero(~is_first)
-    columns = [rows.text(field, others) for field in rows.texts]
-    second = pl.DataFrame([*columns, pl.Series(_GROUP, rows.grouping.clusters[others])])
-    notices, effects = list(whole.notices), []
-    chosen = [finding for finding in study.findings if finding.words][:top]
-    for finding in track("Testing findings", chosen):
-        frame = second.with_columns((names.filter(~is_first) == finding.label).alias(_OUTCOME))
-        group = _GROUP if rows.grouping.column else None
-        try:
-            with listening(None):
-                result = effect(
-                    frame,
-                    outcome=_OUTCOME,
-                    treatment=finding,
-                    text=settings.text,
-                    group=group,
-                    space=space,
-                    lang=settings.lang,
-                    seed=settings.seed,
-                )
-        except TellwordError as error:
-            notices.append(Notice("not-tested", f"Could not test “{finding.title}”. {error}"))
-        else:
-            effects.append(_about(finding) | {key: getattr(result, key) for key in _KEPT})
-    summary = {
-        "rows": rows.accounting,
-        "chosen_on": int(np.sum(is_first)),
-        "estimated_on": len(second),
-        "effects": effects,
-    }
-    return Confirmation(shown_settings(settings, whole) | {"top": top}, notices, summary)
 
 
-def _about(finding: Finding) -> dict[str, Any]:
+def _estimate(finding: Finding, data: AuditData, places: np.ndarray, seed: int) -> EffectResult:
+    """The effect of the finding's cue on having its label, among the rows at `places`."""
+    rows, context, task = data.corpus.data, data.context, data.tasks[0]
+    has_label = task.agrees(task.targets(rows)[places], task.names.index(finding.label))
+    frame = pl.DataFrame(
+        {
+            **{field: rows.text(field, places) for field in rows.texts},
+            **{
+                c: levels.apply(rows.column(c).gather(places)) for c, levels in context.meta.items()
+            },
+            _OUTCOME: has_label,
+            _GROUP: rows.grouping.clusters[places],
+        }
+    )
+    with listening(None):
+        return effect(
+            frame,
+            outcome=_OUTCOME,
+            treatment=finding,
+            text=data.columns.text,
+            categorical=data.columns.meta,
+            group=_GROUP if rows.grouping.column else None,
+            space=context.space,
+            lang=context.lang,
+            seed=seed,
+        )
+
+
+def _entry(finding: Finding, result: EffectResult) -> ConfirmedFinding:
     return {
-        key: getattr(finding, key)
-        for key in ("id", "kind", "field", "label", "title", "words", "verdict")
+        "id": finding.id,
+        "kind": finding.kind,
+        "field": finding.field,
+        "label": finding.label,
+        "title": finding.title,
+        "words": finding.words,
+        "verdict": finding.verdict,
+        "treated_rows": result.overlap["treated"],
+        "estimate": result.estimate,
+        "se": result.se,
+        "interval": result.interval,
+        "unadjusted": result.unadjusted,
+        "unadjusted_interval": result.unadjusted_interval,
+        "trusted": result.trusted,
+        "doubts": result.doubts,
     }

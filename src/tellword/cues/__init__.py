@@ -1,34 +1,50 @@
-"""The kinds of cue. Each module builds the candidates of one kind, without looking at labels."""
+"""A cue is a yes-or-no property of a row. Each other module here defines one kind, on its own.
+
+`base` says what a kind must give. Every module of this folder is imported, which registers its
+kind, so a new one needs no other change. Nothing outside this folder branches on a cue's kind.
+"""
+
+import pkgutil
+from importlib import import_module
 
 import numpy as np
 
+from tellword.base.errors import TellwordError
+from tellword.base.plain import Json
 from tellword.base.threads import thread_map
-from tellword.cues import concept, formatting, length, meta, negation, overlap, phrase, word
-from tellword.cues.base import Context, Cues
+from tellword.cues.base import KINDS, Context, Cue, CueSet, delete
 
-KINDS = {
-    "word": word.build,
-    "concept": concept.build,
-    "negation": negation.build,
-    "length": length.build,
-    "overlap": overlap.build,
-    "phrase": phrase.build,
-    "format": formatting.build,
-    "meta": meta.build,
-}
+__all__ = ["candidates", "cue_of", "delete"]
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
 
 
-def all_cues(context: Context) -> list[Cues]:
-    families = [
-        cues
-        for built in thread_map(lambda build: list(build(context)), KINDS.values())
-        for cues in built
-    ]
+def candidates(context: Context) -> list[CueSet]:
+    """Every cue of every kind that is worth testing in these texts. Labels play no part."""
+    kinds = sorted(KINDS.values(), key=lambda kind: kind.kind)
+    built = thread_map(lambda kind: list(kind.candidates(context)), kinds)
+    sets = [cues for of_kind in built for cues in of_kind]
     for field in context.corpus.fields:
         # Where all texts have nearly one length, length explains nothing, and holding it fixed
         # would hide a word that was simply added.
         shortest, longest = np.quantile(context.corpus.lengths(field), [0.02, 0.98])
-        for cues in families:
+        for cues in sets:
             if cues.fields == (field,) and shortest >= 4 and longest - shortest <= 2:
                 cues.given_length = False
-    return families
+    return sets
+
+
+def cue_of(finding: Json) -> Cue:
+    """The cue in a finding's JSON.
+
+    Release 0.1.0 saved no cue. For its findings, the words that were shown stand in for it.
+    """
+    if finding.get("cue"):
+        return Cue.from_dict(finding["cue"])
+    if not finding.get("words") or finding.get("kind") not in KINDS:
+        raise TellwordError(
+            f"The {finding.get('kind')} finding was saved without its cue, and has no words to "
+            "stand in for it. Run the audit again."
+        )
+    return KINDS[finding["kind"]].of_words(finding["words"], finding["field"])

@@ -1,18 +1,31 @@
-"""A cue is a yes-or-no property of a row. A `Cues` holds many of one kind in one field."""
+"""What a kind of cue must give.
+
+A `Cue` is one cue, spelled out in words and numbers. It travels: written to JSON and read back, it
+finds itself in any row of any data set. A `CueSet` holds many cues of one kind for one vocabulary,
+so that they can be counted together quickly.
+
+A simple kind subclasses `Cue`, and writes `candidates`, `flags` and `title`.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
+from tellword.base.errors import TellwordError
+from tellword.base.plain import Json, known_fields, public_fields
 from tellword.concepts.space import Space
-from tellword.stats.matrices import ones_like
 from tellword.tables.levels import Levels
-from tellword.text.corpus import Batch, Corpus
+from tellword.text.corpus import Batch, Corpus, batch_of
+from tellword.text.masking import mask
+from tellword.text.spans import CutText, Marked
+from tellword.text.tokens import TOKENISERS
 
+KINDS: dict[str, type["Cue"]] = {}
 STRATA = 81
 
 
@@ -23,7 +36,7 @@ def length_strata(lengths: np.ndarray) -> np.ndarray:
 
 @dataclass
 class Context:
-    """What cues are built from."""
+    """What candidates are built from."""
 
     corpus: Corpus
     space: Space
@@ -32,11 +45,122 @@ class Context:
     meta: dict[str, Levels] = field(default_factory=dict)
 
 
-@dataclass
-class Cues(ABC):
-    """Cues that share a key are versions of one idea, and only the strongest is reported."""
+@dataclass(frozen=True)
+class Traits:
+    """What a kind tells the steps that merge, judge and repair its findings."""
 
-    kind: str
+    # Of two cues that say the same, the one with the larger z times this number leads.
+    lead: float = 1.0
+    # Equally strong cues lead in the order of their set, which goes from specific to general.
+    is_ranked: bool = False
+    # Its words are one theme, so that close words may join it in a repair.
+    is_theme: bool = False
+    # Its words stand in order, as a phrase's do.
+    is_ordered: bool = False
+    # It stays a finding even where other findings hold all of its words.
+    stands_alone: bool = False
+    # For a cue that has no meaning of its own: how doubtful it is, and the reason.
+    doubt: tuple[float, str] | None = None
+
+
+class Removal(NamedTuple):
+    """What to delete from a text, so that it no longer has a cue."""
+
+    words: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cue:
+    """A subclass names its `kind`, and adds the fields that define it, in JSON's own types."""
+
+    kind: ClassVar[str]
+    traits: ClassVar[Traits] = Traits()
+
+    key: str  # Cues that share a key are versions of one idea. A finding's id comes from it.
+    fields: tuple[str, ...]  # The columns that it reads. It is said to be in the last.
+    words: tuple[str, ...] = ()
+    tokeniser: str = "words"
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            KINDS[cls.kind] = cls
+
+    @classmethod
+    def candidates(cls, context: Context) -> Iterator["CueSet"]:
+        """The cues of this kind that are worth testing, chosen without a look at the labels."""
+        raise NotImplementedError
+
+    @classmethod
+    def together(cls, cues: Sequence[Self], vocabulary: pl.Series | None = None) -> "CueSet":
+        """Some cues of the same fields, ready to be found in batches that have this vocabulary."""
+        return ListedCues(cls, cues[0].fields, np.array([cue.key for cue in cues]), list(cues))
+
+    def flags(self, batch: Batch) -> np.ndarray:
+        """Which rows have the cue. A kind with a set of its own need not say."""
+        raise NotImplementedError
+
+    @classmethod
+    def strata(cls, cues: "CueSet", batch: Batch) -> np.ndarray:
+        """Only rows of one stratum are compared. By default, those are rows of like length."""
+        return length_strata(cues.lengths(batch) * cues.given_length)
+
+    def title(self, shown: Sequence[str]) -> str:
+        """The cue in plain words. `shown` are those of its words that lean most."""
+        return ", ".join(shown[:5])
+
+    def marked(self, texts: Mapping[str, CutText], field: str, shown: Sequence[str]) -> Marked:
+        """Where the cue stands in one field of a row."""
+        return texts[field].mark_words(shown)
+
+    @property
+    def removal(self) -> Removal:
+        return Removal()
+
+    @property
+    def edits(self) -> tuple[str, ...]:
+        """Which of delete, swap and insert can be done with it."""
+        return ("delete",) if any(self.removal) else ()
+
+    @property
+    def terms(self) -> list[str]:
+        """Its words as a user would list them: a phrase is one term."""
+        return [" ".join(self.words)] if self.traits.is_ordered else list(self.words)
+
+    @classmethod
+    def of_words(cls, words: Sequence[str], field: str) -> Self:
+        return cls(key=" ".join(words), fields=(field,), words=tuple(words))
+
+    def find(self, columns: Mapping[str, pl.Series]) -> np.ndarray:
+        """Which rows have the cue, given the columns named in `fields`."""
+        own = {name: columns[name].cast(pl.String) for name in self.fields}
+        vocabulary, batch = batch_of(own, TOKENISERS[self.tokeniser]())
+        return np.asarray(self.together([self], vocabulary).present(batch).toarray()[:, 0] > 0)
+
+    def to_dict(self) -> Json:
+        return {"kind": self.kind} | public_fields(self) | {"edits": list(self.edits)}
+
+    @staticmethod
+    def from_dict(saved: Json) -> "Cue":
+        if saved["kind"] not in KINDS or saved["tokeniser"] not in TOKENISERS:
+            raise TellwordError(
+                f"A {saved['kind']!r} cue is from a later Tellword. Upgrade to open it."
+            )
+        values = {key: tuple(v) if isinstance(v, list) else v for key, v in saved.items()}
+        return KINDS[saved["kind"]](**known_fields(KINDS[saved["kind"]], values))
+
+
+def delete(texts: pl.Series, cues: Sequence[Cue]) -> pl.Series:
+    """The texts without these cues, and with no sign of where they stood."""
+    words = {word for cue in cues for word in cue.removal.words}
+    patterns = [pattern for cue in cues for pattern in cue.removal.patterns]
+    tokeniser = next((cue.tokeniser for cue in cues if cue.removal.words), "words")
+    return mask(texts, words, TOKENISERS[tokeniser](), patterns)
+
+
+@dataclass
+class CueSet(ABC):
+    kind: type[Cue]
     fields: tuple[str, ...]
     keys: np.ndarray
     given_length: bool = field(default=True, kw_only=True)
@@ -49,83 +173,36 @@ class Cues(ABC):
         """Rows by cues, with a one where the row has the cue."""
 
     @abstractmethod
-    def take(self, cues: np.ndarray) -> Self:
+    def take(self, places: np.ndarray) -> Self:
         """Some of these cues."""
 
+    @abstractmethod
+    def spelled_out(self, corpus: Corpus) -> list[Cue]:
+        """Each cue in the form that travels. `corpus` is the one that the set was built for."""
+
     def strata(self, batch: Batch) -> np.ndarray:
-        """Only rows of one stratum are compared."""
-        return length_strata(self.lengths(batch) * self.given_length)
+        return self.kind.strata(self, batch)
 
     def lengths(self, batch: Batch) -> np.ndarray:
         return batch.tokens[self.fields[-1]].lengths
 
-    def word_ids(self, cue: int) -> np.ndarray:
+    def word_ids(self, place: int) -> np.ndarray:
         """The words that make up a cue, where words do."""
         return np.zeros(0, np.int32)
 
-    def title(self, cue: int) -> str | None:
-        """A cue in plain words, unless its own words say it best."""
-        return None
-
-    def pattern(self, cue: int) -> str | None:
-        """A regular expression for the stretch of text that is the cue, where words are not."""
-        return None
-
-
-Strata = Callable[[Cues, Batch], np.ndarray]
-
-
-def own_strata(cues: Cues, batch: Batch) -> np.ndarray:
-    return cues.strata(batch)
-
 
 @dataclass
-class WordSets(Cues):
-    """Each cue is a set of words, of which a row needs one."""
+class ListedCues(CueSet):
+    """A few cues, each of which finds its own rows."""
 
-    members: sparse.csr_array  # Words by cues.
-
-    def __post_init__(self) -> None:
-        self._by_cue = self.members.tocsc()
+    cues: list[Cue]
 
     def present(self, batch: Batch) -> sparse.csr_array:
-        return ones_like(batch.tokens[self.fields[0]].counts @ self.members)
+        flags = np.array([cue.flags(batch) for cue in self.cues], bool)
+        return sparse.csr_array(flags.reshape(len(self), len(batch)).T, dtype=np.float32)
 
-    def take(self, cues: np.ndarray) -> Self:
-        return replace(self, keys=self.keys[cues], members=self._by_cue[:, cues].tocsr())
+    def take(self, places: np.ndarray) -> Self:
+        return replace(self, keys=self.keys[places], cues=[self.cues[place] for place in places])
 
-    def word_ids(self, cue: int) -> np.ndarray:
-        return self._by_cue.indices[slice(*self._by_cue.indptr[cue : cue + 2])]
-
-    def with_words(self, sets: list[np.ndarray]) -> Self:
-        return replace(self, members=membership(sets, self.members.shape[0]))
-
-
-def membership(sets: list[np.ndarray], vocabulary_size: int) -> sparse.csr_array:
-    words = np.concatenate([np.zeros(0, np.int32), *sets]).astype(np.int32)
-    ends = np.cumsum([0, *map(len, sets)]).astype(np.int32)
-    shape = (vocabulary_size, len(sets))
-    return sparse.csc_array((np.ones(len(words), np.float32), words, ends), shape=shape).tocsr()
-
-
-@dataclass
-class Rules(Cues):
-    """A few cues, each a rule with a title."""
-
-    rules: list[Any]
-    titles: list[str]
-
-    @abstractmethod
-    def flags(self, batch: Batch) -> list[np.ndarray]:
-        """For each rule, the rows that meet it."""
-
-    def present(self, batch: Batch) -> sparse.csr_array:
-        flags = np.array(self.flags(batch), bool).reshape(len(self), len(batch))
-        return sparse.csr_array(flags.T, dtype=np.float32)
-
-    def take(self, cues: np.ndarray) -> Self:
-        rules, titles = [self.rules[i] for i in cues], [self.titles[i] for i in cues]
-        return replace(self, keys=self.keys[cues], rules=rules, titles=titles)
-
-    def title(self, cue: int) -> str:
-        return self.titles[cue]
+    def spelled_out(self, corpus: Corpus) -> list[Cue]:
+        return [replace(cue, tokeniser=corpus.tokeniser.name) for cue in self.cues]

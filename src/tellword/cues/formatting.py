@@ -1,11 +1,13 @@
 """How a text is written, apart from its words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from tellword.cues.base import Context, Rules
+from tellword.cues.base import Context, Cue, CueSet, Removal, Traits
 from tellword.text.corpus import Batch
+from tellword.text.spans import CutText, Marked
 from tellword.text.tokens import MARKUP
 
 FORMATS = {
@@ -33,19 +35,40 @@ FORMATS = {
     "double-space": ("a double space", r"  +"),
 }
 # These patterns match letters that are not themselves the cue, so deleting them repairs nothing.
-NOT_MASKABLE = {"capitals", "lower-start", "open-end", "line-break"}
+_NOT_MASKABLE = {"capitals", "lower-start", "open-end", "line-break"}
 
 
-class Formats(Rules):
-    def flags(self, batch: Batch) -> list[np.ndarray]:
-        texts = batch.texts[self.fields[0]]
-        return [texts.str.contains(pattern).to_numpy() for pattern in self.rules]
+@dataclass(frozen=True, kw_only=True)
+class Format(Cue):
+    kind = "format"
+    traits = Traits(
+        lead=1.2,
+        is_ranked=True,
+        doubt=(0.2, "It is a matter of how the text is written, not of what it says"),
+    )
 
-    def pattern(self, cue: int) -> str:
-        return str(self.rules[cue])
+    name: str
+    pattern: str  # A regular expression for the stretch of text that is the cue.
 
+    @classmethod
+    def candidates(cls, context: Context) -> Iterator[CueSet]:
+        for field in context.corpus.fields:
+            yield cls.together(
+                [
+                    cls(key=key, fields=(field,), name=name, pattern=pattern)
+                    for key, (name, pattern) in FORMATS.items()
+                ]
+            )
 
-def build(context: Context) -> Iterator[Formats]:
-    titles, patterns = zip(*FORMATS.values(), strict=True)
-    for field in context.corpus.fields:
-        yield Formats("format", (field,), np.array(list(FORMATS)), list(patterns), list(titles))
+    def flags(self, batch: Batch) -> np.ndarray:
+        return batch.texts[self.fields[0]].str.contains(self.pattern).to_numpy()
+
+    def title(self, shown: Sequence[str]) -> str:
+        return self.name
+
+    def marked(self, texts: Mapping[str, CutText], field: str, shown: Sequence[str]) -> Marked:
+        return texts[field].mark_pattern(self.pattern)
+
+    @property
+    def removal(self) -> Removal:
+        return Removal() if self.key in _NOT_MASKABLE else Removal(patterns=(self.pattern,))

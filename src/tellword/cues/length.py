@@ -1,38 +1,43 @@
 """Short and long texts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from tellword.cues.base import Context, Rules
+from tellword.cues.base import Context, Cue, CueSet, Traits
 from tellword.text.corpus import Batch
 
+_QUANTILES = [0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98]
 
-class Lengths(Rules):
-    def flags(self, batch: Batch) -> list[np.ndarray]:
+
+@dataclass(frozen=True, kw_only=True)
+class Length(Cue):
+    """With the key `short`, a text has at most `cut` words. With `long`, it has more."""
+
+    kind = "length"
+    traits = Traits(lead=0.9, doubt=(0.3, "Length says nothing about what a text means"))
+
+    cut: int
+
+    @classmethod
+    def candidates(cls, context: Context) -> Iterator[CueSet]:
+        for field in context.corpus.fields:
+            lengths = context.corpus.lengths(field)
+            cuts = np.unique(np.quantile(lengths, _QUANTILES, method="lower")).tolist()
+            sides = [("short", cut) for cut in cuts if (lengths <= cut).mean() <= 0.8]
+            sides += [("long", cut) for cut in cuts if 0 < (lengths > cut).mean() <= 0.8]
+            if sides:
+                yield cls.together([cls(key=key, fields=(field,), cut=cut) for key, cut in sides])
+
+    def flags(self, batch: Batch) -> np.ndarray:
         lengths = batch.tokens[self.fields[0]].lengths
-        return [(lengths >= least) & (lengths <= most) for least, most in self.rules]
+        return lengths <= self.cut if self.key == "short" else lengths > self.cut
 
-    def strata(self, batch: Batch) -> np.ndarray:
+    @classmethod
+    def strata(cls, cues: CueSet, batch: Batch) -> np.ndarray:
         return np.zeros(len(batch), np.int32)
 
-
-def build(context: Context) -> Iterator[Lengths]:
-    for field in context.corpus.fields:
-        lengths = context.corpus.lengths(field)
-        shares = [0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98]
-        cuts = np.unique(np.quantile(lengths, shares, method="lower")).tolist()
-        short = [cut for cut in cuts if (lengths <= cut).mean() <= 0.8]
-        long = [cut for cut in cuts if 0 < (lengths > cut).mean() <= 0.8]
-        yield Lengths(
-            "length",
-            (field,),
-            np.array(["short"] * len(short) + ["long"] * len(long)),
-            [(0, cut) for cut in short] + [(cut + 1, np.inf) for cut in long],
-            [f"short text: at most {_words(cut)}" for cut in short]
-            + [f"long text: over {_words(cut)}" for cut in long],
-        )
-
-
-def _words(count: int) -> str:
-    return "1 word" if count == 1 else f"{count:,} words"
+    def title(self, shown: Sequence[str]) -> str:
+        words = "1 word" if self.cut == 1 else f"{self.cut:,} words"
+        return f"{self.key} text: {'at most' if self.key == 'short' else 'over'} {words}"

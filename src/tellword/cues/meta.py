@@ -1,6 +1,6 @@
 """The values of columns that are not text: a channel, a source, a date, an annotator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,14 +8,47 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.cues.base import Context, Cues
+from tellword.cues.base import Context, Cue, CueSet, Traits
 from tellword.stats.matrices import indicator
-from tellword.tables.levels import Levels
-from tellword.text.corpus import Batch
+from tellword.tables.levels import EMPTY, Levels
+from tellword.tables.values import canonical
+from tellword.text.corpus import Batch, Corpus
+
+
+@dataclass(frozen=True, kw_only=True)
+class Value(Cue):
+    """One level of a column: the category named by `key`, or one band between `cuts`."""
+
+    kind = "meta"
+    traits = Traits(doubt=(2.0, "This column is not part of the text, yet it gives the label away"))
+
+    scale: str  # category, number or date
+    cuts: tuple[float, ...] = ()
+    band: int = 0
+
+    @classmethod
+    def candidates(cls, context: Context) -> Iterator[CueSet]:
+        for column, levels in context.meta.items():
+            names = pl.Series(levels.names, dtype=pl.String).to_numpy()
+            yield Values(cls, (column,), names, levels, np.arange(len(names)))
+
+    def flags(self, batch: Batch) -> np.ndarray:
+        known = {"" if self.key == EMPTY else canonical(self.key): 0}
+        levels = Levels([self.key], self.scale, np.array(self.cuts), known)
+        return np.asarray(levels.apply(batch.meta[self.fields[0]]) == self.band)
+
+    @classmethod
+    def strata(cls, cues: CueSet, batch: Batch) -> np.ndarray:
+        return np.zeros(len(batch), np.int32)
+
+    def title(self, shown: Sequence[str]) -> str:
+        return f"{self.fields[0]}: {self.key}"
 
 
 @dataclass
-class Values(Cues):
+class Values(CueSet):
+    """A column can have thousands of levels, which are found in one pass."""
+
     levels: Levels
     chosen: np.ndarray
 
@@ -23,17 +56,12 @@ class Values(Cues):
         values = self.levels.apply(batch.meta[self.fields[0]])
         return indicator(values, len(self.levels.names) + 1)[self.chosen].T.tocsr()
 
-    def strata(self, batch: Batch) -> np.ndarray:
-        return np.zeros(len(batch), np.int32)
+    def take(self, places: np.ndarray) -> Self:
+        return replace(self, keys=self.keys[places], chosen=self.chosen[places])
 
-    def take(self, cues: np.ndarray) -> Self:
-        return replace(self, keys=self.keys[cues], chosen=self.chosen[cues])
-
-    def title(self, cue: int) -> str:
-        return f"{self.fields[0]}: {self.keys[cue]}"
-
-
-def build(context: Context) -> Iterator[Values]:
-    for column, levels in context.meta.items():
-        names = pl.Series(levels.names, dtype=pl.String).to_numpy()
-        yield Values("meta", (column,), names, levels, np.arange(len(names)))
+    def spelled_out(self, corpus: Corpus) -> list[Cue]:
+        scale, cuts = self.levels.kind, tuple(self.levels.cuts.tolist())
+        return [
+            Value(key=key, fields=self.fields, scale=scale, cuts=cuts, band=band if cuts else 0)
+            for key, band in zip(self.keys, self.chosen.tolist(), strict=True)
+        ]

@@ -1,10 +1,13 @@
 """Words of negation, taken together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tellword.cues.base import Context, WordSets, membership
+from tellword.cues.base import Context, Cue, Traits
+from tellword.cues.word_sets import AnyWord, WordSets, membership
+from tellword.text.corpus import Corpus
 from tellword.text.tokens import positions
 
 NEGATIONS = {
@@ -21,11 +24,29 @@ NEGATIONS = {
 }
 
 
-def build(context: Context) -> Iterator[WordSets]:
-    corpus = context.corpus
-    ids = positions(corpus.vocabulary, NEGATIONS.get(context.lang, "").split())
-    ids = ids[ids >= 0]
-    for field, rows_with in corpus.rows_with.items():
-        if len(used := ids[rows_with[ids] > 0]):
-            members = membership([used], len(corpus.vocabulary))
-            yield WordSets("negation", (field,), np.array(["any"]), members)
+class Negation(AnyWord):
+    kind = "negation"
+    traits = Traits(lead=1.3, stands_alone=True)
+
+    @classmethod
+    def candidates(cls, context: Context) -> Iterator["Negations"]:
+        corpus, words = context.corpus, tuple(NEGATIONS.get(context.lang, "").split())
+        ids = positions(corpus.vocabulary, words)
+        ids = ids[ids >= 0]
+        for field, rows_with in corpus.rows_with.items():
+            if len(used := ids[rows_with[ids] > 0]):
+                members = membership([used], len(corpus.vocabulary))
+                yield Negations(cls, (field,), np.array(["any"]), members, words=words)
+
+    def title(self, shown: Sequence[str]) -> str:
+        return f"negation: {super().title(shown)}"
+
+
+@dataclass
+class Negations(WordSets):
+    """The cue travels with the whole list, since new rows may negate in ways that these did not."""
+
+    words: tuple[str, ...] = ()
+
+    def spelled_out(self, corpus: Corpus) -> list[Cue]:
+        return [replace(cue, words=self.words) for cue in super().spelled_out(corpus)]

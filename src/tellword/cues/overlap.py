@@ -1,42 +1,56 @@
 """How many of its words the shorter of two fields shares with the other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from tellword.cues.base import Context, Rules, length_strata
+from tellword.cues.base import Context, Cue, CueSet, Traits, length_strata
 from tellword.text.corpus import Batch
+from tellword.text.spans import CutText, Marked
 
-_HIGH = (1.0, 0.8, 0.6, 0.4, 0.2)
-_LOW = (0.0, 0.2, 0.4, 0.6, 0.8)
+_CUTS = {"high": (1.0, 0.8, 0.6, 0.4, 0.2), "low": (0.0, 0.2, 0.4, 0.6, 0.8)}
 
 
-class Overlaps(Rules):
-    def flags(self, batch: Batch) -> list[np.ndarray]:
-        first, second = (batch.tokens[field].counts for field in self.fields)
-        fewer = np.minimum(np.diff(first.indptr), np.diff(second.indptr))
-        share = np.diff((first * second).indptr) / np.maximum(fewer, 1)
-        return [(share >= least) & (share <= most) for least, most in self.rules]
+@dataclass(frozen=True, kw_only=True)
+class Overlap(Cue):
+    """With the key `high`, the share is at least `cut`. With `low`, it is at most that."""
 
-    def strata(self, batch: Batch) -> np.ndarray:
+    kind = "overlap"
+    traits = Traits(doubt=(0.6, "Shared words can be counted without reading either text"))
+
+    cut: float
+
+    @classmethod
+    def candidates(cls, context: Context) -> Iterator[CueSet]:
+        for pair in combinations(context.corpus.fields, 2):
+            yield cls.together(
+                [cls(key=key, fields=pair, cut=cut) for key, cuts in _CUTS.items() for cut in cuts]
+            )
+
+    def flags(self, batch: Batch) -> np.ndarray:
+        if (name := (self.kind, self.fields)) not in batch.memo:
+            first, second = (batch.tokens[field].counts for field in self.fields)
+            fewer = np.minimum(np.diff(first.indptr), np.diff(second.indptr))
+            batch.memo[name] = np.diff((first * second).indptr) / np.maximum(fewer, 1)
+        share: np.ndarray = batch.memo[name]
+        return share >= self.cut if self.key == "high" else share <= self.cut
+
+    @classmethod
+    def strata(cls, cues: CueSet, batch: Batch) -> np.ndarray:
         """Nine bands for the length of each field."""
         edges = [8, 10, 12, 14, 16, 19, 23, 28]
         first, second = (
-            np.digitize(length_strata(batch.tokens[field].lengths), edges) for field in self.fields
+            np.digitize(length_strata(batch.tokens[field].lengths), edges) for field in cues.fields
         )
         return 9 * first + second
 
+    def title(self, shown: Sequence[str]) -> str:
+        bound = f"at {'least' if self.key == 'high' else 'most'} {self.cut:.0%}"
+        amount = {0.0: "none", 1.0: "all"}.get(self.cut, bound)
+        return f"{self.key} word overlap: {amount} of the shorter text"
 
-def build(context: Context) -> Iterator[Overlaps]:
-    for a, b in combinations(context.corpus.fields, 2):
-        high = ["all" if cut == 1 else f"at least {cut:.0%}" for cut in _HIGH]
-        low = ["none" if cut == 0 else f"at most {cut:.0%}" for cut in _LOW]
-        yield Overlaps(
-            "overlap",
-            (a, b),
-            np.array(["high"] * len(high) + ["low"] * len(low)),
-            [(cut, 1.0) for cut in _HIGH] + [(0.0, cut) for cut in _LOW],
-            [f"high word overlap: {amount} of the shorter text" for amount in high]
-            + [f"low word overlap: {amount} of the shorter text" for amount in low],
-        )
+    def marked(self, texts: Mapping[str, CutText], field: str, shown: Sequence[str]) -> Marked:
+        first, second = (texts[name].words for name in self.fields)
+        return texts[field].mark_words(first & second)

@@ -1,10 +1,11 @@
 """Runs of words that many rows repeat: set phrases, signatures, templates and quoted headers.
 
-A cue is a run of four words. A longer template is a chain of such runs, which `extend` follows.
+A cue is a run of four words. A longer template is a chain of such runs, which is followed
+to both of its ends once the cue is a finding.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,10 +13,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.cues.base import Context, Cues
+from tellword.cues.base import Context, Cue, CueSet, Removal, Traits
 from tellword.stats.matrices import ones_like
 from tellword.text.corpus import Batch, Corpus
-from tellword.text.tokens import Tokens
+from tellword.text.masking import phrase_pattern
+from tellword.text.spans import CutText, Marked
+from tellword.text.tokens import Tokens, positions
 
 SIZE = 4
 _FEWEST_ROWS = 8
@@ -52,7 +55,7 @@ def _rows_of(tokens: Tokens, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 
 @dataclass
-class Phrases(Cues):
+class Phrases(CueSet):
     runs: np.ndarray  # Cues by SIZE word ids.
     candidates: "Phrases | None" = None  # All of them, where this holds only some.
 
@@ -105,7 +108,19 @@ class Phrases(Cues):
     def word_ids(self, cue: int) -> np.ndarray:
         return self.runs[cue]
 
-    def extend(self, corpus: Corpus) -> list[np.ndarray]:
+    def spelled_out(self, corpus: Corpus) -> list[Cue]:
+        return [
+            Phrase(
+                key=key,
+                fields=self.fields,
+                words=tuple(corpus.vocabulary.gather(whole)),
+                run=tuple(corpus.vocabulary.gather(run)),
+                tokeniser=corpus.tokeniser.name,
+            )
+            for key, run, whole in zip(self.keys, self.runs, self._extend(corpus), strict=True)
+        ]
+
+    def _extend(self, corpus: Corpus) -> list[np.ndarray]:
         """Grow each run both ways while four in five of its rows go on with the same word."""
         windows: list[list[np.ndarray]] = [[] for _ in self._sorted]
         for batch in corpus.batches():
@@ -130,26 +145,62 @@ class Phrases(Cues):
         return [grown[place] for place in self._place]
 
 
-def build(context: Context) -> Iterator[Phrases]:
-    """Candidates come from evenly spaced rows; all rows are then counted."""
-    corpus = context.corpus
-    for field in corpus.fields:
-        step = 1 + int(corpus.lengths(field).sum()) // _SAMPLE_TOKENS
-        ids, rows = [], []
-        for batch in corpus.batches(np.arange(0, len(corpus.data), step)):
-            ids.append(batch.tokens[field].ids)
-            rows.append(np.repeat(batch.rows, batch.tokens[field].lengths))
-        words, row = np.concatenate(ids), np.concatenate(rows)
-        starts = np.flatnonzero(row[: max(0, len(row) - SIZE + 1)] == row[SIZE - 1 :])
-        hashes = run_keys(words.take(starts + place) for place in range(SIZE))
-        rising, least = np.sort(hashes), max(4, math.ceil(_FEWEST_ROWS / step))
-        common = np.unique(rising[least - 1 :][rising[least - 1 :] == rising[: 1 - least]])
-        at = np.flatnonzero(pl.Series(hashes).is_in(pl.Series(common).implode()).to_numpy())
-        starts = starts[at[np.unique(hashes[at], return_index=True)[1]]]
-        if len(starts):
-            runs = words[starts[:, None] + np.arange(SIZE)]
-            parts = pl.DataFrame(
-                {str(i): corpus.vocabulary.gather(runs[:, i]) for i in range(SIZE)}
-            )
-            keys = parts.select(pl.concat_str(pl.all(), separator=" ")).to_series().to_numpy()
-            yield Phrases("phrase", (field,), keys, runs)
+@dataclass(frozen=True, kw_only=True)
+class Phrase(Cue):
+    """A row has it if it holds the words of `run`. `words` are the whole template around them."""
+
+    kind = "phrase"
+    traits = Traits(lead=1.35, is_ordered=True)
+
+    run: tuple[str, ...]
+
+    @classmethod
+    def candidates(cls, context: Context) -> Iterator[Phrases]:
+        """Candidates come from evenly spaced rows; all rows are then counted."""
+        corpus = context.corpus
+        for field in corpus.fields:
+            step = 1 + int(corpus.lengths(field).sum()) // _SAMPLE_TOKENS
+            ids, rows = [], []
+            for batch in corpus.batches(np.arange(0, len(corpus.data), step)):
+                ids.append(batch.tokens[field].ids)
+                rows.append(np.repeat(batch.rows, batch.tokens[field].lengths))
+            words, row = np.concatenate(ids), np.concatenate(rows)
+            starts = np.flatnonzero(row[: max(0, len(row) - SIZE + 1)] == row[SIZE - 1 :])
+            hashes = run_keys(words.take(starts + place) for place in range(SIZE))
+            rising, least = np.sort(hashes), max(4, math.ceil(_FEWEST_ROWS / step))
+            common = np.unique(rising[least - 1 :][rising[least - 1 :] == rising[: 1 - least]])
+            at = np.flatnonzero(pl.Series(hashes).is_in(pl.Series(common).implode()).to_numpy())
+            starts = starts[at[np.unique(hashes[at], return_index=True)[1]]]
+            if len(starts):
+                runs = words[starts[:, None] + np.arange(SIZE)]
+                parts = pl.DataFrame(
+                    {str(i): corpus.vocabulary.gather(runs[:, i]) for i in range(SIZE)}
+                )
+                keys = parts.select(pl.concat_str(pl.all(), separator=" ")).to_series().to_numpy()
+                yield Phrases(cls, (field,), keys, runs)
+
+    @classmethod
+    def together(cls, cues: Sequence[Self], vocabulary: pl.Series | None = None) -> Phrases:
+        assert vocabulary is not None
+        runs = positions(vocabulary, [word for cue in cues for word in cue.run]).reshape(-1, SIZE)
+        return Phrases(cls, cues[0].fields, np.array([cue.key for cue in cues]), runs)
+
+    @classmethod
+    def of_words(cls, words: Sequence[str], field: str) -> Self:
+        # The ends of a template vary from row to row more than its middle does.
+        run = tuple(words[(len(words) - SIZE) // 2 :][:SIZE])
+        return cls(key=" ".join(run), fields=(field,), words=tuple(words), run=run)
+
+    def title(self, shown: Sequence[str]) -> str:
+        return f"“{' '.join(shown)}{' …' if len(self.words) > len(shown) else ''}”"
+
+    def marked(self, texts: Mapping[str, CutText], field: str, shown: Sequence[str]) -> Marked:
+        return texts[field].mark_run(shown)
+
+    @property
+    def removal(self) -> Removal:
+        return Removal(patterns=(phrase_pattern(self.words), phrase_pattern(self.run)))
+
+    @property
+    def edits(self) -> tuple[str, ...]:
+        return "delete", "insert"

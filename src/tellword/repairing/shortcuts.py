@@ -1,78 +1,67 @@
-"""Fit the findings to be repaired to the words and patterns that carry them."""
+"""Fit the findings that are to be repaired to the words that carry them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
-from tellword.auditing.discovery import Selection, Tell
 from tellword.auditing.findings import Finding
 from tellword.auditing.study import Study
 from tellword.concepts.space import unit_rows
-from tellword.cues.formatting import NOT_MASKABLE
+from tellword.cues.base import Cue
+from tellword.cues.selection import Selection
 from tellword.text.corpus import Corpus
-from tellword.text.masking import mask, phrase_pattern
 
 
-@dataclass
+@dataclass(frozen=True)
 class Shortcut:
     finding: Finding
-    tell: Tell
-    word_ids: np.ndarray
-    patterns: list[str]
-
-    @property
-    def is_maskable(self) -> bool:
-        return bool(len(self.word_ids) or self.patterns)
+    cue: Cue  # The finding's cue, with the words that the repair takes out.
+    label: int
+    lift: float  # How much the cue raises the share of its label.
 
 
-def fit_shortcuts(study: Study, places: list[int]) -> list[Shortcut]:
+def fit_shortcuts(study: Study, chosen: list[Finding]) -> list[Shortcut]:
     """A theme outgrows any one concept, so close words that lean the same way join it.
 
     Words that lead a finding which is expected, and is not being repaired, stay.
     """
-    vocabulary, rows = study.corpus.vocabulary, study.context.space_rows
-    known = np.flatnonzero((rows >= 0) & (study.corpus.frequency > 0))
-    vectors = study.context.space.meanings(rows[known])
-    protected = np.zeros(len(vocabulary), bool)
-    for place, finding in enumerate(study.findings):
-        if finding.verdict == "expected" and place not in places and study.tells[place].is_words:
-            protected[study.words[place][:3]] = True
+    corpus, space, rows = study.corpus, study.context.space, study.context.space_rows
+    known = np.flatnonzero((rows >= 0) & (corpus.frequency > 0))
+    vectors, ids = space.meanings(rows[known]), {finding.id for finding in chosen}
+    protected = np.zeros(len(rows), bool)
+    for finding in study.findings:
+        found, _, own = study.evidence[finding.id]
+        if finding.verdict == "expected" and finding.id not in ids and found.is_words:
+            protected[own[:3]] = True
 
     shortcuts = []
-    for place in places:
-        tell, own = study.tells[place], study.words[place]
-        ids, patterns = np.zeros(0, np.int32), []
-        if tell.is_words:
-            z = study.leanings.z(tell.field, tell.label)
-            closeness = np.zeros(len(vocabulary))
-            closeness[known] = vectors @ unit_rows(
-                z[own] ** 2 @ study.context.space.meanings(rows[own])
+    for finding in chosen:
+        found, cue, own = study.evidence[finding.id]
+        lift = float(found.excess / found.rows)
+        if found.is_words:
+            z = study.leans.z(found.field, found.label)
+            closeness, related = np.zeros(len(rows)), np.zeros(len(rows), bool)
+            closeness[known] = vectors @ unit_rows(z[own] ** 2 @ space.meanings(rows[own]))
+            related[np.concatenate([e.word_ids for e in [found, *found.merged] if e.is_words])] = (
+                True
             )
-            related = np.zeros(len(vocabulary), bool)
-            related[np.concatenate([t.word_ids for t in [tell, *tell.merged] if t.is_words])] = True
             needed = np.select(
                 [closeness >= 0.6, closeness >= 0.45, related | (closeness >= 0.35)],
                 [0.1, 1.5, 3],
                 np.inf,
             )
             # A common word can lean clearly yet slightly, and would swamp the cue.
-            lift = study.leanings.of(tell.field, tell.label)[0] / np.maximum(
-                study.corpus.rows_with[tell.field], 1
+            excess = study.leans.of(found.field, found.label)[0]
+            is_strong = excess / np.maximum(corpus.rows_with[found.field], 1) >= 0.5 * lift
+            # A cue that is no theme takes in only its near synonyms.
+            is_near = (closeness >= 0.7) | cue.traits.is_theme
+            words = np.union1d(
+                own, np.flatnonzero(is_near & (z >= needed) & is_strong & ~protected)
             )
-            # Only a concept is a theme. Any other cue takes in just its near synonyms.
-            is_near = (closeness >= 0.7) | (tell.kind == "concept")
-            joins = is_near & (z >= needed) & (lift >= 0.5 * tell.excess / tell.rows)
-            ids = np.union1d(own, np.flatnonzero(joins & ~protected))
-            ids = ids[np.argsort(-z[ids], kind="stable")]
-        elif tell.kind == "phrase":
-            patterns = [
-                phrase_pattern(vocabulary.gather(run).to_list()) for run in (own, tell.word_ids)
-            ]
-        elif (pattern := tell.cues.pattern(tell.index)) and tell.key not in NOT_MASKABLE:
-            patterns = [pattern]
-        shortcuts.append(Shortcut(study.findings[place], tell, ids, patterns))
+            words = words[np.argsort(-z[words], kind="stable")]
+            cue = replace(cue, words=tuple(corpus.vocabulary.gather(words)))
+        shortcuts.append(Shortcut(finding, cue, found.label, lift))
     return shortcuts
 
 
@@ -80,13 +69,4 @@ def presence(
     shortcuts: list[Shortcut], corpus: Corpus, rows: np.ndarray | None = None
 ) -> sparse.csc_array:
     """Rows by shortcuts."""
-    return Selection([s.tell for s in shortcuts], [s.word_ids for s in shortcuts]).present(
-        corpus, rows
-    )
-
-
-def masked(texts: pl.Series, field: str, shortcuts: list[Shortcut], corpus: Corpus) -> pl.Series:
-    mine = [shortcut for shortcut in shortcuts if shortcut.tell.field == field]
-    words = {word for s in mine for word in corpus.vocabulary.gather(s.word_ids)}
-    patterns = [pattern for shortcut in mine for pattern in shortcut.patterns]
-    return mask(texts, words, corpus.tokeniser, patterns).alias(f"{texts.name}_masked")
+    return Selection.of([each.cue for each in shortcuts], corpus.vocabulary).present(corpus, rows)

@@ -1,13 +1,12 @@
 """How an audit is shown."""
 
 from collections import Counter
-from typing import Any
 
+from tellword.base.plain import Json
 from tellword.report import pages
 from tellword.report.terminal import Screen, line, table
 from tellword.report.wording import count, percent, series, short_name
 
-Summary = dict[str, Any]
 _IN_TERMINAL, _IN_CARD, _IN_PAGE = 10, 15, 1_000
 _PAGE_BYTES = 1_900_000
 _STYLES = {"suspect": "bold red", "expected": "green", "unclear": "yellow"}
@@ -20,7 +19,7 @@ _HYGIENE = {
 }
 
 
-def headline(summary: Summary) -> str:
+def headline(summary: Json) -> str:
     findings = summary["findings"]
     suspects = sum(f["verdict"] == "suspect" and not f["accepted"] for f in findings)
     if suspects:
@@ -38,11 +37,11 @@ def headline(summary: Summary) -> str:
     return "No cue predicts the label beyond chance."
 
 
-def _is_partial(summary: Summary) -> bool:
+def _is_partial(summary: Json) -> bool:
     return any(warning["code"] == "low-coverage" for warning in summary["warnings"])
 
 
-def _gist(summary: Summary) -> list[str]:
+def _gist(summary: Json) -> list[str]:
     """What the probes mean, in a sentence each."""
     sentences = []
     for probe in summary["probes"]:
@@ -62,7 +61,7 @@ def _gist(summary: Summary) -> list[str]:
     return sentences[:4]
 
 
-def _hygiene(entry: dict[str, Any]) -> str:
+def _hygiene(entry: Json) -> str:
     text = _HYGIENE[entry["kind"]].format(count(entry["rows"], "row"))
     if entry["rows"] == 1:
         for plural, singular in (
@@ -75,9 +74,9 @@ def _hygiene(entry: dict[str, Any]) -> str:
     return text + "."
 
 
-def _view(summary: Summary) -> dict[str, Any]:
+def _view(summary: Json) -> Json:
     findings, settings = summary["findings"], summary["settings"]
-    by_class: dict[str, list[dict[str, Any]]] = {name: [] for name in summary["classes"]}
+    by_class: dict[str, list[Json]] = {name: [] for name in summary["classes"]}
     for finding in findings:
         by_class[finding["label"]].append(finding)
     scores = {
@@ -99,7 +98,7 @@ def _view(summary: Summary) -> dict[str, Any]:
     }
 
 
-def html(summary: Summary) -> str:
+def html(summary: Json) -> str:
     view, shown = _view(summary), _IN_PAGE
     while True:
         page = pages.page("audit.html", "audit.js", shown=summary["findings"][:shown], **view)
@@ -108,16 +107,17 @@ def html(summary: Summary) -> str:
         shown //= 2
 
 
-def markdown(summary: Summary) -> str:
+def markdown(summary: Json) -> str:
     return pages.render("audit.md", shown=summary["findings"][:_IN_CARD], **_view(summary))
 
 
-def terminal(summary: Summary) -> Screen:
+def terminal(summary: Json) -> Screen:
     view, findings = _view(summary), summary["findings"]
     size = (
         f"{count(summary['rows']['used'], 'row')}, "
         f"{count(len(summary['classes']), 'class', 'classes')}"
     )
+    texts = [[name] for name in summary["settings"]["text"]]
     screen: Screen = [line(view["headline"], "bold"), line(f"{size}. " + " ".join(view["gist"]))]
     shown = findings[: _IN_TERMINAL if view["verdicts"]["suspect"] < 7 else 7]
     shown += [f for f in findings[len(shown) :] if f["verdict"] == "expected"][
@@ -129,9 +129,7 @@ def terminal(summary: Summary) -> Screen:
                 line(f["verdict"], _STYLES[f["verdict"]]),
                 f["title"]
                 + (
-                    f" (in {f['field']})"
-                    if view["several_fields"] and f["kind"] not in ("meta", "overlap")
-                    else ""
+                    f" (in {f['field']})" if view["several_fields"] and f["fields"] in texts else ""
                 ),
                 f["label"],
                 count(f["rows"]),

@@ -1,12 +1,11 @@
 """How the demo is shown."""
 
-from typing import Any
-
+from tellword.base.plain import Json
 from tellword.report import audit, effect
 from tellword.report.terminal import Screen, line
 
 
-def terminal(summary: dict[str, Any]) -> Screen:
+def terminal(summary: Json) -> Screen:
     screen: Screen = []
     for name, view in (("audit", audit.terminal), ("effect", effect.terminal)):
         planted = summary[name]["warnings"][0]["message"]

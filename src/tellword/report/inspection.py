@@ -1,14 +1,13 @@
 """How a follow-up is shown."""
 
-from typing import Any
-
+from tellword.base.plain import Json
 from tellword.report.terminal import Screen, line, table
 from tellword.report.wording import amount, count, percent
 
-_WORDS = 15
+_WORDS, _FINDINGS = 15, 5
 
 
-def terminal(summary: dict[str, Any]) -> Screen:
+def terminal(summary: Json) -> Screen:
     screen: Screen = []
     if summary["classes"]:
         rows = [
@@ -31,7 +30,10 @@ def terminal(summary: dict[str, Any]) -> Screen:
                 ["class", ">rows", ">of the class", ">rate", ">base rate", ">r of its count"], rows
             ),
         ]
-    if told := summary["explanation"]:
+    for finding in summary["findings"][:_FINDINGS]:
+        about = f"{finding['title']} favours “{finding['label']}” and is {finding['verdict']}."
+        screen.append(line(f"{about} {finding['reason']} [{finding['id']}]"))
+    for told in summary["explanations"] or filter(None, [summary["explanation"]]):
         parts = [
             (w["word"], w["field"], amount(w["contribution"], 0.01, "+"))
             for w in told["words"][:_WORDS]

@@ -1,16 +1,14 @@
 """How a repair is shown."""
 
-from typing import Any
-
+from tellword.base.plain import Json
 from tellword.report import pages
 from tellword.report.terminal import Screen, line, table
 from tellword.report.wording import count, percent
 
-Summary = dict[str, Any]
 _IN_TERMINAL = 8
 
 
-def _view(summary: Summary) -> Summary:
+def _view(summary: Json) -> Json:
     first = summary["comparison"][0]
     where = "test" if summary["settings"]["test"] else "held-out"
     repaired = len(summary["repaired"])
@@ -26,15 +24,15 @@ def _view(summary: Summary) -> Summary:
     }
 
 
-def html(summary: Summary) -> str:
+def html(summary: Json) -> str:
     return pages.page("repair.html", **_view(summary))
 
 
-def markdown(summary: Summary) -> str:
+def markdown(summary: Json) -> str:
     return pages.render("repair.md", **_view(summary))
 
 
-def terminal(summary: Summary) -> Screen:
+def terminal(summary: Json) -> Screen:
     view = _view(summary)
     screen: Screen = [line(view["headline"], "bold")]
     if repaired := summary["repaired"]:

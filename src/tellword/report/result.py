@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.files import PathLike, write_text
-from tellword.base.plain import Json, known_fields, plain, public_fields
+from tellword.base.plain import Json, known_fields, public_fields
 from tellword.base.version import JSON_FORMAT, __version__
 
 T = TypeVar("T")
@@ -36,19 +36,12 @@ class Result:
 
     def to_dict(self) -> Json:
         """What the command prints with --json."""
-        return (
-            {"format": JSON_FORMAT, "command": self._command}
-            | public_fields(self)
-            | plain(self._summary())
-        )
-
-    def _summary(self) -> Json:
-        return {}
+        return {"format": JSON_FORMAT, "command": self._command} | public_fields(self)
 
     @classmethod
     def _from_dict(cls, saved: Json) -> Self:
         warnings = [Notice(**known_fields(Notice, warning)) for warning in saved["warnings"]]
-        return cls(**known_fields(cls, saved) | {"warnings": warnings})
+        return cls(**known_fields(cls, saved | {"warnings": warnings}))
 
     def _with_rows(self, rows: T | None) -> T:
         if rows is None:

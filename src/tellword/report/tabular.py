@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from tellword.base.plain import Json
 from tellword.report import pages
 from tellword.report.terminal import Screen, line, table
 
-Summary = dict[str, Any]
+Summary = Json
 
 
 @dataclass

@@ -3,23 +3,25 @@
 import numpy as np
 from scipy import special
 
-from tellword.stats.tally import Tally
 
-
-def log_p_values(tally: Tally, label: int, cues: np.ndarray, variance: np.ndarray) -> np.ndarray:
+def saddlepoint_log_p(
+    rows: np.ndarray,
+    in_class: np.ndarray,
+    with_cue: np.ndarray,
+    excess: np.ndarray,
+    variance: np.ndarray,
+) -> np.ndarray:
     """One-sided, by the saddlepoint method, with a continuity correction.
 
     The normal tail is far too thin for a rare cue or a rare class. This one follows the shape of
     each stratum's two-by-two table, with all counts scaled down until the excess has the
-    `variance` given, which is how clustering enters.
+    `variance` given, which is how clustering enters. The three counts have a row for each stratum,
+    and `with_cue` has a column for each cue.
     """
-    live = np.flatnonzero((tally.shares[:, label] > 0) & (tally.shares[:, label] < 1))
-    rows, in_class = tally.sizes[live, None] * 1.0, tally.table[live, label, None] * 1.0
-    with_cue = tally.by_stratum[live][:, cues].toarray()
-    null = _tables(rows, in_class, with_cue, np.zeros(len(cues)))
+    null = _tables(rows, in_class, with_cue, np.zeros(len(excess)))
     design = np.maximum(variance, 1e-12) / np.maximum(_variance(null), 1e-12)
-    excess = tally.excess(label)[cues] - np.maximum(design, 1) / 2
-    log_p = np.zeros(len(cues))
+    excess = excess - np.maximum(design, 1) / 2
+    log_p = np.zeros(len(excess))
     at = (variance > 1e-9) & (excess > 0.3 * np.sqrt(variance))
     with_cue, null, design = with_cue[:, at], null[:, :, at], design[at]
 

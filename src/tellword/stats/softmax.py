@@ -13,6 +13,17 @@ _TOLERANCE = 2e-5
 _ROUGH = 2e-4  # Close enough to compare penalties.
 
 
+Loss = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def log_loss(scores: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's loss, and its slope in each of the row's scores."""
+    log_p, rows = _log_softmax(scores), np.arange(len(y))
+    slopes = np.exp(log_p)
+    slopes[rows, y] -= 1
+    return -log_p[rows, y], slopes[:, -scores.shape[1] :]
+
+
 @dataclass
 class Softmax:
     """`weights` has a row for each feature and a last row of intercepts, all on the scaled
@@ -21,9 +32,10 @@ class Softmax:
     centre: np.ndarray
     scale: np.ndarray
     weights: np.ndarray
+    loss: Loss = log_loss
 
     @classmethod
-    def untrained(cls, blocks: Sequence[Block], classes: int) -> "Softmax":
+    def untrained(cls, blocks: Sequence[Block], classes: int, loss: Loss = log_loss) -> "Softmax":
         """Features are centred, and scaled part of the way to unit variance: a rare concept's
         deviation is too small to divide by."""
         centres, scales = [], []
@@ -33,7 +45,7 @@ class Softmax:
             centres.append(mean)
             scales.append(np.sqrt(deviation**2 + (0.5 * typical) ** 2))
         centre, scale = np.concatenate(centres), np.concatenate(scales)
-        return cls(centre, scale, np.zeros((len(centre) + 1, 1 if classes == 2 else classes)))
+        return cls(centre, scale, np.zeros((len(centre) + 1, 1 if classes == 2 else classes)), loss)
 
     def raw_weights(self) -> np.ndarray:
         """Weights on the features as they are, with a column for every class."""
@@ -53,20 +65,23 @@ class Softmax:
         row_weights: np.ndarray | None = None,
         tolerance: float = _TOLERANCE,
     ) -> "Softmax":
-        """Minimise the mean log loss + penalty/2 * |weights|², starting from these weights."""
+        """Minimise the mean loss + penalty/2 * |weights|², starting from these weights."""
         share = np.ones(len(y)) if row_weights is None else row_weights
         ridge = np.full((len(self.weights), 1), penalty)
         ridge[-1] = 0
         weights = _minimise(
             lambda w: self._scores(blocks, w),
             lambda residuals: self._gradient(blocks, residuals),
-            y,
+            lambda scores: self.loss(scores, y),
             share / share.sum(),
             ridge,
             self.weights.copy(),
             tolerance,
         )
-        return Softmax(self.centre, self.scale, weights)
+        return Softmax(self.centre, self.scale, weights, self.loss)
+
+    def total_loss(self, blocks: Sequence[Block], y: np.ndarray) -> float:
+        return float(self.loss(self._scores(blocks, self.weights), y)[0].sum())
 
     def _scores(self, blocks: Sequence[Block], weights: np.ndarray) -> np.ndarray:
         raw = weights[:-1] / self.scale[:, None]
@@ -94,7 +109,7 @@ def _log_softmax(scores: np.ndarray) -> np.ndarray:
 def _minimise(
     forward: Callable[[np.ndarray], np.ndarray],
     backward: Callable[[np.ndarray], np.ndarray],
-    y: np.ndarray,
+    loss_of: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]],
     share: np.ndarray,
     ridge: np.ndarray,
     weights: np.ndarray,
@@ -102,14 +117,11 @@ def _minimise(
 ) -> np.ndarray:
     """L-BFGS. Scores are linear in the weights, so the line search never touches the features,
     and a step costs one product each way."""
-    rows = np.arange(len(y))
 
     def evaluate(weights: np.ndarray, scores: np.ndarray) -> tuple[float, np.ndarray]:
-        log_p = _log_softmax(scores)
-        residuals = np.exp(log_p)
-        residuals[rows, y] -= 1
-        loss = (ridge * weights**2).sum() / 2 - (share * log_p[rows, y]).sum()
-        return float(loss), residuals[:, -scores.shape[1] :] * share[:, None]
+        losses, slopes = loss_of(scores)
+        loss = (ridge * weights**2).sum() / 2 + (share * losses).sum()
+        return float(loss), slopes * share[:, None]
 
     scores = forward(weights)
     loss, residuals = evaluate(weights, scores)
@@ -170,7 +182,7 @@ def choose_penalty(
         loss = 0.0
         for i, (train, train_y, test, test_y) in enumerate(splits):
             models[i] = models[i].fit(train, train_y, penalty, tolerance=_ROUGH)
-            loss -= models[i].log_probabilities(test)[np.arange(len(test_y)), test_y].sum()
+            loss += models[i].total_loss(test, test_y)
         if loss > best[0]:
             break
         best = (loss, penalty, models[0])

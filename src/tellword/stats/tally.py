@@ -1,90 +1,67 @@
-"""Counts of cues by class and stratum. They add up over batches, so tests are exact at any size."""
+"""The totals from which cues are tested. They add up over batches, so tests are exact at any size.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+Rows are compared only within a stratum, which is usually a band of lengths.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
 from functools import cached_property
-from operator import add
+from typing import Self
 
 import numpy as np
-from scipy import sparse
-
-from tellword.cues.base import STRATA, Cues, Strata
-from tellword.stats.matrices import indicator
-from tellword.text.corpus import Batch, Corpus
+from scipy import sparse, special
 
 
 @dataclass
-class Tally:
-    table: np.ndarray  # Strata by classes: all rows.
-    by_class: sparse.csr_array  # Classes by cues: rows with the cue.
-    by_stratum: sparse.csr_array  # Strata by cues: rows with the cue.
+class Totals(ABC):
+    """Each task has a subclass, whose further fields must also add up."""
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
-            self.table + other.table,
-            self.by_class + other.by_class,
-            self.by_stratum + other.by_stratum,
-        )
+    sizes: np.ndarray  # The rows of each stratum.
+    by_stratum: sparse.csr_array  # Strata by cues: the rows that have the cue.
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
     @cached_property
     def rows(self) -> np.ndarray:
-        return self.by_class.sum(axis=0)
+        """How many rows have each cue."""
+        return self.by_stratum.sum(axis=0)
 
     @cached_property
-    def sizes(self) -> np.ndarray:
-        return self.table.sum(axis=1)
-
-    @cached_property
-    def shares(self) -> np.ndarray:
-        """Each class's share of each stratum."""
-        return self.table / np.maximum(self.sizes, 1)[:, None]
-
-    @cached_property
-    def base_rates(self) -> np.ndarray:
-        return self.table.sum(axis=0) / max(1, self.table.sum())
-
-    @cached_property
-    def _spread(self) -> sparse.csr_array:
+    def spread(self) -> sparse.csr_array:
+        """Strata by cues: times the variance of the target, this is the variance of the excess."""
         spread = self.by_stratum.copy()
         sizes = np.repeat(self.sizes, np.diff(spread.indptr))
         spread.data = spread.data * (sizes - spread.data) / np.maximum(sizes - 1, 1)
         return spread
 
+    @property
+    @abstractmethod
+    def base_rates(self) -> np.ndarray:
+        """For each label, the share of all rows that agree with it."""
+
+    @abstractmethod
     def hits(self, label: int) -> np.ndarray:
-        return self.by_class[[label]].toarray()[0]
+        """How many of each cue's rows agree with the label."""
 
+    @abstractmethod
     def excess(self, label: int) -> np.ndarray:
-        """How many more of each cue's rows are in a class than their lengths would lead to."""
-        return self.hits(label) - self.shares[:, label] @ self.by_stratum
+        """How far each cue's rows lean to the label, beyond what their strata would lead to."""
 
+    @abstractmethod
     def variance(self, label: int) -> np.ndarray:
-        """The excess's variance if labels were shuffled within strata (Mantel and Haenszel)."""
-        share = self.shares[:, label]
-        return (share * (1 - share)) @ self._spread
+        """The variance of the excess, if independent targets were shuffled within strata."""
 
+    @abstractmethod
+    def residuals(
+        self, label: int, targets: np.ndarray, strata: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's part in the excess of a cue that it has, and its standard deviation."""
 
-def count(
-    present: sparse.csr_array, y: np.ndarray, strata: np.ndarray, classes: int, size: int = STRATA
-) -> Tally:
-    cells, cell_of_row = np.unique(strata * classes + y, return_inverse=True)
-    by_cell = (indicator(cell_of_row, len(cells)) @ present).astype(np.float64)
-    table = np.bincount(strata * classes + y, None, size * classes).reshape(size, classes)
-    by_class = indicator(cells % classes, classes) @ by_cell
-    return Tally(table, by_class, indicator(cells // classes, size) @ by_cell)
+    def log_p_values(self, label: int, cues: np.ndarray, variance: np.ndarray) -> np.ndarray:
+        """One-sided, given the `variance` of these cues. By default the excess is normal."""
+        return special.log_ndtr(-self.excess(label)[cues] / np.sqrt(np.maximum(variance, 1e-12)))
 
-
-def tallies(
-    what: str, families: Sequence[Cues], corpus: Corpus, strata_of: Strata, size: int = STRATA
-) -> list[Tally]:
-    """All in one pass over the rows."""
-    classes, totals = len(corpus.data.classes.names), list[Tally]()
-
-    def in_batch(batch: Batch) -> list[Tally]:
-        return [
-            count(cues.present(batch), batch.y, strata_of(cues, batch), classes, size)
-            for cues in families
-        ]
-
-    for parts in corpus.spread(what, in_batch) if families else ():
-        totals = list(map(add, totals, parts)) if totals else parts
-    return totals
+    def fewest_rows(self, log_p: float) -> np.ndarray:
+        """For each label, the rows without which no cue could have so small a p-value."""
+        return np.zeros(len(self.base_rates))

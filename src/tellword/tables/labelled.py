@@ -1,17 +1,18 @@
 """A labelled data set: its usable rows, classes and groups."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
+from tellword.stats.folds import codes
 from tellword.tables.grouping import Grouping, group_rows, text_keys
 from tellword.tables.labels import Classes, find_classes, is_unlabelled
 from tellword.tables.pages import Column
 from tellword.tables.reading import check_text_size
-from tellword.tables.rows import RowFilter
+from tellword.tables.rows import RowCounts, RowFilter
 from tellword.tables.table import Table
 from tellword.tables.values import is_blank, is_missing_number, numeric_share
 
@@ -25,18 +26,26 @@ class Labelled:
     bytes: np.ndarray  # Of each used row's texts.
     keys: dict[str, np.ndarray]
     rows: np.ndarray  # The row number in the table of each row that is used.
-    y: np.ndarray
-    classes: Classes
+    labels: dict[str, np.ndarray]  # For each label column, the class of each row that is used.
+    classes: dict[str, Classes]
     grouping: Grouping
-    accounting: dict[str, Any]
+    accounting: RowCounts
     notices: list[Notice]
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    @property
-    def class_sizes(self) -> np.ndarray:
-        return np.bincount(self.y, minlength=len(self.classes.names))
+    def subset(self, places: np.ndarray) -> "Labelled":
+        """Some of the rows that are used. `accounting` still tells of the whole table."""
+        clusters, units = (codes(c[places]) for c in (self.grouping.clusters, self.grouping.units))
+        return replace(
+            self,
+            bytes=self.bytes[places],
+            keys={field: keys[places] for field, keys in self.keys.items()},
+            rows=self.rows[places],
+            labels={column: y[places] for column, y in self.labels.items()},
+            grouping=replace(self.grouping, clusters=clusters, units=units),
+        )
 
     def column(self, name: str) -> pl.Series:
         return self.table[name].gather(self.rows)
@@ -47,9 +56,9 @@ class Labelled:
 
 
 def label_rows(
-    table: Table, fields: list[str], labels: dict[str, Classes | str], group: str | None
-) -> list[Labelled]:
-    """The same usable rows under each label column.
+    table: Table, fields: list[str], labels: Mapping[str, Classes | str], group: str | None
+) -> Labelled:
+    """The rows that have a text, and a usable value in every label column.
 
     `labels` gives each column the classes of the training set or, in the training set itself,
     the kind of label.
@@ -68,31 +77,20 @@ def label_rows(
     used = np.flatnonzero(rows.keep)
     grouping = group_rows(len(used), keys, rows.kept(table.column(group)) if group else None)
     notices = rows.notices() + notices
-    sets = []
+    y, classes = {}, {}
     for name, known in labels.items():
         values = rows.kept(table.column(name))
-        classes, found = find_classes(values, known) if isinstance(known, str) else (known, [])
-        y = classes.codes(values)
-        if isinstance(known, str):
-            found += grouping.notices + _rare_classes(y, classes)
-            if len(labels) > 1:
-                classes.names = [f"{name}={value}" for value in classes.names]
-        summary = rows.summary()
-        sets.append(
-            Labelled(
-                table,
-                texts,
-                sizes[used],
-                keys,
-                used,
-                y,
-                classes,
-                grouping,
-                summary,
-                notices + found,
-            )
+        classes[name], found = (
+            find_classes(values, known) if isinstance(known, str) else (known, [])
         )
-    return sets
+        y[name] = classes[name].codes(values)
+        if isinstance(known, str):
+            notices += found + grouping.notices + _rare_classes(y[name], classes[name])
+            if len(labels) > 1:
+                classes[name].names = [f"{name}={value}" for value in classes[name].names]
+    return Labelled(
+        table, texts, sizes[used], keys, used, y, classes, grouping, rows.summary(), notices
+    )
 
 
 def _drop_unusable(rows: RowFilter, labels: pl.Series, known: Classes | str) -> list[Notice]:

@@ -1,6 +1,6 @@
 """A labelled data set as batches of tokens. Statistics are sums over these batches."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -17,7 +17,7 @@ from tellword.stats.folds import scramble
 from tellword.tables.labelled import Labelled
 from tellword.tables.pages import Column
 from tellword.text.interning import finder
-from tellword.text.tokens import Tokeniser, Tokens, batch_edges
+from tellword.text.tokens import Tokeniser, Tokens, batch_edges, tokenise
 
 R = TypeVar("R")
 
@@ -48,14 +48,14 @@ class Cells(Mapping[str, pl.Series]):
 @dataclass
 class Batch:
     rows: np.ndarray  # Places among the rows that are used, in rising order.
-    y: np.ndarray
+    labels: dict[str, np.ndarray]
     texts: Mapping[str, pl.Series]
     tokens: dict[str, Tokens]
     meta: Mapping[str, pl.Series]
     memo: dict[Any, Any] = field(default_factory=dict)  # For work that several cues share.
 
     def __len__(self) -> int:
-        return len(self.y)
+        return len(self.rows)
 
 
 @dataclass
@@ -90,7 +90,8 @@ class Corpus:
                 tokens = {name: Tokens.joined([part[name] for part in parts]) for name in parts[0]}
                 in_table = self.data.rows[places]
                 texts, meta = Cells(self.data.texts, in_table), Cells(self.meta, in_table)
-                yield Batch(places, self.data.y[places], texts, tokens, meta)
+                labels = {column: y[places] for column, y in self.data.labels.items()}
+                yield Batch(places, labels, texts, tokens, meta)
                 parts, first, share = [], high, 0.0
 
     def map(self, function: Callable[[Batch], R], rows: np.ndarray | None = None) -> Iterator[R]:
@@ -122,9 +123,38 @@ class Corpus:
                 parts.append(whole if len(at) == whole.shape[0] else whole[at - start])
         return sparse.vstack(parts, format="csr")
 
-    def relabelled(self, data: Labelled) -> "Corpus":
-        """The same rows and tokens under another label column."""
-        return replace(self, data=data)
+    def subset(self, rows: np.ndarray) -> "Corpus":
+        """Some rows, in rising order, as a corpus of their own with the same vocabulary."""
+        shelf, shards, edges = Shelf(), [], [0]
+        frequency = np.zeros(len(self.vocabulary), np.int64)
+        rows_with = {name: frequency.copy() for name in self.fields}
+        for batch in self.batches(rows):
+            for name, tokens in batch.tokens.items():
+                rows_with[name] += np.bincount(tokens.counts.indices, None, len(frequency))
+                frequency += np.bincount(tokens.ids, None, len(frequency))
+            shards.append(shelf.put(batch.tokens, _bytes(batch.tokens.values())))
+            edges.append(edges[-1] + len(batch))
+        return replace(
+            self,
+            data=self.data.subset(rows),
+            edges=np.array(edges),
+            shards=shards,
+            sizes={name: sizes[rows] for name, sizes in self.sizes.items()},
+            rows_with=rows_with,
+            frequency=frequency,
+        )
+
+
+def _bytes(parts: Iterable[Tokens]) -> int:
+    return sum(12 * len(tokens.ids) for tokens in parts)
+
+
+def batch_of(columns: Mapping[str, pl.Series], tokeniser: Tokeniser) -> tuple[pl.Series, Batch]:
+    """Rows with no labels that belong to no corpus, and the vocabulary of their tokens."""
+    cells = {name: column.fill_null("") for name, column in columns.items()}
+    vocabulary, tokens = tokenise(list(cells.values()), tokeniser)
+    rows = np.arange(len(tokens[0].lengths))
+    return vocabulary, Batch(rows, {}, cells, dict(zip(cells, tokens, strict=True)), cells)
 
 
 def build_corpora(
@@ -145,7 +175,7 @@ def build_corpora(
     known = [pl.Series([], dtype=pl.String)]
     for done, parts in enumerate(spread(cut, texts)):
         step("Counting words", done, sum(map(len, ranges)))
-        stored.append(shelf.put(parts, sum(12 * len(tokens.ids) for _, tokens in parts.values())))
+        stored.append(shelf.put(parts, _bytes(tokens for _, tokens in parts.values())))
         known += [words for words, _ in parts.values()]
         if sum(map(len, known)) > 2 * len(known[0]) + 1_000_000:
             known = [pl.concat(known).unique() + ""]

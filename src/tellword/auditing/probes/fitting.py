@@ -2,32 +2,70 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 from scipy import sparse
 
 from tellword.auditing.probes.features import mean_vector_blocks
 from tellword.auditing.probes.paper import train_as_paper
+from tellword.auditing.probes.weights import BlockShare, Weight, block_shares, largest_weights
 from tellword.base.errors import TellwordError
 from tellword.base.threads import thread_map
 from tellword.cues.base import Context
 from tellword.stats.blocks import Block
 from tellword.stats.folds import assign_folds
 from tellword.stats.matrices import indicator
+from tellword.stats.scores import accuracy_interval
 from tellword.stats.softmax import Softmax, choose_penalty
+from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 1_500
 _MOST_ROWS = 50_000
 _MOST_CELLS = 1_200_000  # Rows times classes.
-_WEIGHTS_SHOWN = 8
+
+
+class ClassScore(TypedDict):
+    rows: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+
+
+class Scores(TypedDict):
+    accuracy: float
+    macro_f1: float
+    interval: list[float]
+    majority: float
+    stratified: float
+    rows: int
+    classes: dict[str, ClassScore]
+
+
+class Recipe(TypedDict):
+    """How a probe was trained."""
+
+    penalty: float
+    tuned: NotRequired[dict[str, float]]
+
+
+class Probe(Scores, Recipe):
+    fields: list[str]
+    label: str
+    metadata: bool
+    scored_on: str
+    trained_rows: int
+    # Only the probe that reads all the text has these.
+    blocks: NotRequired[list[BlockShare]]
+    weights: NotRequired[dict[str, list[Weight]]]
+    scaled_weights: NotRequired[dict[str, list[Weight]]]
 
 
 @dataclass
 class Sample:
-    """Features of some rows of a corpus."""
+    """The features of some rows, their targets, and the units that must share a fold."""
 
     blocks: list[Block]
     y: np.ndarray
@@ -41,18 +79,19 @@ class Sample:
         return Sample([b for b in self.blocks if set(b.fields) <= set(fields)], self.y, self.units)
 
 
-def probe_rows(corpus: Corpus, seed: int) -> np.ndarray:
-    classes = len(corpus.data.classes.names)
-    return corpus.sample(min(_MOST_ROWS, max(10_000, _MOST_CELLS // classes)), seed)
+def probe_rows(corpus: Corpus, task: Task, seed: int) -> np.ndarray:
+    return corpus.sample(min(_MOST_ROWS, max(10_000, _MOST_CELLS // len(task.names))), seed)
 
 
-def featurise(corpus: Corpus, codes: sparse.csr_array, context: Context, seed: int) -> Sample:
-    rows, data = probe_rows(corpus, seed), corpus.data
+def featurise(
+    corpus: Corpus, task: Task, codes: sparse.csr_array, context: Context, seed: int
+) -> Sample:
+    rows, data = probe_rows(corpus, task, seed), corpus.data
     blocks = mean_vector_blocks({f: corpus.counts(f, rows) for f in corpus.fields}, codes)
     for column, levels in context.meta.items():
         values = levels.apply(data.table[column].gather(data.rows[rows]))
         blocks.append(Block(column, (column,), indicator(values, len(levels.names) + 1).T.tocsr()))
-    return Sample(blocks, data.y[rows], data.grouping.units[rows])
+    return Sample(blocks, task.targets(data)[rows], data.grouping.units[rows])
 
 
 def held_out_folds(sample: Sample, seed: int, enough: int = _ENOUGH_HELD_OUT) -> list[np.ndarray]:
@@ -63,22 +102,22 @@ def held_out_folds(sample: Sample, seed: int, enough: int = _ENOUGH_HELD_OUT) ->
 
 
 def train_probe(
-    sample: Sample, classes: int, seed: int, row_weights: np.ndarray | None = None
-) -> tuple[Softmax, dict[str, Any]]:
+    sample: Sample, task: Task, seed: int, row_weights: np.ndarray | None = None
+) -> tuple[Softmax, Recipe]:
     """The penalty is chosen on rows held out from `sample` itself."""
-    start = Softmax.untrained(sample.blocks, classes)
+    start = Softmax.untrained(sample.blocks, len(task.names), task.loss)
     penalty, warm = choose_penalty(start, sample.blocks, sample.y, held_out_folds(sample, seed))
     return warm.fit(sample.blocks, sample.y, penalty, row_weights), {"penalty": penalty}
 
 
-def _train_as_paper(sample: Sample, classes: int, seed: int) -> tuple[Softmax, dict[str, Any]]:
+def _train_as_paper(sample: Sample, task: Task, seed: int) -> tuple[Softmax, Recipe]:
     if not (held := held_out_folds(sample, seed)):
         raise TellwordError("--probe paper needs more groups of rows, to hold some out.")
-    model, tuned = train_as_paper(sample.blocks, sample.y, classes, held[0], seed)
+    model, tuned = train_as_paper(sample.blocks, sample.y, len(task.names), held[0], seed)
     return model, {"penalty": 0.0, "tuned": tuned}
 
 
-RECIPES: dict[str, Callable[[Sample, int, int], tuple[Softmax, dict[str, Any]]]] = {
+RECIPES: dict[str, Callable[[Sample, Task, int], tuple[Softmax, Recipe]]] = {
     "default": train_probe,
     "paper": _train_as_paper,
 }
@@ -86,61 +125,59 @@ RECIPES: dict[str, Callable[[Sample, int, int], tuple[Softmax, dict[str, Any]]]]
 
 def run_probes(
     context: Context,
+    task: Task,
     test: Corpus | None,
     seed: int,
     recipe: str = "default",
     each_alone: bool = True,
-) -> tuple[list[dict[str, Any]], Softmax]:
+) -> tuple[list[Probe], Softmax]:
     """The probes' scores, and the model that reads all the text fields."""
-    corpus, names = context.corpus, context.corpus.data.classes.names
-    codes = context.space.probe_codes(context.space_rows)
+    corpus, codes = context.corpus, context.space.probe_codes(context.space_rows)
     train, *tests = thread_map(
-        lambda c: featurise(c, codes, context, seed), [corpus, test] if test else [corpus]
+        lambda c: featurise(c, task, codes, context, seed), [corpus, test] if test else [corpus]
     )
-    fields = corpus.fields
+    fields, fit = corpus.fields, RECIPES[recipe]
     views = [fields, *([f] for f in fields if len(fields) > 1 and each_alone)]
     views += [list(context.meta)] if context.meta else []
+    sizes = np.bincount(task.targets(corpus.data), minlength=len(task.names))
 
-    def one(view: list[str]) -> tuple[dict[str, Any], Softmax]:
+    def one(view: list[str]) -> tuple[Probe, Softmax]:
         sample = train.only(view)
         splits = [(sample, held.only(view)) for held in tests] or [
             (sample.take(~out), sample.take(out)) for out in held_out_folds(sample, seed + 1)
         ]
-        fits = [RECIPES[recipe](fitted, len(names), seed) for fitted, _ in splits]
+        fits = [fit(fitted, task, seed) for fitted, _ in splits]
         guesses = [
-            m.log_probabilities(s[1].blocks).argmax(1)
-            for (m, _), s in zip(fits, splits, strict=True)
+            model.log_probabilities(held.blocks).argmax(1)
+            for (model, _), (_, held) in zip(fits, splits, strict=True)
         ]
         y, units = (np.concatenate([getattr(s[1], a) for s in splits]) for a in ("y", "units"))
-        summary = {
+        model, how = fits[0]
+        probe: Probe = {
             "fields": view,
-            **score(y, np.concatenate(guesses), units, corpus.data.class_sizes, names),
+            **score(y, np.concatenate(guesses), units, sizes, task.names),
             "metadata": view[0] in context.meta,
             "scored_on": "test" if tests else "held-out",
             "trained_rows": len(splits[0][0].y),
-            **fits[0][1],
+            **how,
+            "label": task.column,
         }
         if view is fields:
-            summary |= _weights(fits[0][0], splits[0][0], context)
-        return summary, fits[0][0]
+            names, raw = [block.name for block in sample.blocks], model.raw_weights()
+            scaled = raw * model.scale[:, None]
+            probe["blocks"] = block_shares(raw, scaled, names)
+            probe["weights"] = largest_weights(raw, names, task.names, context)
+            probe["scaled_weights"] = largest_weights(scaled, names, task.names, context)
+        return probe, model
 
     results = list(thread_map(one, views))
-    return [summary for summary, _ in results], results[0][1]
-
-
-def accuracy_interval(right: np.ndarray, units: np.ndarray) -> list[float]:
-    """Wilson's 95% interval, on the number of independent rows that the clusters are worth."""
-    rate = right.mean()
-    clustered = (np.bincount(units, right - rate) ** 2).sum()
-    rows = len(right) / max(1.0, clustered / max(((right - rate) ** 2).sum(), 1e-12))
-    pull = 1.96**2 / rows
-    half = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    return [float(np.clip((rate + pull / 2 + sign * half) / (1 + pull), 0, 1)) for sign in (-1, 1)]
+    return [probe for probe, _ in results], results[0][1]
 
 
 def score(
     y: np.ndarray, guess: np.ndarray, units: np.ndarray, sizes: np.ndarray, names: list[str]
-) -> dict[str, Any]:
+) -> Scores:
+    """`sizes` are those of the classes in training, from which the plain baselines guess."""
     right = guess == y
     support, guessed, hits = (np.bincount(v, None, len(names)) for v in (y, guess, y[right]))
     f1 = 2 * hits / np.maximum(support + guessed, 1)
@@ -161,42 +198,3 @@ def score(
             for c, name in enumerate(names)
         },
     }
-
-
-def _weights(model: Softmax, sample: Sample, context: Context) -> dict[str, Any]:
-    """The paper's table from raw weights, and the same for weights times their feature's spread."""
-    space, corpus = context.space, context.corpus
-    in_data = np.zeros(len(space.words), bool)
-    seen = sum(corpus.rows_with.values()) > 0
-    in_data[context.space_rows[seen & (context.space_rows >= 0)]] = True
-    raw = model.raw_weights()
-    scaled = raw * model.scale[:, None]
-
-    def table(weights: np.ndarray) -> dict[str, list[dict[str, Any]]]:
-        return {
-            name: [
-                {
-                    "dim": row % space.dims,
-                    "block": sample.blocks[row // space.dims].name,
-                    "weight": float(column[row] / column.max()),
-                    "words": space.top_words(row % space.dims, 6, in_data)
-                    if space.readable
-                    else [],
-                }
-                for row in np.argsort(-column, kind="stable")[:_WEIGHTS_SHOWN].tolist()
-                if column[row] > 0
-            ]
-            for name, column in zip(corpus.data.classes.names, weights.T, strict=True)
-        }
-
-    def shares(weights: np.ndarray) -> list[float]:
-        sums = np.abs(weights).reshape(len(sample.blocks), -1).sum(axis=1)
-        return list((sums / max(sums.sum(), 1e-300)).tolist())
-
-    blocks = [
-        {"name": block.name, "share": share, "scaled_share": scaled_share}
-        for block, share, scaled_share in zip(
-            sample.blocks, shares(raw), shares(scaled), strict=True
-        )
-    ]
-    return {"blocks": blocks, "weights": table(raw), "scaled_weights": table(scaled)}

@@ -1,7 +1,6 @@
 """The paper's own way to train the probe: Adam with no penalty, tuned by Optuna's TPE."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from scipy import sparse, special
@@ -18,7 +17,7 @@ _PATIENCE, _CUTS = 3, 2  # Epochs without a gain before the rate is cut, and cut
 
 def train_as_paper(
     blocks: Sequence[Block], y: np.ndarray, classes: int, is_held: np.ndarray, seed: int
-) -> tuple[Softmax, dict[str, Any]]:
+) -> tuple[Softmax, dict[str, float]]:
     """The best trial's model on the `is_held` rows, and its settings."""
     optuna = require("optuna", "train", "--probe paper")
     optuna.logging.set_verbosity(optuna.logging.ERROR)

@@ -1,0 +1,91 @@
+"""The file of findings that a user has accepted. See docs/verdicts.md."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from tellword.auditing.findings import Finding
+from tellword.auditing.merging import SAMPLE_ROWS
+from tellword.auditing.study import Study
+from tellword.base.errors import TellwordError
+from tellword.base.files import PathLike, write_text
+from tellword.cues.base import Cue
+from tellword.cues.selection import Selection
+
+FORMAT = 1
+OVERLAP = "train-test-overlap"
+_SAME_ROWS = 0.8  # The correlation from which two cues are one.
+
+
+@dataclass
+class Accepted:
+    ids: set[str] = field(default_factory=set)
+    cues: list[tuple[str, Cue]] = field(default_factory=list)  # Each with the label it favoured.
+    overlap_rows: int = 0
+
+    def among(self, study: Study) -> set[str]:
+        """The ids of today's findings that are accepted.
+
+        When the data changes, the same theme can come under a neighbouring concept, and so under
+        another id. So a finding is also accepted if an accepted cue picks nearly the same rows.
+        """
+        corpus = study.corpus
+        others = [finding for finding in study.findings if finding.id not in self.ids]
+        known = {finding.id for finding in study.findings} & self.ids
+        columns = {*corpus.fields, *corpus.meta}
+        saved = [(label, cue) for label, cue in self.cues if set(cue.fields) <= columns]
+        if not saved or not others:
+            return known
+        rows = corpus.sample(SAMPLE_ROWS)
+        today = [(finding.label, study.evidence[finding.id].cue) for finding in others]
+        new, old = (
+            Selection.of([cue for _, cue in side], corpus.vocabulary).present(corpus, rows)
+            for side in (today, saved)
+        )
+        a, b = new.mean(axis=0)[:, None], old.mean(axis=0)
+        covariance = (new.T @ old).toarray() / len(rows) - a * b
+        is_same = covariance > _SAME_ROWS * np.sqrt(a * (1 - a) * b * (1 - b)) + 1e-9
+        return known | {
+            finding.id
+            for finding, row in zip(others, is_same, strict=True)
+            for label, cue in (saved[place] for place in np.flatnonzero(row))
+            if label == finding.label and list(cue.fields) == finding.fields
+        }
+
+
+def read_accepted(path: PathLike | None) -> Accepted:
+    if path is None:
+        return Accepted()
+    try:
+        saved = json.loads(Path(path).read_bytes())
+        if saved["format"] > FORMAT:
+            raise ValueError("it is from a later Tellword")
+        entries = saved["accepted"]
+        return Accepted(
+            {name for entry in entries for name in [entry["id"], *entry.get("merged", [])]},
+            [
+                (entry["label"], Cue.from_dict(entry["cue"]))
+                for entry in entries
+                if entry.get("cue")
+            ],
+            int(saved.get(OVERLAP, 0)),
+        )
+    except (OSError, ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
+        raise TellwordError(
+            f"Could not read accepted findings from {path} ({error}). "
+            "Write such a file with --save-accepted."
+        ) from error
+
+
+def write_accepted(path: PathLike, findings: Sequence[Finding], overlap: int) -> None:
+    """One finding a line, so that the file can be reviewed and pruned like code."""
+    keys = ("id", "verdict", "label", "title", "merged", "cue")
+    entries = (
+        json.dumps({key: entry[key] for key in keys}, ensure_ascii=False)
+        for entry in (finding.to_dict() for finding in findings)
+    )
+    head = f'{{"format": {FORMAT}, "{OVERLAP}": {overlap}, "accepted": [\n'
+    write_text(path, head + ",\n".join(entries) + "\n]}\n")

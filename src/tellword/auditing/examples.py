@@ -1,0 +1,98 @@
+"""Example rows for findings, and short stretches of them with the cue marked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tellword.auditing.discovery import Association, selection_of
+from tellword.auditing.findings import Excerpt, Finding, MarkedText
+from tellword.cues.base import Cue
+from tellword.stats.folds import scramble
+from tellword.tasks.base import Task
+from tellword.text.corpus import Batch, Corpus
+from tellword.text.spans import cut_texts, window
+
+EXAMPLES = 5
+FINDINGS_WITH_EXCERPTS = 150
+_EXCERPTS_EACH = 3
+_LIKELY_ROWS = 3_000
+
+
+def example_rows(
+    associations: list[Association], shown: list[np.ndarray], corpus: Corpus, task: Task
+) -> list[np.ndarray]:
+    """Rows that agree with each cue and hold one of its `shown` words, ordered by hash."""
+    found = [np.zeros(0, int)] * len(associations)
+    # The rows that come first by hash are enough for most cues, so few need the larger samples.
+    for size in (_LIKELY_ROWS, _LIKELY_ROWS * 30, len(corpus.data)):
+        short = [
+            i for i, rows in enumerate(found) if len(rows) < min(EXAMPLES, associations[i].hits)
+        ]
+        if not short:
+            break
+        again = [associations[i] for i in short], [shown[i] for i in short]
+        for i, rows in zip(short, _first_rows(*again, corpus, task, size), strict=True):
+            found[i] = rows
+        if size >= len(corpus.data):
+            break
+    return found
+
+
+def _first_rows(
+    associations: list[Association], shown: list[np.ndarray], corpus: Corpus, task: Task, size: int
+) -> list[np.ndarray]:
+    selection = selection_of(associations).with_words(shown)
+    labels = np.array([each.label for each in associations])
+
+    def first(rows: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        order = np.lexsort((scramble(rows), owners))
+        rows, owners = rows[order], owners[order]
+        keep = np.arange(len(rows)) - np.searchsorted(owners, owners) < EXAMPLES
+        return rows[keep], owners[keep]
+
+    def in_batch(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+        rows, owners = selection.in_batch(batch).tocoo().coords
+        agrees = task.agrees(task.targets(batch)[rows], labels[owners])
+        return first(batch.rows[rows[agrees]], owners[agrees])
+
+    parts = corpus.map(in_batch, corpus.sample(size))
+    rows, owners = first(*map(np.concatenate, zip(*parts, strict=True)))
+    return np.split(rows, np.searchsorted(owners, np.arange(1, len(associations))))
+
+
+def with_example_ids(findings: list[Finding], corpus: Corpus, column: str) -> list[Finding]:
+    keys = iter(corpus.data.table[column].gather([row for f in findings for row in f.examples]))
+    return [replace(f, example_ids=[next(keys) for _ in f.examples]) for f in findings]
+
+
+def with_excerpts(findings: list[Finding], corpus: Corpus) -> list[Finding]:
+    """Only the first findings get excerpts, which keeps the page small."""
+    first, rest = findings[:FINDINGS_WITH_EXCERPTS], findings[FINDINGS_WITH_EXCERPTS:]
+    wanted = [(f.cue, f.words, row) for f in first if f.cue for row in f.examples[:_EXCERPTS_EACH]]
+    made = iter(_excerpts(wanted, corpus))
+    return [
+        replace(f, excerpts=[next(made) for _ in f.examples[:_EXCERPTS_EACH]]) for f in first
+    ] + rest
+
+
+def _excerpts(wanted: Sequence[tuple[Cue, list[str], int]], corpus: Corpus) -> list[Excerpt]:
+    """Each is given by its cue, the cue's shown words and a row number."""
+    data = corpus.data
+    places = np.searchsorted(data.rows, [row for _, _, row in wanted]).astype(int)
+    cells = {field: data.text(field, places) for field in corpus.fields}
+    shown = [
+        list(dict.fromkeys([*corpus.fields[:3], *(f for f in cue.fields if f in data.texts)]))
+        for cue, _, _ in wanted
+    ]
+    texts = [cells[field][number] for number, fields in enumerate(shown) for field in fields]
+    supply, excerpts = iter(cut_texts(texts, corpus.tokeniser)), []
+    for (cue, words, row), fields in zip(wanted, shown, strict=True):
+        cut = {field: next(supply) for field in fields}
+        marked = [
+            cue.marked(cut, field, words) if field in cue.fields else cut[field].mark_words(())
+            for field in fields
+        ]
+        parts = [MarkedText(field=f, parts=window(*m)) for f, m in zip(fields, marked, strict=True)]
+        excerpts.append(Excerpt(row=row, texts=parts))
+    return excerpts

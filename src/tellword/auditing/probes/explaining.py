@@ -1,0 +1,74 @@
+"""Why the probe predicts what it does for one row."""
+
+from itertools import permutations
+from typing import TypedDict
+
+import numpy as np
+
+from tellword.auditing.probes.features import mean_vector_blocks, word_shares
+from tellword.auditing.study import Study
+from tellword.base.errors import TellwordError
+from tellword.stats.softmax import Softmax
+
+
+class Contribution(TypedDict):
+    field: str
+    word: str
+    contribution: float
+
+
+class Explanation(TypedDict):
+    row: int
+    label: str
+    predicted: str
+    probability: float
+    score: float
+    intercept: float
+    words: list[Contribution]
+
+
+def explain_row(study: Study, model: Softmax, row: int) -> Explanation:
+    """Each word's part in the probe's score for its predicted class, against the mean class.
+
+    The parts and `intercept` add up to that score. A product u*v is split evenly between its
+    fields.
+    """
+    corpus, data = study.corpus, study.corpus.data
+    at = np.flatnonzero(data.rows == row)
+    if not len(at):
+        raise TellwordError(f"Row {row} was left out, or is not in 0 to {len(data.table) - 1}.")
+    codes = study.context.space.probe_codes(study.context.space_rows)
+    blocks = mean_vector_blocks({field: corpus.counts(field, at) for field in corpus.fields}, codes)
+    log_p = model.log_probabilities(blocks)[0]
+    raw = model.raw_weights()
+    parts = np.split(raw[:, log_p.argmax()] - raw.mean(axis=1), len(blocks))
+    weights: dict[tuple[str, ...], list[np.ndarray]] = {}
+    for block, part in zip(blocks, parts, strict=True):
+        weights.setdefault(block.fields, []).append(part)
+    shares = {
+        field: word_shares(corpus.counts(field, at), np.diff(codes.indptr) > 0)
+        for field in corpus.fields
+    }
+    means = {field: (share @ codes).toarray()[0] for field, share in shares.items()}
+    slopes = {field: weights[field,][0] for field in corpus.fields}
+    for a, b in permutations(corpus.fields, 2):
+        difference, product = weights.get((a, b)) or weights[b, a]
+        slopes[a] = slopes[a] + difference * np.sign(means[a] - means[b]) + product * means[b] / 2
+    words: list[Contribution] = [
+        {"field": field, "word": corpus.vocabulary[int(word)], "contribution": float(value)}
+        for field, share in shares.items()
+        for word, value in zip(
+            share.indices, share.data * (codes[share.indices] @ slopes[field]), strict=True
+        )
+    ]
+    words.sort(key=lambda entry: -abs(entry["contribution"]))
+    score = float(log_p.max() - log_p.mean())
+    return {
+        "row": row,
+        "label": study.task.names[study.targets[at[0]]],
+        "predicted": study.task.names[int(log_p.argmax())],
+        "probability": float(np.exp(log_p.max())),
+        "score": score,
+        "intercept": float(model.raw_intercepts()[log_p.argmax()] - model.raw_intercepts().mean()),
+        "words": words,
+    }

@@ -1,0 +1,54 @@
+"""A probe's largest weights, which is how Bourgeade et al. (2021) rank concepts."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from tellword.cues.base import Context
+
+_WEIGHTS_SHOWN = 8
+
+
+class Weight(TypedDict):
+    dim: int
+    block: str
+    weight: float  # As a share of the class's largest.
+    words: list[str]
+
+
+class BlockShare(TypedDict):
+    name: str
+    share: float
+    scaled_share: float
+
+
+def largest_weights(
+    weights: np.ndarray, blocks: list[str], classes: list[str], context: Context
+) -> dict[str, list[Weight]]:
+    """`weights` has a row for each dimension of each block, and a column for each class."""
+    space, rows = context.space, context.space_rows
+    in_data = np.zeros(len(space.words), bool)
+    in_data[rows[(context.corpus.frequency > 0) & (rows >= 0)]] = True
+    return {
+        name: [
+            Weight(
+                dim=row % space.dims,
+                block=blocks[row // space.dims],
+                weight=float(column[row] / column.max()),
+                words=space.top_words(row % space.dims, 6, in_data) if space.readable else [],
+            )
+            for row in np.argsort(-column, kind="stable")[:_WEIGHTS_SHOWN].tolist()
+            if column[row] > 0
+        ]
+        for name, column in zip(classes, weights.T, strict=True)
+    }
+
+
+def block_shares(raw: np.ndarray, scaled: np.ndarray, blocks: list[str]) -> list[BlockShare]:
+    """Each block's share of the raw weights, and of the weights times their feature's spread."""
+    sums = (np.abs(weights).reshape(len(blocks), -1).sum(axis=1) for weights in (raw, scaled))
+    shares = ((part / max(part.sum(), 1e-300)).tolist() for part in sums)
+    return [
+        BlockShare(name=name, share=share, scaled_share=scaled_share)
+        for name, share, scaled_share in zip(blocks, *shares, strict=True)
+    ]

@@ -1,0 +1,176 @@
+"""From what the user gave to tokenised rows, their tasks and their space."""
+
+import os
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tellword.base.errors import Notice, TellwordError, check_choice
+from tellword.base.plain import Json
+from tellword.base.progress import step
+from tellword.base.threads import thread_map
+from tellword.concepts import choosing
+from tellword.cues.base import Context
+from tellword.cues.negation import NEGATIONS
+from tellword.options.auditing import StudyOptions
+from tellword.options.declaring import as_list, comma_list, ignored
+from tellword.tables import guess
+from tellword.tables.labelled import Labelled, label_rows
+from tellword.tables.levels import find_levels
+from tellword.tables.reading import read_table
+from tellword.tables.rows import check_distinct
+from tellword.tables.table import Table
+from tellword.tasks.base import Task
+from tellword.tasks.classes import ClassTask
+from tellword.text.corpus import Corpus, build_corpora
+
+_FEWEST_ROWS = 10
+_MOST_FIELDS = 6
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that the options name or leave to be guessed, as the table spells them."""
+
+    text: list[str]
+    label: list[str]
+    meta: list[str]
+    about: list[str]
+    group: str | None
+    id: str | None
+
+
+@dataclass(frozen=True)
+class AuditData:
+    context: Context
+    test: Corpus | None
+    tasks: list[Task]  # One for each label column.
+    columns: Columns
+    coverage: float
+    notices: list[Notice]
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.context.corpus
+
+    def subset(self, rows: np.ndarray) -> "AuditData":
+        """Some rows, in rising order, with no test set."""
+        context = replace(self.context, corpus=self.corpus.subset(rows))
+        return replace(self, context=context, test=None)
+
+
+def read_data(options: StudyOptions, keep_values: bool = False) -> AuditData:
+    """`keep_values` keeps the cells' own types, for a command that writes the rows back."""
+    space, lang = choosing.space_and_language(options.space, options.lang)
+    step("Reading")
+    wanted = [*as_list(options.text), *as_list(options.label)]
+    sources = [options.data] if options.test is None else [options.data, options.test]
+    tables = list(thread_map(lambda d: read_table(d, wanted, options.read, keep_values), sources))
+    columns = _columns(tables, options)
+    sets = _labelled(tables, columns, options.label_kind)
+    tokeniser = choosing.tokeniser_for(space, lang)
+    corpus, *held = build_corpora(sets, tokeniser, columns.meta)
+    if not corpus.frequency.any():
+        raise TellwordError("The texts hold no words. Check --text.")
+    unused = _unused(options, columns, tables, builds_space=space is None)
+    if space is None:
+        from tellword.concepts.adapted import adapted_space
+
+        frequency = sum((c.frequency for c in held), corpus.frequency)
+        space = adapted_space(corpus.vocabulary, frequency, lang, tokeniser, options.encoder)
+    rows = space.lookup(corpus.vocabulary)
+    share, notices = choosing.coverage(space, corpus.vocabulary, corpus.frequency, rows)
+    if lang not in NEGATIONS:
+        message = f"There is no list of negations for {lang!r}, so negation is not tested."
+        notices.append(Notice("no-negation-list", message))
+    meta = {column: find_levels(corpus.data.column(column)) for column in columns.meta}
+    return AuditData(
+        Context(corpus, space, rows, lang, meta),
+        held[0] if held else None,
+        [ClassTask(column, classes.names) for column, classes in corpus.data.classes.items()],
+        columns,
+        share,
+        [*notices, *(notice for each in sets for notice in each.notices), *unused],
+    )
+
+
+def _columns(tables: list[Table], options: StudyOptions) -> Columns:
+    table = tables[0]
+    meta, label, group, key = (
+        [table.column(name) for name in as_list(names or None)]
+        for names in (options.meta, options.label, options.group, options.id)
+    )
+    others = [*meta, *group, *key, *as_list(options.predictions)]
+    text = guess.text_columns(table, as_list(options.text), [*label, *others])
+    label = label or [guess.label_column(table, [*text, *others])]
+    about = [table.column(name) for name in as_list(options.about)]
+    check_distinct({"text": text, "label": label, "meta": meta})
+    check_distinct({"label": label, "group": group})
+    for name in about:
+        check_choice("about", name, text)
+    if len(text) > _MOST_FIELDS:
+        raise TellwordError(f"An audit takes at most {_MOST_FIELDS} --text columns. Join some.")
+    if options.predictions:
+        tables[-1].column(options.predictions)
+    return Columns(text, label, meta, about, next(iter(group), None), next(iter(key), None))
+
+
+def _labelled(tables: list[Table], columns: Columns, label_kind: str) -> list[Labelled]:
+    """The training set, and the test set if there is one."""
+    table, *held = tables
+    train = label_rows(table, columns.text, dict.fromkeys(columns.label, label_kind), columns.group)
+    units = train.grouping.units.max() + 1
+    if len(train) < _FEWEST_ROWS or units < 2:
+        raise TellwordError(
+            f"{table.name} has {len(train):,} usable rows in {units:,} groups of related or "
+            f"identical rows. An audit needs at least {_FEWEST_ROWS} rows and 2 groups."
+        )
+    if not held:
+        return [train]
+    if not held[0].files:
+        held[0].name = "the test frame"
+    group = columns.group if columns.group and held[0].has(columns.group) else None
+    return [train, label_rows(held[0], columns.text, train.classes, group)]
+
+
+def _unused(
+    options: StudyOptions, columns: Columns, tables: list[Table], builds_space: bool
+) -> list[Notice]:
+    notices = []
+    if not builds_space:
+        reason = "only a space that is built from the data needs one. Add --space data"
+        notices += options.ignoring(reason, "encoder")
+    if len(columns.text) == 1:
+        notices += options.ignoring("there is only one text column", "about")
+    if columns.group and not tables[-1].has(columns.group):
+        reason = f"the test set has no {columns.group!r}, so only the training rows are grouped"
+        notices += ignored(["group"], reason)
+    return notices
+
+
+def settings_of(options: StudyOptions, data: AuditData) -> Json:
+    """What the run was asked, with what was guessed or detected filled in."""
+    rows, columns = data.corpus.data, data.columns
+    return {
+        "data": rows.table.name,
+        "test": data.test.data.table.name if data.test else None,
+        "text": columns.text,
+        "label": columns.label,
+        "lang": data.context.lang,
+        "encoder": options.encoder,
+        "meta": columns.meta,
+        "id": columns.id,
+        "predictions": options.predictions,
+        "label_kind": options.label_kind,
+        "probe": options.probe,
+        "about": columns.about,
+        "expect": comma_list(options.expect),
+        "never": comma_list(options.never),
+        "fail_on": options.fail_on,
+        "seed": options.seed,
+        "group": rows.grouping.column,
+        "space": data.context.space.name,
+        "describe": dict(options.describe or {}),
+        "accepted": options.accepted and os.fspath(options.accepted),
+        "read": rows.table.detected,
+    }

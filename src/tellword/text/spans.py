@@ -1,0 +1,85 @@
+"""Finding where words and patterns stand in a text as it was written, in order to mark them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tellword.text.tokens import Tokeniser
+
+_BEFORE, _LENGTH = 90, 240  # Characters before the first mark, and in the whole excerpt.
+
+
+class Marked(NamedTuple):
+    """Pieces that join up to a text, and whether each is marked."""
+
+    pieces: list[str]
+    marks: list[bool]
+
+
+@dataclass
+class CutText:
+    """A text in pieces, of which none spans two words. Texts that were cut together share maps."""
+
+    pieces: list[str]
+    words_in: dict[str, list[str]]
+    spellings_of: dict[str, set[str]]
+
+    @property
+    def words(self) -> set[str]:
+        return {word for piece in self.pieces for word in self.words_in[piece]}
+
+    def mark_words(self, words: Iterable[str]) -> Marked:
+        spellings = {spelling for word in words for spelling in self.spellings_of.get(word, ())}
+        return Marked(self.pieces, list(map(spellings.__contains__, self.pieces)))
+
+    def mark_run(self, words: Iterable[str]) -> Marked:
+        """Only the longest unbroken run of these words, with what lies between them."""
+        marks, best, start = self.mark_words(words).marks, (0, 0), None
+        for place, piece in enumerate(self.pieces):
+            if self.words_in[piece]:
+                start = (place if start is None else start) if marks[place] else None
+                if start is not None and place + 1 - start > best[1] - best[0]:
+                    best = (start, place + 1)
+        return Marked(self.pieces, [best[0] <= place < best[1] for place in range(len(marks))])
+
+    def mark_pattern(self, pattern: str) -> Marked:
+        text = "".join(self.pieces).replace("\0", "")
+        pieces = pl.Series([text]).str.replace_all(pattern, "\0${0}\0")[0].split("\0")
+        return Marked(pieces, [place % 2 == 1 for place in range(len(pieces))])
+
+
+def cut_texts(texts: Sequence[str], tokeniser: Tokeniser) -> list[CutText]:
+    pieces = tokeniser.pieces(pl.Series(texts, dtype=pl.String))
+    spellings = pieces.explode(empty_as_null=False).unique()
+    words_in = dict(zip(spellings.to_list(), tokeniser.split(spellings).to_list(), strict=True))
+    spellings_of = defaultdict(set)
+    for spelling, words in words_in.items():
+        for word in words:
+            spellings_of[word].add(spelling)
+    return [CutText(own, words_in, spellings_of) for own in pieces.to_list()]
+
+
+def window(pieces: list[str], marks: list[bool]) -> list[str]:
+    """Alternating plain and marked text around the first mark.
+
+    >>> window(["a ", "red", " hat"], [False, True, False])
+    ['a ', 'red', ' hat']
+    """
+    ends = np.cumsum([0, *map(len, pieces)]).tolist()
+    first = ends[marks.index(True)] if True in marks else 0
+    start = max(0, min(first - _BEFORE, ends[-1] - _LENGTH))
+    parts = ["…" if start else ""]
+    for piece, mark, at in zip(pieces, marks, ends, strict=False):
+        if at >= start + _LENGTH:
+            break
+        if at >= start or len(piece) > 30:
+            if mark != (len(parts) % 2 == 0):
+                parts.append("")
+            parts[-1] += piece[max(0, start - at) : start + _LENGTH + 20 - at]
+    if ends[-1] > start + _LENGTH:
+        parts = [*parts, "…"] if len(parts) % 2 == 0 else [*parts[:-1], parts[-1] + "…"]
+    return parts
