@@ -12,13 +12,15 @@ from safetensors.numpy import save
 
 from tellword.base.errors import TellwordError
 from tellword.base.files import cache_folder, replacing
+from tellword.base.plain import Json
 from tellword.base.version import __version__
 
-Kept = tuple[dict[str, np.ndarray], dict[str, Any]]
+# An entry of the cache: its arrays, and the notes that its header holds.
+Kept = tuple[dict[str, np.ndarray], Json]
 
 
 def digest(*parts: Any) -> str:
-    """Of arrays, and of anything that JSON can hold."""
+    """A hash of arrays, and of anything that JSON can hold."""
     total = hashlib.sha256(__version__.encode())
     for part in parts:
         is_array = isinstance(part, np.ndarray)
@@ -32,7 +34,7 @@ def cache_path(*parts: str) -> Path:
     return cache_folder().joinpath(*parts[:-1], parts[-1] + ".safetensors")
 
 
-def keep(path: Path, arrays: dict[str, np.ndarray], notes: dict[str, Any] | None = None) -> None:
+def keep(path: Path, arrays: dict[str, np.ndarray], notes: Json | None = None) -> None:
     """A cache that cannot be written costs time later, which is no reason to stop now."""
     whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     with suppress(OSError, TellwordError):

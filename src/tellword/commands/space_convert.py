@@ -4,16 +4,15 @@ import os
 
 from tellword.base.errors import Notice, check_choice
 from tellword.commands.running import command
-from tellword.commands.space_show import about
 from tellword.concepts.choosing import load_space
 from tellword.concepts.exporting import LAYOUTS, layout_of, write_vectors
-from tellword.concepts.results import SpaceResult
+from tellword.concepts.results import ConvertedSpace
 from tellword.concepts.storage import save_space
 from tellword.options.space import ConvertOptions
 
 
 @command(ConvertOptions)
-def convert(options: ConvertOptions) -> SpaceResult:
+def convert(options: ConvertOptions) -> ConvertedSpace:
     """Write a space in the layout `to`, or else in the one that the name's ending implies."""
     layout = options.to or layout_of(options.write)
     check_choice("to", layout, ["tellword", *LAYOUTS.values()])
@@ -31,4 +30,4 @@ def convert(options: ConvertOptions) -> SpaceResult:
         message = f"{repeated:,} vectors of repeated words were left out: a word keeps its first."
         notices.append(Notice("repeated-words", message))
     settings = {"space": found.name, "write": os.fspath(options.write), "to": layout}
-    return SpaceResult("converted", settings, notices, space=about(found))
+    return ConvertedSpace(settings, notices, space=found.facts())

@@ -12,14 +12,14 @@ from tellword.commands.running import command
 from tellword.concepts.choosing import load_spaces
 from tellword.concepts.judging import intrusion as intruders
 from tellword.concepts.judging import quiz
-from tellword.concepts.results import SpaceResult
+from tellword.concepts.results import QuizScore, ScoredAnswers, WrittenQuiz
 from tellword.options.declaring import several
 from tellword.options.space import IntrusionOptions
 from tellword.report.space import quiz_page
 
 
 @command(IntrusionOptions)
-def intrusion(options: IntrusionOptions) -> SpaceResult:
+def intrusion(options: IntrusionOptions) -> WrittenQuiz | ScoredAnswers:
     """Write a blind quiz to `out` and its solutions to `key`, or score judges' `answers` by it."""
     if (
         options.key is None
@@ -31,7 +31,7 @@ def intrusion(options: IntrusionOptions) -> SpaceResult:
             "only --key and each judge's --answers."
         )
     if options.out is None:
-        return _scored(options.key, several(options.answers))
+        return _score_answers(options.key, several(options.answers))
     found = load_spaces(options.spaces)
     solutions = quiz.make_key(found, options.test, options.questions, options.seed)
     if Path(options.key).is_file() and quiz.read_key(options.key)["quiz"] != solutions["quiz"]:
@@ -45,16 +45,16 @@ def intrusion(options: IntrusionOptions) -> SpaceResult:
     counts = {name: sum(q["space"] == name for q in solutions["questions"]) for name in found}
     files = {"spaces": list(found), "out": os.fspath(options.out), "key": os.fspath(options.key)}
     settings = {**files, "test": options.test, "questions": options.questions, "seed": options.seed}
-    return SpaceResult("quizzed", settings, [], quiz=solutions["quiz"], questions=counts)
+    return WrittenQuiz(settings, [], quiz=solutions["quiz"], questions=counts)
 
 
-def _scored(key: PathLike, paths: list[PathLike]) -> SpaceResult:
+def _score_answers(key: PathLike, paths: list[PathLike]) -> ScoredAnswers:
     solutions = quiz.read_key(key)
     judges, answers = quiz.read_answers(paths, solutions)
     names, places = (
         np.array([q[k] for q in solutions["questions"]]) for k in ("space", "intruder")
     )
-    scores = [
+    scores: list[QuizScore] = [
         {"space": name, **intruders.agreement(answers[:, names == name], places[names == name])}
         for name in np.unique(names).tolist()
     ]
@@ -64,6 +64,6 @@ def _scored(key: PathLike, paths: list[PathLike]) -> SpaceResult:
     )
     notices = [Notice("answers-missing", message)] if (answers < 0).any() else []
     settings = {"key": os.fspath(key), "answers": [os.fspath(path) for path in paths]}
-    return SpaceResult(
-        "judged", settings | {"test": solutions.get("test")}, notices, judges=judges, scores=scores
+    return ScoredAnswers(
+        settings | {"test": solutions.get("test")}, notices, judges=judges, scores=scores
     )

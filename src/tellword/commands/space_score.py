@@ -8,7 +8,8 @@ from tellword.commands.running import command
 from tellword.concepts import health
 from tellword.concepts.choosing import load_spaces
 from tellword.concepts.judging import intrusion as intruders
-from tellword.concepts.results import SpaceResult
+from tellword.concepts.judging.automatic import USUAL_JUDGE, Judge, ScoredPairs, similarity
+from tellword.concepts.results import AutomaticIntrusion, ScoredSpaces, SpaceScore
 from tellword.options.declaring import several
 from tellword.options.reading import ReadOptions
 from tellword.options.space import ScoreOptions
@@ -20,50 +21,51 @@ _QUESTIONS = 300
 
 
 @command(ScoreOptions)
-def score(options: ScoreOptions) -> SpaceResult:
+def score(options: ScoreOptions) -> ScoredSpaces:
     """Sparsity, coherence, word similarity and automatic intrusion. See docs/training.md."""
-    from tellword.concepts.judging.automatic import USUAL_JUDGE, Judge, similarity
-
-    found, judge, notices = (
-        load_spaces(options.spaces),
-        os.fspath(options.judge or USUAL_JUDGE),
-        list[Notice](),
-    )
-    sets = [_pairs(source, options.read, notices) for source in several(options.pairs)]
-    words = intruders.shared_words(list(found.values()))
-    tops = {name: [s.top_words(dim) for dim in range(s.dims)] for name, s in found.items()}
+    spaces, judge_name = load_spaces(options.spaces), os.fspath(options.judge or USUAL_JUDGE)
+    notices: list[Notice] = []
+    sets = [_read_pairs(source, options.read, notices) for source in several(options.pairs)]
+    words = intruders.shared_words(list(spaces.values()))
+    tops = {name: [s.top_words(dim) for dim in range(s.dims)] for name, s in spaces.items()}
     asked = {
         (name, test): intruders.questions(space, words, test, _QUESTIONS, options.seed)
-        for name, space in found.items()
+        for name, space in spaces.items()
         for test in intruders.TESTS
     }
     groups = [top for part in tops.values() for top in part]
     groups += [question.words for part in asked.values() for question in part]
-    referee, scores = Judge(judge, [word for group in groups for word in group]), []
-    for name, space in found.items():
+    judge = Judge(judge_name, [word for group in groups for word in group])
+    scores: list[SpaceScore] = []
+    for name, space in spaces.items():
         notices += health.problems(space)
-        entry = {"space": name, **health.measure(space), "coherence": None}
-        entry["automatic_intrusion"] = dict.fromkeys((*intruders.TESTS, "questions"))
-        if referee.is_fair_to(space):
-            entry["coherence"] = referee.coherence(tops[name])
-            for test in intruders.TESTS:
-                share, count = referee.intrusion(asked[name, test])
-                entry["automatic_intrusion"] |= {test: share, "questions": count}
+        coherence, intrusion = None, AutomaticIntrusion(classic=None, hard=None, questions=None)
+        if judge.is_fair_to(space):
+            coherence = judge.coherence(tops[name])
+            intrusion["classic"], _ = judge.intrusion(asked[name, "classic"])
+            intrusion["hard"], intrusion["questions"] = judge.intrusion(asked[name, "hard"])
         else:
             message = f"{name} was built from the judge's own vectors. Give another --judge."
             notices.append(Notice("unfair-judge", message))
-        entry["similarity"] = [{"set": title, **similarity(space, *rest)} for title, *rest in sets]
-        scores.append(entry)
+        scores.append(
+            {
+                "space": name,
+                **health.measure(space),
+                "coherence": coherence,
+                "automatic_intrusion": intrusion,
+                "similarity": [similarity(space, pairs) for pairs in sets],
+            }
+        )
     settings = {
-        "spaces": list(found),
-        "pairs": [s[0] for s in sets],
-        "judge": judge,
+        "spaces": list(spaces),
+        "pairs": [pairs.name for pairs in sets],
+        "judge": judge_name,
         "seed": options.seed,
     }
-    return SpaceResult("scored", settings, notices, scores=scores)
+    return ScoredSpaces(settings, notices, scores=scores)
 
 
-def _pairs(source: Any, read: ReadOptions | None, notices: list[Notice]) -> tuple[Any, ...]:
+def _read_pairs(source: Any, read: ReadOptions | None, notices: list[Notice]) -> ScoredPairs:
     table, names = read_table(source, (), read), ["word1", "word2", "score"]
     columns = [table.column(name) for name in names] if all(map(table.has, names)) else None
     columns = columns or table.columns
@@ -78,5 +80,5 @@ def _pairs(source: Any, read: ReadOptions | None, notices: list[Notice]) -> tupl
     first, second, scores = (table.frame[column] for column in columns)
     rows.drop("incomplete pair", is_blank(first) | is_blank(second) | is_missing_number(scores))
     notices += rows.notices()
-    words = (rows.kept(column) for column in columns[:2])
-    return table.name, *words, parse_numbers(scores)[rows.keep]
+    numbers = parse_numbers(scores)[rows.keep]
+    return ScoredPairs(table.name, rows.kept(columns[0]), rows.kept(columns[1]), numbers)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,9 +11,8 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, check_at_least
 from tellword.base.progress import step
 from tellword.commands.running import command
-from tellword.commands.space_show import about
 from tellword.concepts import choosing, health
-from tellword.concepts.results import SpaceResult
+from tellword.concepts.results import Origin, TrainedSpace
 from tellword.concepts.storage import save_space
 from tellword.concepts.training.run import check_sizes, configured, method_class, train_space
 from tellword.concepts.training.source import FEWEST_WORDS, Source, from_corpus, from_vectors
@@ -30,7 +28,7 @@ _WIDEST_WINDOW = 50
 
 
 @command(TrainOptions)
-def train(options: TrainOptions) -> SpaceResult:
+def train(options: TrainOptions) -> TrainedSpace:
     """Train a space from a corpus or from dense vectors, and write it. See docs/training.md."""
     if (options.corpus is None) == (options.vectors is None):
         raise TellwordError("Give either --corpus or --vectors.")
@@ -42,14 +40,7 @@ def train(options: TrainOptions) -> SpaceResult:
     tokeniser = choosing.tokeniser_for(None, lang)
     step("Reading")
     if options.vectors is None:
-        source = _count(
-            options.corpus,
-            as_list(options.text),
-            options.read,
-            tokeniser,
-            options.words,
-            options.window,
-        )
+        source = _count_corpus(options, tokeniser)
     elif kind.needs_counts:
         raise TellwordError(
             f"{options.method} is trained on counts of neighbouring words, which vectors lack. "
@@ -59,14 +50,14 @@ def train(options: TrainOptions) -> SpaceResult:
         source = from_vectors(os.fspath(options.vectors), options.words)
     chosen = configured(kind, source, options.dims, options.sparsity, options.rounds)
     aim = 1 - chosen.active / chosen.dims
-    facts = {
+    origin: Origin = {
         "method": options.method,
         "lang": lang,
         "sources": [Path(source.name).name],
         "seed": options.seed,
     }
     space, objective, resumed = train_space(
-        chosen, Path(options.write).name, tokeniser, facts, options.seed
+        chosen, Path(options.write).name, tokeniser, origin, options.seed
     )
     save_space(space, options.write)
 
@@ -74,41 +65,30 @@ def train(options: TrainOptions) -> SpaceResult:
     if resumed:
         notices.append(Notice("resumed", f"Went on from round {resumed} of an earlier run."))
     drawn = np.sort(np.random.default_rng(options.seed).permutation(space.dims)[:_SHOWN]).tolist()
-    settings: dict[str, Any] = {
+    settings = {
         "method": options.method,
         "corpus" if options.vectors is None else "vectors": source.name,
-    }
-    settings |= {
         "text": as_list(options.text),
         "dims": chosen.dims,
         "sparsity": aim,
         "words": options.words,
-    }
-    settings |= {
         "window": options.window,
         "rounds": chosen.rounds,
         "lang": lang,
         "seed": options.seed,
+        "write": os.fspath(options.write),
     }
-    return SpaceResult(
-        "trained",
-        settings | {"write": os.fspath(options.write)},
+    return TrainedSpace(
+        settings,
         notices,
-        space=about(space) | health.measure(space),
-        objective=objective,
+        space={**space.facts(), **health.measure(space)},
+        objective=[float(value) for value in objective],
         dims=[{"id": dim, "words": space.top_words(dim)} for dim in drawn],
     )
 
 
-def _count(
-    corpus: Any,
-    text: list[str],
-    read: ReadOptions | None,
-    tokeniser: Tokeniser,
-    words: int,
-    window: int,
-) -> Source:
-    read = read or ReadOptions()
+def _count_corpus(options: TrainOptions, tokeniser: Tokeniser) -> Source:
+    corpus, text, read = options.corpus, as_list(options.text), options.read or ReadOptions()
     name = str(corpus).lower() if isinstance(corpus, str | os.PathLike) else ""
     if name.endswith((".txt", ".txt.gz")) and not text and not read.format:
         read, text = replace(read, format="text"), ["text"]
@@ -118,6 +98,6 @@ def _count(
     def texts() -> Iterator[pl.Series]:
         return (part for field in fields for part in table[field].parts())
 
-    source = from_corpus(table.name, texts, tokeniser, words, window)
+    source = from_corpus(table.name, texts, tokeniser, options.words, options.window)
     source.notices += table.notices
     return source

@@ -17,6 +17,7 @@ from tellword.concepts.kmeans import (
     principal_components,
     projection,
 )
+from tellword.concepts.results import Origin
 from tellword.concepts.space import Space, unit_rows
 from tellword.concepts.storage import built_in, read_space, save_space
 from tellword.encoders.words import encode_words
@@ -28,7 +29,7 @@ _WORDS_PER_CONCEPT = 40
 _ANCHORS, _COMMON_WORDS = 8, 22_000  # The built-in space lists its common words first.
 # A rare word alone is read by its spelling. An article tells the encoder the language.
 _ARTICLES = {"fr": "le "}
-_RECIPE = 1  # Part of the cache key: raise it when the result would change.
+_CACHE_VERSION = 1  # Raise it when the same words would give another space.
 
 
 def adapted_space(
@@ -43,15 +44,15 @@ def adapted_space(
     words, encoder = vocabulary.gather(commonest), encoder or MULTILINGUAL
     if len(words) < _WORDS_PER_CONCEPT:
         raise TellwordError(f"{len(words)} different words are too few to build a space from.")
-    recipe = json.dumps([_RECIPE, encoder, lang, tokeniser.name, words.to_list()])
-    path = cache_folder() / "spaces" / f"{hashlib.sha256(recipe.encode()).hexdigest()[:24]}.space"
+    key = json.dumps([_CACHE_VERSION, encoder, lang, tokeniser.name, words.to_list()])
+    path = cache_folder() / "spaces" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.space"
     with suppress(TellwordError):  # It is missing, or was damaged.
         return read_space(path)
     vectors = centred(encode_words([_ARTICLES.get(lang, "") + word for word in words], encoder))
     dims = int(np.clip(len(words) // _WORDS_PER_CONCEPT, 8, 400))
     own = cluster_codes(vectors, np.ones(len(words)), dims, active=10)
     codes = sparse.hstack([_english_concepts(vectors, encoder), own], format="csr")
-    about = {"method": "kmeans", "lang": lang, "sources": [encoder]}
+    about: Origin = {"method": "kmeans", "lang": lang, "sources": [encoder]}
     dense = principal_components(vectors, 128)
     path.parent.mkdir(parents=True, exist_ok=True)
     save_space(Space(f"{lang} (from the data)", words, codes, dense, tokeniser, about), path)

@@ -1,14 +1,13 @@
 """How sparse a space is, and the ways in which training goes wrong."""
 
-from typing import Any
-
 import numpy as np
 
 from tellword.base.errors import Notice
+from tellword.concepts.results import Health
 from tellword.concepts.space import Space
 
 
-def measure(space: Space) -> dict[str, Any]:
+def measure(space: Space) -> Health:
     codes = space.codes
     words, users = codes.shape[0], np.bincount(codes.indices, minlength=space.dims)
     return {
@@ -22,7 +21,7 @@ def measure(space: Space) -> dict[str, Any]:
 
 
 def problems(space: Space, sparsity: float | None = None) -> list[Notice]:
-    """`sparsity` is what was asked for."""
+    """Warnings about a space. `sparsity` is the share of zeros that training aimed for."""
     if not space.readable:
         return []
     seen, found = measure(space), []

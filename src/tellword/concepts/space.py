@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tellword.concepts.results import Origin, SpaceFacts
 from tellword.text.tokens import Tokeniser, positions
 
 
@@ -25,7 +25,7 @@ class Space:
     codes: sparse.csr_array
     dense: np.ndarray | None = None
     tokeniser: Tokeniser = field(default_factory=Tokeniser)
-    about: dict[str, Any] = field(default_factory=dict)
+    about: Origin = field(default_factory=Origin)
 
     def __repr__(self) -> str:
         return f"Space({self.name!r}, {len(self.words):,} words, {self.dims:,} dimensions)"
@@ -33,6 +33,9 @@ class Space:
     @property
     def dims(self) -> int:
         return int(self.codes.shape[1])
+
+    def facts(self) -> SpaceFacts:
+        return {**self.about, "name": self.name, "words": len(self.words), "dims": self.dims}
 
     @property
     def readable(self) -> bool:
@@ -52,11 +55,14 @@ class Space:
 
     def codes_of(self, rows: np.ndarray) -> sparse.csr_array:
         """The codes of some rows, with zeros for -1."""
-        return _select(rows, len(self.words)) @ self.codes
+        return _row_picker(rows, len(self.words)) @ self.codes
 
     def probe_codes(self, rows: np.ndarray) -> sparse.csr_array:
-        """The codes that the probe averages. Those of k-means go in as square roots, which
-        scored better in cross-validation: a word's lesser concepts then count too."""
+        """The codes that the probe averages.
+
+        The codes of k-means go in as square roots, so that a word's lesser concepts count too.
+        That scored better in cross-validation.
+        """
         codes = self.codes_of(rows)
         return codes.sqrt() if self.about.get("method") == "kmeans" else codes
 
@@ -92,7 +98,8 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
-def _select(rows: np.ndarray, size: int) -> sparse.csr_array:
+def _row_picker(rows: np.ndarray, size: int) -> sparse.csr_array:
+    """A matrix whose product with another picks these rows of it, and gives zeros for -1."""
     known = rows >= 0
     ends = np.concatenate([[0], np.cumsum(known)]).astype(np.int32)
     ones = np.ones(ends[-1], np.float32)

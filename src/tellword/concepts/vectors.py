@@ -14,6 +14,7 @@ import polars as pl
 from scipy import sparse
 
 from tellword.base.errors import TellwordError, listing
+from tellword.concepts.results import Origin
 from tellword.concepts.space import Space
 from tellword.tables import sources
 from tellword.tables.table import check_width
@@ -32,10 +33,10 @@ def read_vectors(path: Path) -> Space:
         start = sources.peek(stream, 2**16)
         counts = _COUNT_LINE.fullmatch(start.partition(b"\n")[0].decode("latin-1"))
         if counts and re.search(b"[\0-\x08]", start):
-            entries = _binary(stream, path.name, int(counts[1]), int(counts[2]))
+            entries = _binary_entries(stream, path.name, int(counts[1]), int(counts[2]))
         else:
             encoding = sources.choose_encoding(path.name, stream, None)
-            entries = _text(sources.lines(path.name, stream, encoding), path.name)
+            entries = _text_entries(sources.lines(path.name, stream, encoding), path.name)
         words, blocks = [], []
         while chunk := list(islice(entries, _CHUNK)):
             words += [word for word, _ in chunk]
@@ -44,7 +45,7 @@ def read_vectors(path: Path) -> Space:
         raise TellwordError(f"{path.name} holds no vectors.")
     first = pl.Series(words).is_first_distinct()
     codes = sparse.vstack(blocks, format="csr")[first.arg_true().to_numpy()]
-    about = {"repeated_words": len(words) - codes.shape[0]}
+    about: Origin = {"repeated_words": len(words) - codes.shape[0]}
     return Space(path.name, pl.Series(words).filter(first), codes, about=about)
 
 
@@ -62,7 +63,7 @@ def _unzip(stream: IO[bytes], path: Path, folder: str) -> Path:
         raise TellwordError(f"{path} is not a whole ZIP archive ({error}).") from error
 
 
-def _text(lines: Iterable[str], name: str) -> Iterator[Entry]:
+def _text_entries(lines: Iterable[str], name: str) -> Iterator[Entry]:
     numbered = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
     sample = list(islice(numbered, 200))
     while sample and sample[0][1].startswith("#") and not _DECIMAL.search(sample[0][1].rstrip()):
@@ -74,13 +75,13 @@ def _text(lines: Iterable[str], name: str) -> Iterator[Entry]:
     check_width(name, dims)
     seen = 0
     for number, line in chain(sample, numbered):
-        yield _entry(line, dims, f"Line {number:,} of {name}")
+        yield _parse_line(line, dims, f"Line {number:,} of {name}")
         seen += 1
     if counts and seen != int(counts[1]):
         raise TellwordError(f"{name} has {seen:,} vectors, but its first line says {counts[1]}.")
 
 
-def _entry(line: str, dims: int, where: str) -> Entry:
+def _parse_line(line: str, dims: int, where: str) -> Entry:
     """The values are counted from the right, since a word may hold a space, or be one."""
     parts = line.rsplit(None, dims)
     word, *cells = [line[0], *parts] if len(parts) == dims and line[0].isspace() else parts
@@ -96,7 +97,7 @@ def _entry(line: str, dims: int, where: str) -> Entry:
     return word, values
 
 
-def _binary(stream: IO[bytes], name: str, count: int, dims: int) -> Iterator[Entry]:
+def _binary_entries(stream: IO[bytes], name: str, count: int, dims: int) -> Iterator[Entry]:
     check_width(name, dims)
     stream.readline()
     for number in range(1, count + 1):

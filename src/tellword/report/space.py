@@ -1,16 +1,14 @@
 """How the `space` commands are shown."""
 
 from pathlib import PurePath
-from typing import Any
 
+from tellword.base.plain import Json
 from tellword.report import pages
 from tellword.report.terminal import Screen, line, table
 from tellword.report.wording import count, percent, series, short_name
 
-Summary = dict[str, Any]
 
-
-def _size(space: Summary) -> str:
+def _size(space: Json) -> str:
     return f"{count(space['words'], 'word')}, {count(space['dims'], 'dimension')}"
 
 
@@ -22,7 +20,7 @@ def _share(value: float | None) -> str:
     return "–" if value is None else percent(value)
 
 
-def _dimensions(summary: Summary) -> Screen:
+def _dimensions(summary: Json) -> Screen:
     screen: Screen = []
     for dim in summary["dims"]:
         value = f"{dim['value']:.2f}  " if "value" in dim else ""
@@ -30,12 +28,12 @@ def _dimensions(summary: Summary) -> Screen:
     return screen
 
 
-def shown(summary: Summary) -> Screen:
+def shown(summary: Json) -> Screen:
     space = summary["space"]
     return [line(f"{space['name']}: {_size(space)}", "bold"), *_dimensions(summary)]
 
 
-def trained(summary: Summary) -> Screen:
+def trained(summary: Json) -> Screen:
     space = summary["space"]
     return [
         line(f"Wrote {summary['settings']['write']}: {_size(space)}.", "bold"),
@@ -47,12 +45,12 @@ def trained(summary: Summary) -> Screen:
     ]
 
 
-def converted(summary: Summary) -> Screen:
+def converted(summary: Json) -> Screen:
     settings = summary["settings"]
     return [line(f"Wrote {settings['write']} as {settings['to']}: {_size(summary['space'])}.")]
 
 
-def scored(summary: Summary) -> Screen:
+def scored(summary: Json) -> Screen:
     scores, settings = summary["scores"], summary["settings"]
     rows = [
         ["Words", *(count(s["words"]) for s in scores)],
@@ -81,7 +79,7 @@ def scored(summary: Summary) -> Screen:
     return [table(["", *(">" + short_name(s["space"]) for s in scores)], rows), line(note, "dim")]
 
 
-def quizzed(summary: Summary) -> Screen:
+def quizzed(summary: Json) -> Screen:
     settings = summary["settings"]
     parts = series(f"{number} from {name}" for name, number in summary["questions"].items())
     return [
@@ -93,7 +91,7 @@ def quizzed(summary: Summary) -> Screen:
     ]
 
 
-def judged(summary: Summary) -> Screen:
+def judged(summary: Json) -> Screen:
     headers = ["", ">questions", ">accuracy", ">majority agrees", ">all agree", ">Fleiss' κ"]
     rows = [
         [

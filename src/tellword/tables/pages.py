@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
+from tellword.base.plain import Json
 from tellword.base.shelf import Shelf, Stored
 from tellword.base.threads import thread_map
 
 T = TypeVar("T")
 # The cells with their own types, where the source has types and the request kept them.
-Values = pl.DataFrame | list[dict[str, Any]] | None
+Values = pl.DataFrame | list[Json] | None
 PAGE_BYTES = 4 * 2**20
 PAGE_ROWS = 50_000
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
@@ -28,6 +28,18 @@ class Request:
     shelf: Shelf = field(default_factory=Shelf)
 
 
+class Detected(TypedDict, total=False):
+    """How a table was read. A result shows it as `settings.read`."""
+
+    format: str
+    encoding: str
+    separator: str
+    quoting: bool
+    header_line: int
+    sheet: str
+    files: int
+
+
 @dataclass
 class Table:
     """Cells as strings, with null for an empty one."""
@@ -35,7 +47,7 @@ class Table:
     name: str
     columns: list[str]
     pages: list[Page]
-    detected: dict[str, Any]
+    detected: Detected
     notices: list[Notice] = field(default_factory=list)
     typed: bool = False  # Whether the pages hold their values too.
     files: list[Path] = field(default_factory=list)

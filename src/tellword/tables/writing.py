@@ -13,6 +13,7 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike, check_writable, replacing
+from tellword.base.plain import Json
 from tellword.base.progress import step
 from tellword.base.threads import thread_map
 from tellword.tables.formats.frames import as_strings
@@ -62,7 +63,7 @@ class Extended:
             yield page
 
     @cached_property
-    def _json_types(self) -> dict[str, Any]:
+    def _json_types(self) -> dict[str, type[pl.DataType]]:
         """A JSON column keeps its type if it has just one; otherwise it is written as text."""
         kinds: dict[str, set[type]] = {name: set() for name in self.table.columns}
         for page in self.table.pages:
@@ -72,7 +73,7 @@ class Extended:
                     if value is not None:
                         is_huge = type(value) is int and abs(value) >= 2**53
                         kinds[name].add(str if is_huge else type(value))
-        types: dict[Any, set[type]] = {
+        types: dict[type[pl.DataType], set[type]] = {
             pl.Boolean: {bool},
             pl.Int64: {int},
             pl.Float64: {int, float},
@@ -126,7 +127,7 @@ class Extended:
         )
         return [Notice("formula-like-text", message)] if formulas else []
 
-    def _records(self) -> Iterator[Iterable[dict[str, Any]]]:
+    def _records(self) -> Iterator[Iterable[Json]]:
         for cells, values, added in self.pages():
             if isinstance(values, list):
                 news = pl.DataFrame(added).to_dicts() if added else [{}] * len(values)
@@ -136,7 +137,7 @@ class Extended:
                 yield frame.fill_nan(None).iter_rows(named=True)
 
 
-def _write_json(pages: Iterator[Iterable[dict[str, Any]]], file: IO[bytes], as_array: bool) -> None:
+def _write_json(pages: Iterator[Iterable[Json]], file: IO[bytes], as_array: bool) -> None:
     encode, lead = json.JSONEncoder(ensure_ascii=False, default=str).encode, ""
     file.write(b"[\n" if as_array else b"")
     for records in pages:

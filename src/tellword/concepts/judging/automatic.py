@@ -2,20 +2,30 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy import stats
 
 from tellword.concepts.choosing import load_space
 from tellword.concepts.judging.intrusion import Question
 from tellword.concepts.kmeans import centred
+from tellword.concepts.results import Similarity
 from tellword.concepts.space import Space, unit_rows
 from tellword.concepts.storage import BUILT_IN
 from tellword.encoders.words import encode_words
 from tellword.text.tokens import normalise
 
 USUAL_JUDGE = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class ScoredPairs(NamedTuple):
+    """Pairs of words, and how alike people found each pair."""
+
+    name: str
+    first: pl.Series
+    second: pl.Series
+    scores: np.ndarray
 
 
 class Judge:
@@ -57,14 +67,17 @@ def _origins(space: Space) -> set[str]:
     return {Path(name).name for name in (space.name, *space.about.get("sources", []))}
 
 
-def similarity(
-    space: Space, first: pl.Series, second: pl.Series, scores: np.ndarray
-) -> dict[str, float | None]:
+def similarity(space: Space, pairs: ScoredPairs) -> Similarity:
     """Spearman's ρ between people's scores and the cosines of the codes, on the pairs known."""
-    rows = [space.lookup(normalise(words).str.strip_chars()) for words in (first, second)]
+    from scipy import stats  # It is slow to import, and the other commands do not need it.
+
+    rows = [
+        space.lookup(normalise(words).str.strip_chars()) for words in (pairs.first, pairs.second)
+    ]
+    scores = pairs.scores
     known = (rows[0] >= 0) & (rows[1] >= 0)
     a, b = (unit_rows(space.codes_of(part[known]).toarray()) for part in rows)
     cosines = (a * b).sum(axis=1)
     varies = known.sum() > 2 and np.ptp(cosines) > 0 and np.ptp(scores[known]) > 0
     rho = float(stats.spearmanr(cosines, scores[known]).statistic) if varies else None
-    return {"spearman": rho, "pairs": int(known.sum()), "of": len(known)}
+    return {"set": pairs.name, "spearman": rho, "pairs": int(known.sum()), "of": len(known)}

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tellword.base.errors import TellwordError
+from tellword.concepts.results import Agreement
 from tellword.concepts.space import Space
 
 TESTS = ("classic", "hard")
@@ -32,7 +32,7 @@ def shared_words(spaces: Sequence[Space]) -> pl.Series:
 
 
 def questions(space: Space, words: pl.Series, test: str, count: int, seed: int) -> list[Question]:
-    """One for the most active dimension of each word drawn, and at most one for a dimension.
+    """Draw words, and ask about the most active dimension of each, but never twice about one.
 
     With one seed, all spaces draw the same words.
     """
@@ -72,14 +72,17 @@ def fleiss_kappa(votes: np.ndarray) -> float | None:
     return float((agreement - chance) / (1 - chance)) if chance < 1 else None
 
 
-def agreement(answers: np.ndarray, intruders: np.ndarray) -> dict[str, Any]:
+def agreement(answers: np.ndarray, intruders: np.ndarray) -> Agreement:
     """`answers` are judges by questions, with -1 for one that was skipped.
 
-    Accuracy counts every answer; agreement, the questions that all judges answered.
+    Accuracy counts every answer. Agreement counts only the questions that all judges answered.
     """
     given, complete = answers >= 0, answers[:, (answers >= 0).all(axis=0)]
-    found: dict[str, Any] = dict.fromkeys(("accuracy", "majority", "unanimous", "kappa"))
-    found |= {
+    found: Agreement = {
+        "accuracy": None,
+        "majority": None,
+        "unanimous": None,
+        "kappa": None,
         "questions": len(intruders),
         "answers": int(given.sum()),
         "complete": complete.shape[1],

@@ -5,19 +5,19 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike
+from tellword.base.plain import Json
 from tellword.concepts.judging.intrusion import CHOICES, questions, shared_words
 from tellword.concepts.space import Space
 
 FORMAT = 1
 
 
-def make_key(spaces: dict[str, Space], test: str, count: int, seed: int) -> dict[str, Any]:
+def make_key(spaces: dict[str, Space], test: str, count: int, seed: int) -> Json:
     words, asked = shared_words(list(spaces.values())), []
     rng = np.random.default_rng([seed, 2])
     for name, space in spaces.items():
@@ -34,7 +34,7 @@ def make_key(spaces: dict[str, Space], test: str, count: int, seed: int) -> dict
     return {"format": FORMAT, "quiz": quiz.hexdigest()[:12], "test": test, "questions": asked}
 
 
-def _read(path: PathLike, kind: str, needed: str) -> dict[str, Any]:
+def _read(path: PathLike, kind: str, needed: str) -> Json:
     try:
         content = json.loads(Path(path).read_bytes())
         is_later, _ = content["format"] > FORMAT, (content["quiz"], len(content[needed]))
@@ -47,7 +47,7 @@ def _read(path: PathLike, kind: str, needed: str) -> dict[str, Any]:
     return dict(content)
 
 
-def read_key(path: PathLike) -> dict[str, Any]:
+def read_key(path: PathLike) -> Json:
     key = _read(path, "a quiz's key", "questions")
     is_whole = all(
         isinstance(q, dict)
@@ -60,7 +60,7 @@ def read_key(path: PathLike) -> dict[str, Any]:
     return key
 
 
-def read_answers(paths: Sequence[PathLike], key: dict[str, Any]) -> tuple[list[str], np.ndarray]:
+def read_answers(paths: Sequence[PathLike], key: Json) -> tuple[list[str], np.ndarray]:
     """The judges' names, and their choices, with -1 for none."""
     judges: dict[str, list[int]] = {}
     for path in paths:

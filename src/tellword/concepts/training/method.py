@@ -13,7 +13,7 @@ from tellword.base.progress import step
 from tellword.concepts.training.source import Source
 
 State = dict[str, np.ndarray]
-_RECIPE = 1  # Raise it with any change to a method, so that no run resumes from another recipe.
+_CACHE_VERSION = 1  # Raise it with any change to a method, so that no older run is resumed.
 _SAVE_EVERY = 20.0
 
 
@@ -48,7 +48,7 @@ class Method(ABC):
 def run(method: Method, seed: int) -> tuple[State, list[float], int]:
     """The last state, the objective after each round, and the rounds that were done before."""
     settings = method.name, method.dims, method.active, method.rounds, seed
-    path = cache_path("training", digest(_RECIPE, settings, method.source.key))
+    path = cache_path("training", digest(_CACHE_VERSION, settings, method.source.key))
     state, notes = recall(path) or (method.start(np.random.default_rng(seed)), {"objective": []})
     objective, saved = notes["objective"], time.monotonic()
     resumed = len(objective)

@@ -1,12 +1,12 @@
 """From a source to a space, by the method asked for."""
 
 from importlib import import_module
-from typing import Any
 
 import numpy as np
 
 from tellword.base.errors import TellwordError, check_at_least, check_choice
 from tellword.concepts.kmeans import principal_components
+from tellword.concepts.results import Origin
 from tellword.concepts.space import Space
 from tellword.concepts.training.method import Method, run
 from tellword.concepts.training.source import Source
@@ -51,7 +51,7 @@ def configured(
 
 
 def train_space(
-    method: Method, name: str, tokeniser: Tokeniser, about: dict[str, Any], seed: int
+    method: Method, name: str, tokeniser: Tokeniser, about: Origin, seed: int
 ) -> tuple[Space, list[float], int]:
     """The space, the objective after each round, and the rounds that an earlier run had done."""
     state, objective, resumed = run(method, seed)

@@ -12,7 +12,7 @@ from itertools import islice
 from tellword.base.errors import Notice, TellwordError
 from tellword.tables import limits
 from tellword.tables.formats import grid
-from tellword.tables.table import Request, Table
+from tellword.tables.table import Detected, Request, Table
 
 Lines = Callable[[], Iterator[str]]
 _SEPARATORS = ["\t", ",", ";", "|"]
@@ -27,7 +27,7 @@ def read(lines: Lines, request: Request) -> Table:
     quoting = request.options.quoting
     if quoting is None:
         quoting = separator not in "\t|" or not _quotes_are_text(lines, separator, request)
-    detected = {"format": "csv", "separator": separator, "quoting": quoting}
+    detected: Detected = {"format": "csv", "separator": separator, "quoting": quoting}
     table = grid.build(_rows(lines(), separator, quoting, request.name), request, detected)
     if not quoting and request.options.quoting is None:
         message = (

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.tables.pages import Page, chunks
-from tellword.tables.table import Request, Table, check_width, fold
+from tellword.tables.table import Detected, Request, Table, check_width, fold
 
 Row = tuple[int, Sequence[str]]  # The line where it starts, and its cells.
 SAMPLE_ROWS = 200
@@ -46,7 +45,7 @@ def non_empty(rows: Iterable[Row]) -> Iterable[Row]:
     return (row for row in rows if "".join(row[1]).strip())
 
 
-def build(rows: Iterable[Row], request: Request, detected: dict[str, Any]) -> Table:
+def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
     rows = iter(non_empty(rows))
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from tellword.base.errors import TellwordError
+from tellword.base.plain import Json
 from tellword.tables import limits
 from tellword.tables.pages import Page, chunks
 from tellword.tables.table import Request, Table, check_width
@@ -19,7 +20,7 @@ _DECODER = json.JSONDecoder()
 
 
 def read_lines(lines: Iterable[str], request: Request) -> Table:
-    def pages() -> Iterator[list[dict[str, Any]]]:
+    def pages() -> Iterator[list[Json]]:
         first = 1
         for chunk in chunks(iter(lines), len):
             yield _flat_records(chunk) or [
@@ -32,7 +33,7 @@ def read_lines(lines: Iterable[str], request: Request) -> Table:
     return _table(pages(), request, "jsonl")
 
 
-def _flat_records(lines: list[str]) -> list[dict[str, Any]] | None:
+def _flat_records(lines: list[str]) -> list[Json] | None:
     """The usual case, with no work in Python for a line. None if any line needs a closer look."""
     try:
         records = list(map(_DECODER.decode, lines))
@@ -58,7 +59,7 @@ def read_array(text: str, request: Request) -> Table:
 
 
 def read_fasttext(lines: Iterable[str], request: Request) -> Table:
-    def records() -> Iterator[dict[str, Any]]:
+    def records() -> Iterator[Json]:
         for number, line in enumerate(lines, start=1):
             labels = _LABEL.findall(line)
             if len(labels) > 1:
@@ -95,7 +96,7 @@ def _too_deep(where: str) -> TellwordError:
     return TellwordError(f"{where} nests past the limit of {limits.JSON_DEPTH} levels. Flatten it.")
 
 
-def _record(item: Any, where: str) -> dict[str, Any]:
+def _record(item: Any, where: str) -> Json:
     if not isinstance(item, dict):
         raise TellwordError(f'{where} is not a JSON object, such as {{"text": …, "label": …}}.')
     level = [value for value in item.values() if isinstance(value, dict | list)]
@@ -125,11 +126,11 @@ def string_column(name: str, values: Iterable[Any]) -> pl.Series:
         return pl.Series(name, mended, dtype=pl.String)
 
 
-def _size(record: dict[str, Any]) -> int:
+def _size(record: Json) -> int:
     return len(str(record))
 
 
-def _table(parts: Iterator[list[dict[str, Any]]], request: Request, kind: str) -> Table:
+def _table(parts: Iterator[list[Json]], request: Request, kind: str) -> Table:
     pages, keys = [], dict[str, None]()
     for records in filter(None, parts):
         keys |= dict.fromkeys(chain.from_iterable(records))

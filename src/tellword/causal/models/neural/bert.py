@@ -7,7 +7,8 @@ import torch
 from torch import nn
 
 from tellword.base.errors import TellwordError
-from tellword.causal.models.neural.reader import Reader
+from tellword.base.plain import Json
+from tellword.causal.models.neural.reader import ParameterGroup, Reader
 from tellword.encoders.devices import has_bf16, mixed_precision
 from tellword.encoders.loading import load_encoder
 from tellword.encoders.texts import Encoder, embed, pooled
@@ -23,7 +24,7 @@ class BertReader(Reader):
     deep, head_rate, held_one_in, patience = True, 2e-4, 8, 1
 
     def __init__(
-        self, encoder: Encoder, rows: np.ndarray, settings: dict[str, Any], rng: np.random.Generator
+        self, encoder: Encoder, rows: np.ndarray, settings: Json, rng: np.random.Generator
     ) -> None:
         super().__init__()
         self.encoder, self.settings, self.rng = encoder, settings, rng
@@ -92,7 +93,7 @@ class BertReader(Reader):
             order[start : start + size] for start in self.rng.permutation(range(0, len(rows), size))
         ]
 
-    def groups(self) -> list[dict[str, Any]]:
+    def groups(self) -> list[ParameterGroup]:
         rate = self.settings["learning_rate"]
         body = {id(p): p for p in self.model.base_model.parameters() if p.requires_grad}
         head = [p for p in self.model.parameters() if p.requires_grad and id(p) not in body]

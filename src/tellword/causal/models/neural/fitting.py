@@ -11,9 +11,10 @@ import numpy as np
 import torch
 
 from tellword.base.errors import TellwordError
+from tellword.base.plain import Json
 from tellword.base.progress import step
 from tellword.causal.models.neural.heads import Heads, Known
-from tellword.causal.models.neural.reader import Reader
+from tellword.causal.models.neural.reader import ParameterGroup, Reader
 from tellword.causal.models.protocol import Fold
 from tellword.stats.folds import assign_folds, codes
 
@@ -23,7 +24,10 @@ _ONE_AT_A_TIME = threading.Lock()
 
 @contextmanager
 def seeded(seed: int) -> Iterator[np.random.Generator]:
-    """Leaves the caller's random state as it was. torch has one for all threads, so they queue."""
+    """Seed torch for a block, and give the caller's random state back after it.
+
+    torch has one random state for all threads, so only one thread enters at a time.
+    """
     with _ONE_AT_A_TIME, torch.random.fork_rng([]):
         torch.default_generator.manual_seed(seed)
         yield np.random.default_rng(seed)
@@ -32,7 +36,7 @@ def seeded(seed: int) -> Iterator[np.random.Generator]:
 class Descent:
     """Adam, with a rate that rises over the first tenth of the steps and then falls to zero."""
 
-    def __init__(self, groups: list[dict[str, Any]], steps: int, what: str) -> None:
+    def __init__(self, groups: list[ParameterGroup], steps: int, what: str) -> None:
         self.parameters = [parameter for group in groups for parameter in group["params"]]
         self.optimiser = torch.optim.Adam(groups, fused=True)
         self.schedule = torch.optim.lr_scheduler.LambdaLR(
@@ -85,7 +89,7 @@ class Trained:
     epochs: int  # Of supervised training, at the point that was kept.
 
 
-def train(reader: Reader, fold: Fold, settings: dict[str, Any]) -> Trained:
+def train(reader: Reader, fold: Fold, settings: Json) -> Trained:
     """Never touches the fold's test rows."""
     known = Known(fold.train, fold.t, fold.y, fold.w)
     is_held = assign_folds(fold.units, codes(fold.t), reader.held_one_in, fold.seed) == 0
@@ -108,7 +112,7 @@ def _descend(network: Network, fitted: Known, held: Known, epochs: int) -> int:
     """Ends at the epoch whose supervised loss on the held rows is lowest, and returns it."""
     reader, heads = network.reader, network.heads
     plan = [reader.batches(fitted.rows) for _ in range(epochs)]
-    groups = [*reader.groups(), {"params": list(heads.parameters()), "lr": reader.head_rate}]
+    groups = [*reader.groups(), ParameterGroup(params=[*heads.parameters()], lr=reader.head_rate)]
     descent = Descent(groups, sum(map(len, plan)), TRAINING)
     best, least, state = 0, np.inf, list[Any]()
     for epoch, batches in enumerate(plan, start=1):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from tellword.base.cache import Kept, cache_path, digest, keep, recall
 from tellword.base.errors import require
 from tellword.base.files import PathLike
+from tellword.base.plain import Json
 from tellword.base.progress import followed_by
 from tellword.causal.inputs import Inputs
 from tellword.causal.models.calibration import calibrate
@@ -19,11 +20,11 @@ if TYPE_CHECKING:
 DEFAULT_ENCODER = "distilbert/distilbert-base-uncased"
 QUICK_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 FOLDS = 3
-_RECIPE = 1  # Raise it with any change to training, so that no fold resumes from another recipe.
+_CACHE_VERSION = 1  # Raise it with any change to training, so that no older fold is reused.
 _TOPICS = {"epochs": 12, "batch_size": 128, "learning_rate": 1e-3, "topics": 100, "device": "auto"}
 _SUPERVISED = {"propensity_weight": 1.0, "outcome_weight": 1.0}
 FROZEN = {"max_tokens": 250, "device": "auto"}
-DEFAULTS: dict[str, dict[str, Any]] = {
+DEFAULTS: dict[str, Json] = {
     "nn": _TOPICS | _SUPERVISED,
     "atm": _TOPICS,
     "catm": _TOPICS | _SUPERVISED | {"lm_weight": 1.0},
@@ -37,7 +38,7 @@ FIXED = {
 }
 
 
-def encoder_of(inputs: Inputs, settings: dict[str, Any]) -> "Encoder":
+def encoder_of(inputs: Inputs, settings: Json) -> "Encoder":
     from tellword.encoders.texts import Encoder
 
     key = settings["encoder"], settings["max_tokens"], settings["device"]
@@ -57,15 +58,17 @@ def load_model(path: PathLike, *, device: str = "auto") -> "SavedModel":
 @dataclass
 class Neural:
     name: str
-    settings: dict[str, Any]
+    settings: Json
 
     def fit_predict(self, fold: Fold) -> Predictions:
         return self.fit(fold).predictions
 
     def fit(self, fold: Fold, later: int = 0) -> Fit:
-        """`later` folds are still to come, which the time left includes."""
+        """`later` is the number of folds still to come, for the estimate of the time left."""
         parts = (fold.train, fold.test, fold.t, fold.y, fold.w, fold.units, fold.inputs.covariates)
-        key = digest(_RECIPE, self.settings, self._texts(fold.inputs), fold.seed, *parts)
+        key = digest(
+            _CACHE_VERSION, self.settings, self._hash_of_texts(fold.inputs), fold.seed, *parts
+        )
         if (kept := recall(cache_path("folds", key))) is None:
             kept = self._scores(fold, later)
             keep(cache_path("folds", key), *kept)
@@ -108,7 +111,7 @@ class Neural:
             fold.inputs.cache["bags"] = Bags.of(fold.inputs.joined, fold.inputs.tokeniser)
         return TopicReader(fold.inputs.cache["bags"], fold.train, self.settings, rng)
 
-    def _texts(self, inputs: Inputs) -> str:
+    def _hash_of_texts(self, inputs: Inputs) -> str:
         """A hash of the texts, and of what reads them."""
         if self.name != "cbert":
             return digest(inputs.joined, inputs.tokeniser.name)

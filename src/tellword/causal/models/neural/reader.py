@@ -1,10 +1,17 @@
 """The part of a neural model that turns rows into embeddings."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from torch import nn
+
+
+class ParameterGroup(TypedDict):
+    """Parameters that share a learning rate, as torch's optimisers take them."""
+
+    params: list[Any]
+    lr: float
 
 
 class Reader(nn.Module, ABC):
@@ -30,5 +37,5 @@ class Reader(nn.Module, ABC):
         """One epoch, as positions in `rows`."""
 
     @abstractmethod
-    def groups(self) -> list[dict[str, Any]]:
+    def groups(self) -> list[ParameterGroup]:
         """Parameters and their learning rates."""

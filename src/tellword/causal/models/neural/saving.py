@@ -14,6 +14,7 @@ from scipy import sparse
 
 from tellword.base.errors import TellwordError, require
 from tellword.base.files import PathLike, replacing
+from tellword.base.plain import Json
 from tellword.causal.models.neural.topics import Posterior, TopicReader
 from tellword.encoders.devices import pick_device
 from tellword.encoders.texts import Pieces, embed
@@ -78,7 +79,7 @@ class SavedModel:
         return embed(self._module, pieces, np.arange(len(given)), self._device)
 
 
-def _rebuild(header: dict[str, Any], tensors: dict[str, Any]) -> Any:
+def _rebuild(header: Json, tensors: dict[str, torch.Tensor]) -> Any:
     if "words" in header:
         module = Posterior(len(header["words"]), header["settings"]["topics"])
         module.load_state_dict(tensors)

@@ -10,8 +10,9 @@ from scipy import sparse
 from torch import nn
 
 from tellword.base.errors import TellwordError
+from tellword.base.plain import Json
 from tellword.causal.models.neural.fitting import Descent
-from tellword.causal.models.neural.reader import Reader
+from tellword.causal.models.neural.reader import ParameterGroup, Reader
 from tellword.concepts.space import unit_rows
 from tellword.stats.matrices import ones_like
 from tellword.text.tokens import Tokeniser, count_words
@@ -75,7 +76,7 @@ class TopicReader(Reader):
     deep, head_rate, held_one_in, patience = False, 1e-3, 5, 2
 
     def __init__(
-        self, bags: Bags, rows: np.ndarray, settings: dict[str, Any], rng: np.random.Generator
+        self, bags: Bags, rows: np.ndarray, settings: Json, rng: np.random.Generator
     ) -> None:
         super().__init__()
         self.bags, self.settings, self.rng = bags, settings, rng
@@ -134,7 +135,7 @@ class TopicReader(Reader):
         count = -(-len(rows) // self.settings["batch_size"])
         return np.array_split(self.rng.permutation(len(rows)), count)
 
-    def groups(self) -> list[dict[str, Any]]:
+    def groups(self) -> list[ParameterGroup]:
         rate = self.settings["learning_rate"]
         return [
             {"params": list(self.posterior.first.parameters()), "lr": rate * self.word_rate},
