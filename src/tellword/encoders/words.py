@@ -17,6 +17,8 @@ def encode_words(words: Sequence[str], model_name: str) -> np.ndarray:
     tokenizer, model = load_encoder(model_name)
     import torch
 
+    from tellword.encoders.pooling import pooled
+
     if has_bf16("cpu"):
         model = model.to(torch.bfloat16)
     ids = tokenizer(list(words), truncation=True, max_length=16)["input_ids"]
@@ -30,7 +32,7 @@ def encode_words(words: Sequence[str], model_name: str) -> np.ndarray:
     with torch.inference_mode():
         for rows in track("Encoding words", batches):
             states = model(torch.tensor([ids[row] for row in rows])).last_hidden_state
-            vectors[rows] = states.float().mean(dim=1).numpy()
+            vectors[rows] = pooled(states, torch.ones(states.shape[:2], dtype=torch.bool)).numpy()
     return vectors
 
 

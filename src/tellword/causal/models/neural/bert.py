@@ -11,7 +11,8 @@ from tellword.base.plain import Json
 from tellword.causal.models.neural.reader import ParameterGroup, Reader
 from tellword.encoders.devices import has_bf16, mixed_precision
 from tellword.encoders.loading import load_encoder
-from tellword.encoders.texts import Encoder, embed, pooled
+from tellword.encoders.pooling import embed, pooled
+from tellword.encoders.texts import Encoder
 
 _MASKED = 0.15
 _BATCHES_IN_POOL = 32

@@ -17,7 +17,7 @@ from tellword.base.files import PathLike, replacing
 from tellword.base.plain import Json
 from tellword.causal.models.neural.topics import Posterior, TopicReader
 from tellword.encoders.devices import pick_device
-from tellword.encoders.texts import Pieces, embed
+from tellword.encoders.pooling import Pieces, embed
 from tellword.text.tokens import TOKENISERS, Tokeniser, count_words, positions
 
 FORMAT = 1
