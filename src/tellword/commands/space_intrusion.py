@@ -31,7 +31,10 @@ def intrusion(options: IntrusionOptions) -> WrittenQuiz | ScoredAnswers:
             "only --key and each judge's --answers."
         )
     if options.out is None:
-        return _score_answers(options.key, several(options.answers))
+        result = _score_answers(options.key, several(options.answers))
+        reason = "with --answers, the quiz is the one in --key"
+        result.warnings += options.ignoring(reason, "test", "questions", "seed")
+        return result
     found = load_spaces(options.spaces)
     solutions = quiz.make_key(found, options.test, options.questions, options.seed)
     if Path(options.key).is_file() and quiz.read_key(options.key)["quiz"] != solutions["quiz"]:

@@ -26,6 +26,8 @@ def score(options: ScoreOptions) -> ScoredSpaces:
     spaces, judge_name = load_spaces(options.spaces), os.fspath(options.judge or USUAL_JUDGE)
     notices: list[Notice] = []
     sets = [_read_pairs(source, options.read, notices) for source in several(options.pairs)]
+    if not sets:
+        notices += (options.read or ReadOptions()).ignoring("there are no --pairs to read")
     words = intruders.shared_words(list(spaces.values()))
     tops = {name: [s.top_words(dim) for dim in range(s.dims)] for name, s in spaces.items()}
     asked = {

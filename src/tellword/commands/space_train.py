@@ -48,6 +48,9 @@ def train(options: TrainOptions) -> TrainedSpace:
         )
     else:
         source = from_vectors(os.fspath(options.vectors), options.words)
+        reason = "--vectors has no texts to read or count"
+        source.notices += options.ignoring(reason, "text", "window")
+        source.notices += (options.read or ReadOptions()).ignoring(reason)
     chosen = configured(kind, source, options.dims, options.sparsity, options.rounds)
     aim = 1 - chosen.active / chosen.dims
     origin: Origin = {

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from tellword.options.declaring import Option, Options
+from tellword.base.errors import Notice
+from tellword.options.declaring import Option, Options, ignored
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,8 @@ class ReadOptions(Options):
         True
     )
     sheet: Annotated[str | None, Option("The sheet of a workbook to read.")] = None
+
+    def ignoring(self, reason: str, *names: str) -> list[Notice]:
+        """With no `names`, it is about all of these options."""
+        given = self.given(*names or vars(self))
+        return ignored([f"no_{n}" if getattr(self, n) is False else n for n in given], reason)

@@ -18,6 +18,18 @@ from tellword.tables.table import Request, Table, fold
 
 FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "fasttext", "text")
 _WHOLE_FILE = 2**31  # A JSON array is often one line.
+# Each kind of source as a message names it, and the options of reading that it has a use for.
+_KINDS = {
+    "csv": ("delimited text", ("format", "encoding", "separator", "quoting", "header")),
+    "jsonl": ("JSON Lines", ("format", "encoding")),
+    "json": ("JSON", ("format", "encoding")),
+    "fasttext": ("fastText lines", ("format", "encoding")),
+    "text": ("plain lines", ("format", "encoding")),
+    "parquet": ("Parquet", ("format",)),
+    "xlsx": ("a workbook", ("format", "header", "sheet")),
+    "folder": ("a folder of classes", ("encoding",)),
+    "frame": ("it stands, with no parsing", ()),
+}
 
 
 def read_table(
@@ -32,12 +44,20 @@ def read_table(
         check_choice("format", request.options.format, FORMATS)
     if isinstance(source, str | os.PathLike):
         paths = sources.resolve(str(source))
-        table = _join([_read_path(path, request) for path in paths], str(source))
+        tables = [_read_path(path, request) for path in paths]
     else:
-        table = frames.read_frame(source, request)
+        tables = [frames.read_frame(source, request)]
+    table = _join(tables, str(source)) if len(tables) > 1 else tables[0]
     if not len(table):
         raise TellwordError(f"{table.name} has no rows of data.")
+    table.notices += _unused_options(request.options, tables, table.name)
     return table
+
+
+def _unused_options(options: ReadOptions, tables: list[Table], name: str) -> list[Notice]:
+    kinds = [_KINDS[table.detected["format"]] for table in tables]
+    unused = [option for option in vars(options) if not any(option in uses for _, uses in kinds)]
+    return options.ignoring(f"{name} is read as {kinds[0][0]}", *unused) if unused else []
 
 
 def _read_path(path: Path, request: Request) -> Table:
@@ -94,8 +114,6 @@ def _text_format(first: str, second: str = "") -> str:
 
 def _join(tables: list[Table], name: str) -> Table:
     first = tables[0]
-    if len(tables) == 1:
-        return first
     for table in tables[1:]:
         if set(map(fold, table.columns)) != set(map(fold, first.columns)):
             raise TellwordError(
