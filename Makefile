@@ -15,14 +15,16 @@ lint: .venv/.all
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-CORE_TESTS := audit command docs effect estimators limits promises reading repair significance values vectors
+# The tests of the core, with its oldest dependencies. Those that need an extra are left out.
+NEEDS_EXTRAS := tests/encoders tests/causal/test_neural.py tests/concepts/test_training.py \
+	tests/concepts/test_judging.py tests/test_scale.py tests/test_reports.py tests/test_real_data.py
 
 lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	$(PYTHON) tools/lowest.py > build/lowest/pins.txt
 	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt --editable . \
 		pytest hypothesis pandas pyarrow statsmodels doubleml datasets icu4py
-	build/lowest/bin/pytest $(CORE_TESTS:%=tests/test_%.py)
+	build/lowest/bin/pytest tests $(NEEDS_EXTRAS:%=--ignore=%)
 
 benchmarks: .venv/.all
 	$(BIN)/python benchmarks/quick.py $(DATA)

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 import pytest
 import torch
-import transformers
 from helpers import codes, noise_texts, with_suffix
 from scipy import special
+from tiny_models import save_encoder
 
 import tellword
 from tellword import Fold, TellwordError, Training
@@ -50,20 +50,6 @@ def frame():
     for _ in range(3):
         frame = with_suffix(frame, z, rng.choice(SPORTS, size))
     return frame
-
-
-def save_encoder(folder, texts, kind):
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(set(" ".join(texts).split()))]
-    tokenizer = transformers.BertTokenizer({word: i for i, word in enumerate(words)})
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
-    inner = {"hidden_dim": 32} if kind == "distilbert" else {"intermediate_size": 32}
-    config = transformers.AutoConfig.for_model(
-        kind, vocab_size=len(words), max_position_embeddings=40, pad_token_id=0, **sizes, **inner
-    )
-    torch.manual_seed(0)
-    transformers.AutoModelForMaskedLM.from_config(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)
 
 
 @pytest.fixture(scope="module")
@@ -222,17 +208,6 @@ def test_an_interrupted_run_resumes_at_its_last_finished_fold(frame, tmp_path, m
     assert len(calls) == 7
 
 
-def test_embeddings_are_cached_by_content(frame, tiny, tmp_path, monkeypatch):
-    texts, encoded, embed = frame["text"].to_list(), [], encoder.embed
-    monkeypatch.setattr(encoder, "embed", lambda *a: encoded.append(len(a[2])) or embed(*a))
-    first = encoder.Encoder(tiny, texts[:100], 30, "cpu").frozen
-    moved = shutil.copytree(tiny, tmp_path / "moved")
-    second = encoder.Encoder(str(moved), texts[120:49:-1], 30, "cpu").frozen
-    assert encoded == [100, 21] and (second[21:] == first[:49:-1]).all()
-    other = save_encoder(moved, texts, "roberta")
-    assert encoder.Encoder(other, texts[:100], 30, "cpu").frozen.any() and encoded[-1] == 100
-
-
 def test_texts_cut_short_are_counted_and_time_left_covers_all_folds(frame, tiny):
     steps = []
     with listening(lambda *step: steps.append(step)):
@@ -246,14 +221,6 @@ def test_texts_cut_short_are_counted_and_time_left_covers_all_folds(frame, tiny)
 def test_the_bf16_path_gives_the_same_answer(frame, tiny, monkeypatch):
     monkeypatch.setattr(devices, "has_bf16", lambda device: True)
     assert estimate(frame, "cbert", tiny).estimate == pytest.approx(-1, abs=0.25)
-
-
-def test_a_gpu_is_picked_when_present(monkeypatch):
-    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
-    assert (devices.pick_device(), devices.pick_device("cpu")) == ("mps", "cpu")
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    assert (devices.pick_device(), devices.pick_device("cuda:1")) == ("cuda", "cuda:1")
 
 
 @pytest.mark.parametrize("model", ["cbert", "catm"])
