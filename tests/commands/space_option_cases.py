@@ -21,7 +21,7 @@ def cases(folder):
     folder = Path(folder)
     _write_spaces(folder)
     _write_tables(folder)
-    return [*_train(), *_show(), *_score(), *_intrusion(folder), *_convert(), *_reading(folder)]
+    return [*_train(), *_show(), *_score(), *_intrusion(folder), *_convert(), *_reading()]
 
 
 def _each(command, base, expected, **values):
@@ -51,7 +51,6 @@ def _write_tables(folder):
     frame = pl.DataFrame(rows, ["text", "label"], orient="row")
     frame.write_csv(folder / "cafes.csv")
     frame.write_parquet(folder / "cafes.parquet")
-    frame.write_ndjson(folder / "cafes.jsonl")
     frame.rename({"text": "1", "label": "2"}).write_csv(folder / "cafes-numbered.csv")
     frame.with_columns("So, " + pl.col("text")).write_csv(folder / "cafes-quoted.csv")
     with xlsxwriter.Workbook(folder / "cafes.xlsx") as book:
@@ -133,7 +132,7 @@ def _convert():
     ]
 
 
-def _reading(folder):
+def _reading():
     def through_audit(data, expected, columns=("text", "label"), **values):
         base = {"data": data, "text": columns[0], "label": columns[1]}
         return [
@@ -141,8 +140,6 @@ def _reading(folder):
             for name, value in values.items()
         ]
 
-    of_text = {"separator": ";", "quoting": False, "header": False}
-    frame = pl.read_parquet(folder / "cafes.parquet")
     return [
         *through_audit("cafes.csv", "changes", encoding="cp1252"),
         *through_audit("cafes.csv", "refused", format="jsonl", separator=";"),
@@ -150,8 +147,5 @@ def _reading(folder):
         *through_audit("cafes-quoted.csv", "refused", quoting=False),
         *through_audit("cafes-numbered.csv", "changes", ("1", "2"), header=False),
         *through_audit("cafes.xlsx", "changes", sheet="Some"),
-        *through_audit("cafes.xlsx", "warns", encoding="utf-8", separator=";", quoting=True),
-        *through_audit("cafes.jsonl", "warns", sheet="All", **of_text),
-        *through_audit("cafes.parquet", "warns", encoding="utf-8", sheet="All", **of_text),
-        *through_audit(frame, "warns", format="csv", encoding="utf-8", sheet="All", **of_text),
+        *through_audit("cafes.parquet", "warns", encoding="utf-8", separator=";", header=False),
     ]

@@ -202,6 +202,25 @@ def test_frames():
         read_table([1, 2])
 
 
+@pytest.mark.parametrize(
+    ("ending", "unused"),
+    [
+        ("csv", "--sheet"),
+        ("ndjson", "--separator, --no-quoting, --no-header, --sheet"),
+        ("parquet", "--encoding, --separator, --no-quoting, --no-header, --sheet"),
+        ("excel", "--encoding, --separator, --no-quoting"),
+        (None, "--encoding, --separator, --no-quoting, --no-header, --sheet"),
+    ],
+)
+def test_a_flag_that_the_format_has_no_use_for_is_named(tmp_path, ending, unused):
+    source = pl.DataFrame({"text": ["a", "b"], "label": ["x", "y"]})
+    if ending:
+        getattr(source, f"write_{ending}")(source := tmp_path / "data.xlsx")
+    options = ReadOptions(None, "utf-8", ",", False, False, "Sheet1")
+    (notice,) = read_table(source, [], options).notices
+    assert notice.code == "option-ignored" and notice.message.startswith(f"{unused} had no effect")
+
+
 def test_class_label_names(tmp_path):
     import datasets
 
