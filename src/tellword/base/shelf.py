@@ -13,7 +13,7 @@ MEMORY_BYTES = 160 * 2**20
 
 
 class Shelf:
-    """The file has no name, so it goes when the process does, however that ends."""
+    """A store for values. Its file has no name, so it goes with the process, however that ends."""
 
     def __init__(self) -> None:
         self._room, self._lock = MEMORY_BYTES, threading.Lock()
@@ -52,6 +52,8 @@ class Shelf:
 
 
 class Stored(Generic[T]):
+    """A value that was put on a shelf, whether it is in memory or in the file."""
+
     def __init__(
         self, value: T | None, shelf: Shelf | None = None, place: tuple[int, int] = (0, 0)
     ) -> None:

@@ -6,7 +6,8 @@ from scipy import sparse
 from tellword.base.progress import track
 from tellword.concepts.space import unit_rows
 
-_FLOOR = 0.12  # A word is active in a concept from this cosine with the concept's centre.
+# A word is active in a concept if its cosine with the concept's centre is above this.
+_LEAST_COSINE = 0.12
 _ROUNDS = 15
 
 
@@ -42,7 +43,7 @@ def cluster_codes(
         where = (nearest, np.arange(len(points)))
         pull = sparse.csr_array((weights.astype(np.float32), where), shape=(dims, len(points)))
         centres = unit_rows(pull @ points + 1e-3 * centres)
-    return closeness_codes(points, centres, active, _FLOOR)
+    return closeness_codes(points, centres, active, _LEAST_COSINE)
 
 
 def closeness_codes(

@@ -20,7 +20,7 @@ PAGE_ROWS = 50_000
 
 
 def chunks(items: Iterator[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-    """Lists of about a page, going by the size of some items of the list before."""
+    """Cut items into lists of about a page. A sample of one list sets the next one's length."""
     count = 20
     while chunk := list(islice(items, count)):
         yield chunk
@@ -31,6 +31,8 @@ def chunks(items: Iterator[T], size: Callable[[T], int]) -> Iterator[list[T]]:
 
 @dataclass
 class Page:
+    """Some consecutive rows. Each column is stored by itself, so that it can be read alone."""
+
     rows: int
     cells: dict[str, Stored[pl.Series]]
     values: Stored[Values]
@@ -50,12 +52,14 @@ class Page:
         return pl.DataFrame([self.column(name) for name in names])
 
     def rename(self, names: dict[str, str]) -> None:
-        """Columns that are not named go."""
+        """Rename columns from old to new, and drop those that are not among the `names`."""
         self.cells = {new: self.cells[old] for old, new in names.items() if old in self.cells}
 
 
 @dataclass
 class Column:
+    """One column of a table, across its pages."""
+
     name: str
     pages: list[Page]
     starts: np.ndarray = field(init=False)

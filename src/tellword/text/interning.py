@@ -1,4 +1,8 @@
-"""From strings to numbers, fast: most of an audit's time would otherwise go here."""
+"""Giving each distinct string a number. It is written for speed, since it reads every word.
+
+A "stretch" is a run of bytes between ASCII's spaces and punctuation. It is cheap to find, and
+usually holds one word.
+"""
 
 from collections.abc import Callable
 
@@ -6,13 +10,16 @@ import numpy as np
 import polars as pl
 
 Runs = tuple[np.ndarray, np.ndarray]  # Values end to end, and the offsets where each run starts.
-_JOINS = bytes(code > 127 or chr(code).isalnum() or chr(code) in "'_" for code in range(256))
-_MASKS = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
+# For each byte, whether it is part of a stretch.
+_IN_STRETCH = bytes(code > 127 or chr(code).isalnum() or chr(code) in "'_" for code in range(256))
+# Entry n keeps the first n of eight bytes.
+_FIRST_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
 _AT_ONCE = 20_000  # Arrays of this length stay in the processor's cache.
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # Multiplying by this odd number spreads a value's bits.
 
 
 def gather_runs(values: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Runs:
+    """The runs of `values` with these starts and lengths, laid end to end."""
     offsets = np.zeros(len(starts) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])
     places = np.repeat(starts - offsets[:-1], lengths)
@@ -25,7 +32,7 @@ def intern(lists: pl.Series) -> tuple[pl.Series, Runs]:
     offsets = np.zeros(len(lists) + 1, np.int32)
     np.cumsum(lists.list.len().to_numpy(), out=offsets[1:])
     flat = lists.explode(empty_as_null=False).alias("word")
-    ids, seen_at = _number(flat.hash(0).to_numpy())
+    ids, seen_at = _number_hashes(flat.hash(0).to_numpy())
     words = flat.gather(seen_at) + ""  # A copy, which lets the texts go.
     order, places = words.arg_sort().to_numpy(), np.empty(len(words), np.int32)
     places[order] = np.arange(len(words))
@@ -40,13 +47,13 @@ def stretches(texts: pl.Series) -> tuple[pl.Series, Runs]:
     (["it's", "it's", 'é'], [0, 2, 2, 3])
     """
     content = b"".join([b" ", texts.str.join(" ").cast(pl.Binary)[0], b" " * 16])
-    joins = np.frombuffer(content.translate(_JOINS), bool)
-    edges = np.flatnonzero(joins[1:] != joins[:-1]).reshape(-1, 2)
+    is_inside = np.frombuffer(content.translate(_IN_STRETCH), bool)
+    edges = np.flatnonzero(is_inside[1:] != is_inside[:-1]).reshape(-1, 2)
     eights = np.ndarray(len(content) - 8, "<u8", content, 1, (1,))  # What follows each byte.
     hashes = np.empty(len(edges), np.uint64)
     for first in range(0, len(edges), _AT_ONCE):
         hashes[first : first + _AT_ONCE] = _hashes(eights, *edges[first : first + _AT_ONCE].T)
-    ids, seen_at = _number(hashes)
+    ids, seen_at = _number_hashes(hashes)
     before, last = edges[seen_at].T
     letters, ends = gather_runs(np.frombuffer(content, np.uint8), before + 1, last - before + 1)
     letters[ends[1:] - 1] = ord(" ")
@@ -56,18 +63,18 @@ def stretches(texts: pl.Series) -> tuple[pl.Series, Runs]:
 
 
 def _hashes(eights: np.ndarray, before: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """Of the stretches' first 16 bytes. A longer stretch gets a hash of its own."""
+    """A hash of each stretch's bytes. One of over 16 bytes gets a hash that no other shares."""
     lengths = last - before
-    hashes = (eights[before] & _MASKS.take(lengths, mode="clip")) * _ODD
+    hashes = (eights[before] & _FIRST_BYTES.take(lengths, mode="clip")) * _MIXER
     long = np.flatnonzero(lengths > 8)
-    rest = eights[before[long] + 8] & _MASKS.take(lengths[long] - 8, mode="clip")
+    rest = eights[before[long] + 8] & _FIRST_BYTES.take(lengths[long] - 8, mode="clip")
     rest = np.where(lengths[long] > 16, before[long].astype(np.uint64) << np.uint64(8), rest)
-    hashes[long] = _mixed(hashes[long]) + _mixed(_mixed(rest * _ODD))
+    hashes[long] = _mixed(hashes[long]) + _mixed(_mixed(rest * _MIXER))
     return hashes
 
 
 def _mixed(values: np.ndarray) -> np.ndarray:
-    return (values ^ values >> np.uint64(29)) * _ODD
+    return (values ^ values >> np.uint64(29)) * _MIXER
 
 
 def finder(known: pl.Series) -> Callable[[pl.Series], np.ndarray]:
@@ -77,7 +84,7 @@ def finder(known: pl.Series) -> Callable[[pl.Series], np.ndarray]:
     return lambda words: order.take(np.searchsorted(rising, words.hash(0).to_numpy()))
 
 
-def _number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _number_hashes(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A number for each distinct hash, and a place where each number stands.
 
     Each slot of a table goes to one of the hashes that want it, and the losers try again with
@@ -94,6 +101,6 @@ def _number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ids = table.take(slots)
     losers = np.flatnonzero(hashes.take(seen_at).take(ids) != hashes)
     again = hashes.take(losers)
-    more_ids, more_seen = _number(again << np.uint64(bits) | again >> np.uint64(64 - bits))
+    more_ids, more_seen = _number_hashes(again << np.uint64(bits) | again >> np.uint64(64 - bits))
     ids[losers] = more_ids + len(seen_at)
     return ids, np.concatenate([seen_at, losers.take(more_seen)])

@@ -36,7 +36,7 @@ def normalise(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all(MARKUP, " ").str.to_lowercase()
 
 
-def _spaced(texts: pl.Series) -> pl.Series:
+def _with_contractions_split(texts: pl.Series) -> pl.Series:
     return normalise(texts).str.replace_many(_CONTRACTIONS, leftmost=True)
 
 
@@ -47,20 +47,20 @@ class Tokeniser:
 
     def split(self, texts: pl.Series) -> pl.Series:
         """A list of words for each text."""
-        return _spaced(texts).str.extract_all(_WORD)
+        return _with_contractions_split(texts).str.extract_all(_WORD)
 
     def interned(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
         """The texts' words in sorted order, and their tokens in that vocabulary.
 
         The same as `split`, but the pattern, which is slow, reads each distinct stretch only once.
         """
-        distinct, (places, offsets) = stretches(_spaced(texts))
+        distinct, (places, offsets) = stretches(_with_contractions_split(texts))
         words, runs = intern(distinct.str.extract_all(_WORD))
         tokens = Tokens(*runs, len(words)).take(places)
         return words, Tokens(tokens.ids, tokens.offsets[offsets], len(words))
 
     def counted(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
-        """The same with the counts worked out, which is part of a worker's job."""
+        """Like `interned`, with the counts already worked out, so that a worker does that too."""
         words, tokens = self.interned(texts)
         _ = tokens.counts
         return words, tokens

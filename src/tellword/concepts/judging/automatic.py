@@ -44,12 +44,12 @@ class Judge:
     def is_fair_to(self, space: Space) -> bool:
         return not self.names & _origins(space)
 
-    def _of(self, words: Sequence[str]) -> np.ndarray:
+    def _vectors_of(self, words: Sequence[str]) -> np.ndarray:
         return self._vectors[[self._place[word] for word in words]]
 
     def coherence(self, tops: Sequence[Sequence[str]]) -> float | None:
         """The mean cosine between a dimension's top words, averaged over the dimensions."""
-        known = (vectors[vectors.any(axis=1)] for vectors in map(self._of, tops))
+        known = (vectors[vectors.any(axis=1)] for vectors in map(self._vectors_of, tops))
         means = [(v @ v.T)[np.triu_indices(len(v), 1)].mean() for v in known if len(v) > 1]
         return float(np.mean(means)) if means else None
 
@@ -58,7 +58,7 @@ class Judge:
         right = [
             (vectors @ vectors.sum(axis=0)).argmin() == question.intruder
             for question in questions
-            if (vectors := self._of(question.words)).any(axis=1).all()
+            if (vectors := self._vectors_of(question.words)).any(axis=1).all()
         ]
         return float(np.mean(right)) if right else None, len(right)
 

@@ -66,7 +66,7 @@ def questions(space: Space, words: pl.Series, test: str, count: int, seed: int) 
 
 
 def fleiss_kappa(votes: np.ndarray) -> float | None:
-    """`votes` are questions by choices, with as many judges for each question."""
+    """`votes` has a row for each question and a column for each choice. Rows have equal sums."""
     judges, chance = votes[0].sum(), ((votes.sum(axis=0) / votes.sum()) ** 2).sum()
     agreement = ((votes * (votes - 1)).sum(axis=1) / (judges * (judges - 1))).mean()
     return float((agreement - chance) / (1 - chance)) if chance < 1 else None

@@ -83,7 +83,7 @@ class SparseCoding(Method):
             if self.steers:
                 penalties[0] *= np.clip(used.nnz / len(rows) / self.active, 0.3, 3) ** 0.6
             _improve_within_ball(state["dictionary"], squares, cross)
-        if len(unused := np.flatnonzero(~codes.any(axis=0))):  # Each starts anew, at a word.
+        if len(unused := np.flatnonzero(~codes.any(axis=0))):  # Each restarts at a word's vector.
             state["dictionary"][unused] = x[rng.choice(len(x), len(unused), replace=False)]
 
     def codes(self, state: State) -> sparse.csr_array:

@@ -10,7 +10,7 @@ from tellword.concepts.training.source import Source
 from tellword.stats.adam import adam_step
 
 PARAMETERS = ("encoder", "offsets", "decoder", "centre")
-_FEWEST_STEPS = 30  # In a round.
+_FEWEST_STEPS_IN_ROUND = 30
 _BATCH, _RATE, _NOISE = 256, 4e-3, 0.5  # The noise has half the length of a vector.
 
 
@@ -67,7 +67,9 @@ class SPINE(Method):
         x, level = self.source.vectors, self.active / self.dims
         usual = x.shape[1] ** 0.5
         rate = _RATE * min(1, 3 * (1 - number / self.rounds)) * np.sqrt(300 / x.shape[1])
-        passes = [rng.permutation(len(x)) for _ in range(-(-_FEWEST_STEPS * _BATCH // len(x)))]
+        passes = [
+            rng.permutation(len(x)) for _ in range(-(-_FEWEST_STEPS_IN_ROUND * _BATCH // len(x)))
+        ]
         order = np.concatenate(passes)
         for done, rows in enumerate(np.array_split(order, len(order) // _BATCH)):
             scale = float(state["scale"][0])
@@ -80,7 +82,7 @@ class SPINE(Method):
                 state["scale"] *= np.clip(self.active / max(active, 1e-3), 0.5, 2) ** 0.1
                 # Where the data allow no such sparsity, the other losses must not vanish.
                 state["scale"] = np.clip(state["scale"], usual / 30, usual * 8)
-        # One sample, one noise and one scale, so that rounds can be compared.
+        # Every round is scored on the same sample, noise and scale, so that they compare.
         sample = x[:: 1 + len(x) // 1_000]
         return gradients(state, sample, _noisy(sample, np.random.default_rng(0)), level, usual)[0]
 

@@ -71,7 +71,7 @@ class Word2Sense(Method):
         return {"gamma": shares + np.float32(ALPHA), "lambda": by_topic}
 
     def advance(self, state: State, number: int, rng: np.random.Generator) -> float:
-        """Minus the evidence lower bound, for a count."""
+        """Returns minus the evidence lower bound, divided by the total of the counts."""
         theta, first = expected(state["gamma"], 1, ALPHA)
         phi, second = expected(state["lambda"], 0, ETA)
         fit = 0.0

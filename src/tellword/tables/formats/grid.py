@@ -31,7 +31,8 @@ def usual_width(sample: Sequence[Row]) -> tuple[int, float]:
 
 
 def first_full_row(sample: Sequence[Row]) -> Row:
-    """Skips titles, which fill few cells. pandas leaves the header's first cell empty."""
+    """The first row that is no title. A title fills few cells, but so may a header from pandas,
+    which leaves the cell above its index empty."""
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in sample]
     usual = sorted(filled)[len(filled) // 2]
     for row, count in zip(sample, filled, strict=True):
@@ -61,7 +62,7 @@ def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
     pages, filled = [], np.zeros(len(names), bool)
     body = chain((row for row in sample if row[0] > start), rows)
     for chunk in chunks(body, lambda row: sum(map(len, row[1])) + 16 * len(row[1])):
-        frame = _chunk(chunk, names, request, short)
+        frame = _frame_of(chunk, names, request, short)
         filled |= frame.null_count().to_numpy()[0] < len(frame)
         pages.append(Page.of(frame, request.shelf))
     columns = _name_columns(filled, names, request)
@@ -80,7 +81,9 @@ def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
     return Table(request.name, list(columns.values()), pages, detected, notices)
 
 
-def _chunk(rows: list[Row], names: list[str], request: Request, short: list[int]) -> pl.DataFrame:
+def _frame_of(
+    rows: list[Row], names: list[str], request: Request, short: list[int]
+) -> pl.DataFrame:
     width = len(names)
     named = max((i + 1 for i, name in enumerate(names) if name.strip()), default=width)
     cells = []

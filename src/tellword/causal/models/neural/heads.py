@@ -61,7 +61,7 @@ class Heads(nn.Module):
         return torch.cat([shared + self.q0(x), shared + self.q1(x), self.g(x)], dim=1)
 
     def losses(self, scores: Any, known: Known) -> tuple[Any, Any]:
-        """Of the propensity, and of the observed arm's outcome."""
+        """The loss of the propensity, and that of the observed arm's outcome."""
         t, y, w = (scores.new_tensor(values) for values in (known.t, known.y, known.w))
         observed = torch.where(t == 1, scores[:, 1], scores[:, 0])
         return (
