@@ -12,7 +12,7 @@ from tellword.causal.models.protocol import Predictions
 from tellword.causal.models.stack import with_curves
 from tellword.causal.problem import FEWEST_IN_ARM, Problem
 
-_CLEAR = 2.8  # The z from which a tighter balance has shown the usual one to be biased.
+_CLEAR_SHIFT = 2.8  # The z from which a tighter balance has shown the usual one to be biased.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Analysis:
     checks: dict[str, Estimate]  # Estimators with an influence function, on the full propensity.
     q_only: float
     plugin: float | None
-    scale: Estimate | None
+    bias_scale: Estimate | None  # How far a hidden confounder of a given strength can bias.
 
 
 def standard_error(estimate: Estimate, problem: Problem) -> float:
@@ -55,7 +55,7 @@ def interval(value: float, se: float, problem: Problem) -> list[float]:
     return [float(value - reach * se), float(value + reach * se)]
 
 
-def beyond(g: np.ndarray, estimand: str, margin: float) -> np.ndarray:
+def lacks_counterpart(g: np.ndarray, estimand: str, margin: float) -> np.ndarray:
     """Rows with no counterpart in the other arm. The ATT needs none for its controls."""
     return (g > 1 - margin) | ((g < margin) & (estimand == "ate"))
 
@@ -69,7 +69,7 @@ def analyse(
 ) -> Analysis:
     """`among` marks a subgroup."""
     among = np.ones(len(folds), bool) if among is None else among
-    kept = _comparable(problem, among & ~beyond(predictions.g, plan.estimand, plan.trim))
+    kept = _comparable(problem, among & ~lacks_counterpart(predictions.g, plan.estimand, plan.trim))
     if min((kept & (problem.t == arm)).sum() for arm in (0, 1)) < FEWEST_IN_ARM:
         kept = _comparable(problem, among)  # Nothing would be left. The diagnostics will say so.
     at = np.flatnonzero(kept)
@@ -85,16 +85,16 @@ def analyse(
     arguments = (y, t, q0, q1, g, plan.estimand, w)
     target = estimators.population(t, plan.estimand, w * (1 - g) if plan.by_precision else w)
 
-    def spread(values: np.ndarray) -> np.ndarray:
+    def on_all_rows(values: np.ndarray) -> np.ndarray:
         everywhere = np.zeros(len(kept))
         everywhere[at] = values * len(kept) / len(at)
         return everywhere
 
-    def whole(estimate: Estimate) -> Estimate:
-        return Estimate(estimate.value, spread(estimate.influence))
+    def extended(estimate: Estimate) -> Estimate:
+        return Estimate(estimate.value, on_all_rows(estimate.influence))
 
     def estimate_with(alpha: np.ndarray) -> Estimate:
-        return whole(estimators.augmented(y, t, q0, q1, alpha, target))
+        return extended(estimators.augmented(y, t, q0, q1, alpha, target))
 
     if plan.weighting == "balance":
         balancer = weighting.Balancer(_features(problem, at, plan), t, y, w, target, blocks)
@@ -102,7 +102,11 @@ def analyse(
         alpha, *others = thread_map(balancer.weights, penalties)
         for tighter in others:
             shift = estimate_with(tighter) - estimate_with(alpha)
-            alpha = tighter if abs(shift.value) > _CLEAR * standard_error(shift, problem) else alpha
+            alpha = (
+                tighter
+                if abs(shift.value) > _CLEAR_SHIFT * standard_error(shift, problem)
+                else alpha
+            )
     else:
         is_full = plan.weighting == "propensity"
         chance = g if is_full else weighting.outcome_propensity(t, q0, q1, w, folds[at])
@@ -115,12 +119,12 @@ def analyse(
         predictions,
         folds,
         kept,
-        spread(alpha),
+        on_all_rows(alpha),
         estimate_with(alpha),
-        {name: whole(check) for name, check in checks.items()},
+        {name: extended(check) for name, check in checks.items()},
         float((target * (q1 - q0)).mean()),
         estimators.plugin(t, q0, q1, g, w) if plan.estimand == "att" and blocks is None else None,
-        scale and whole(scale),
+        scale and extended(scale),
     )
 
 

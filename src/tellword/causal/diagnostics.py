@@ -1,11 +1,10 @@
 """Checks that can withhold trust, and how much hidden confounding the answer can bear."""
 
-from typing import Any
-
 import numpy as np
 
 from tellword.base.errors import Notice, listing
-from tellword.causal.analysis import Analysis, beyond, standard_error
+from tellword.causal.analysis import Analysis, lacks_counterpart, standard_error
+from tellword.causal.entries import ObservedStrength, Overlap
 from tellword.causal.estimators import Estimate, population, riesz, strength_for
 from tellword.causal.problem import Problem
 
@@ -15,33 +14,37 @@ _DISAGREEMENT = 3.0
 _NAMES = {"aipw_full": "AIPW on the full propensity", "tmle": "TMLE"}
 
 
-def _effective(weights: np.ndarray) -> float:
+def _effective_size(weights: np.ndarray) -> float:
     return float(weights.sum() ** 2 / max(weights @ weights, 1e-300))
 
 
-def overlap(problem: Problem, analysis: Analysis, estimand: str) -> dict[str, Any]:
-    """Always judged on the full propensity, whichever weights the estimate uses."""
+def overlap(problem: Problem, analysis: Analysis, estimand: str, rows: np.ndarray) -> Overlap:
+    """Overlap is always judged on the full propensity, whichever weights the estimate uses.
+
+    `rows` are the problem's row numbers in the user's table.
+    """
     t, g, kept = problem.t, analysis.predictions.g, analysis.kept
     weights = np.abs(riesz(t, np.clip(g, 1e-3, 1 - 1e-3), estimand, problem.w)) * kept
     if problem.blocks is not None:
         weights = np.abs(analysis.alpha)
     target = population(t, estimand, problem.w)
-    counts = [np.histogram(g[t == arm], _BINS, (0, 1))[0] for arm in (0, 1)]
+    counts = [np.histogram(g[t == arm], _BINS, (0, 1))[0].tolist() for arm in (0, 1)]
     return {
-        "effective_controls": _effective(weights[t == 0]),
-        "effective_treated": _effective(weights[t == 1]),
+        "effective_controls": _effective_size(weights[t == 0]),
+        "effective_treated": _effective_size(weights[t == 1]),
         "treated": int(t.sum()),
         "controls": int((1 - t).sum()),
         "trimmed": int((~kept).sum()),
         "trimmed_treated": int(t[~kept].sum()),
         "trimmed_share": float((target * ~kept).mean()),
-        "extreme_share": float((target * beyond(g, estimand, _EXTREME)).mean()),
+        "extreme_share": float((target * lacks_counterpart(g, estimand, _EXTREME)).mean()),
         "histogram": {"controls": counts[0], "treated": counts[1]},
+        "trimmed_rows": rows[~kept][:1000].tolist(),
     }
 
 
 def doubts(
-    problem: Problem, analysis: Analysis, seen: dict[str, Any], giveaways: list[str]
+    problem: Problem, analysis: Analysis, seen: Overlap, giveaways: list[str]
 ) -> list[Notice]:
     """Each of these makes `trusted` false."""
     found = []
@@ -54,10 +57,12 @@ def doubts(
             "question have next to no counterpart in the other arm."
         )
         found.append(Notice("poor-overlap", message))
-    for arm in ("controls", "treated"):
-        effective = seen[f"effective_{arm}"]
-        if effective < min(seen[arm] / 2, max(30, 0.05 * min(seen["treated"], seen["controls"]))):
-            message = f"After weighting, the {seen[arm]:,} {arm} count for only {effective:.0f}."
+    for arm, size, effective in (
+        ("controls", seen["controls"], seen["effective_controls"]),
+        ("treated", seen["treated"], seen["effective_treated"]),
+    ):
+        if effective < min(size / 2, max(30, 0.05 * min(seen["treated"], seen["controls"]))):
+            message = f"After weighting, the {size:,} {arm} count for only {effective:.0f}."
             found.append(Notice("few-effective-rows", message))
     se = standard_error(analysis.main, problem)
     for name, check in analysis.checks.items():
@@ -85,7 +90,7 @@ def robustness(
 
     `reach` is the interval's half width in standard errors.
     """
-    scale, main = analysis.scale, analysis.main
+    scale, main = analysis.bias_scale, analysis.main
     if scale is None:
         return None, None
     low, high = 0.0, abs(value) / scale.value
@@ -99,23 +104,24 @@ def robustness(
     return to_zero, strength_for(low)
 
 
-def observed_strength(problem: Problem, columns: np.ndarray) -> dict[str, float]:
+def observed_strength(problem: Problem, name: str, columns: np.ndarray) -> ObservedStrength:
     """The shares of the treatment, and of the outcome given it, that some columns explain alone.
 
     `strength` puts the pair on the robustness value's scale.
     """
     root = np.sqrt(problem.w)[:, None]
 
-    def left(target: np.ndarray, *given: np.ndarray) -> float:
+    def unexplained(target: np.ndarray, *given: np.ndarray) -> float:
         x = np.column_stack([np.ones(len(target)), *given]) * root
         return float(
             ((target * root[:, 0] - x @ np.linalg.lstsq(x, target * root[:, 0])[0]) ** 2).sum()
         )
 
     t, y = problem.t, problem.y
-    of_t = float(np.clip(1 - left(t, columns) / left(t), 0, 0.999))
-    of_y = max(0.0, 1 - left(y, t, columns) / left(y, t))
+    of_t = float(np.clip(1 - unexplained(t, columns) / unexplained(t), 0, 0.999))
+    of_y = max(0.0, 1 - unexplained(y, t, columns) / unexplained(y, t))
     return {
+        "name": name,
         "treatment_share": of_t,
         "outcome_share": of_y,
         "strength": strength_for(np.sqrt(of_y * of_t / (1 - of_t))),

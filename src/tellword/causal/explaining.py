@@ -1,20 +1,21 @@
 """What the adjustment did: the words and concepts that differ between the arms."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from tellword.causal.analysis import Analysis
 from tellword.causal.diagnostics import observed_strength
+from tellword.causal.entries import Balance, Confounder, ObservedStrength
 from tellword.causal.estimators import population
 from tellword.causal.inputs import Words
 from tellword.causal.problem import Problem
 from tellword.causal.weighting import centring
 from tellword.stats.matrices import ones_like
 
-_WORDS, _CONCEPTS = 12, 8
-_CLEAR = 3.5
+_WORDS, _CONCEPTS = 12, 8  # The most of each that a report lists.
+_CLEAR = 3.5  # The z from which a concept counts as tied to the treatment or the outcome.
 
 
 class Contrast:
@@ -35,50 +36,51 @@ class Contrast:
         self.z_outcome = self.slope * np.sqrt(variance / (w @ w / size)) / residual.std()
         self.bias = (self.treated - self.controls) * self.slope
 
-    def row(self, j: int) -> dict[str, float]:
+    def balance(self, j: int, kind: str, field: str, name: str) -> Balance:
+        has_share = kind != "covariate"
         return {
-            key: float(getattr(self, key)[j]) for key in ("treated", "controls", "before", "after")
+            "kind": kind,
+            "field": field,
+            "name": name,
+            "treated": float(self.treated[j]) if has_share else None,
+            "controls": float(self.controls[j]) if has_share else None,
+            "before": float(self.before[j]),
+            "after": float(self.after[j]),
         }
 
 
-def explain(problem: Problem, analysis: Analysis, covariates: list[str]) -> dict[str, Any]:
-    words: list[dict[str, Any]] = []
-    concepts, giveaways = [], []
+class Explanation(NamedTuple):
+    balance: list[Balance]
+    confounders: list[Confounder]
+    giveaways: list[str]
+    observed: list[ObservedStrength]
+
+
+def explain(problem: Problem, analysis: Analysis, covariates: list[str]) -> Explanation:
+    words, concepts, giveaways = [], [], []
     for part in problem.inputs.words:
         flags = ones_like(part.counts)
         contrast = Contrast(flags, problem, analysis)
         for j in np.argsort(-np.abs(contrast.before), kind="stable")[:_WORDS].tolist():
-            words.append(
-                {"kind": "word", "field": part.field, "name": part.vocabulary[j], **contrast.row(j)}
-            )
+            words.append(contrast.balance(j, "word", part.field, part.vocabulary[j]))
         giveaways += _giveaways(part, flags, problem.t)
         concepts += _confounders(part, contrast, problem, analysis)
     x = problem.inputs.covariates
     contrast = Contrast(sparse.csr_array(x), problem, analysis)
-    balance: list[dict[str, Any]] = []
-    strengths: list[dict[str, Any]] = []
+    balance, strengths = [], []
     for name in dict.fromkeys(covariates):
         own = np.flatnonzero(np.array(covariates) == name)
-        j = own[np.abs(contrast.before[own]).argmax()]
-        balance.append(
-            {
-                "kind": "covariate",
-                "field": name,
-                "name": name,
-                **contrast.row(j),
-                "treated": None,
-                "controls": None,
-            }
-        )
-        strengths.append({"name": name, **observed_strength(problem, x[:, own])})
-    concepts = sorted(concepts, key=lambda entry: -abs(entry["bias"]))[:_CONCEPTS]
-    strengths += [{"name": entry["name"], **entry.pop("observed")} for entry in concepts]
-    return {
-        "balance": balance + sorted(words, key=lambda entry: -abs(entry["before"]))[:_WORDS],
-        "confounders": concepts,
-        "giveaways": [word for _, word in sorted(giveaways, reverse=True)[:10]],
-        "observed": sorted(strengths, key=lambda entry: -entry["strength"])[:5],
-    }
+        widest = own[np.abs(contrast.before[own]).argmax()]
+        balance.append(contrast.balance(widest, "covariate", name, name))
+        strengths.append(observed_strength(problem, name, x[:, own]))
+    concepts = sorted(concepts, key=lambda pair: -abs(pair[0]["bias"]))[:_CONCEPTS]
+    strengths += [strength for _, strength in concepts]
+    return Explanation(
+        balance + sorted(words, key=lambda entry: -abs(entry["before"]))[:_WORDS],
+        [concept for concept, _ in concepts],
+        [word for _, word in sorted(giveaways, reverse=True)[:10]],
+        sorted(strengths, key=lambda entry: -entry["strength"])[:5],
+    )
 
 
 def _giveaways(part: Words, flags: sparse.csr_array, t: np.ndarray) -> list[tuple[float, str]]:
@@ -91,7 +93,7 @@ def _giveaways(part: Words, flags: sparse.csr_array, t: np.ndarray) -> list[tupl
 
 def _confounders(
     part: Words, words: Contrast, problem: Problem, analysis: Analysis
-) -> list[dict[str, Any]]:
+) -> list[tuple[Confounder, ObservedStrength]]:
     """Concepts tied to both treatment and outcome, by the bias that each alone would cause."""
     members = part.members(0.3)
     flags = ones_like(part.counts @ members)
@@ -103,26 +105,23 @@ def _confounders(
         agrees = (words.before[ids] * contrast.before[j] > 0) & (
             words.slope[ids] * contrast.slope[j] > 0
         )
-        part_of = np.abs(words.bias[ids]) * agrees
-        if part_of[taken[ids]].sum() >= 0.5 * part_of.sum():
+        bias_by_word = np.abs(words.bias[ids]) * agrees
+        if bias_by_word[taken[ids]].sum() >= 0.5 * bias_by_word.sum():
             continue
         taken[ids] = True
-        order = np.argsort(-part_of, kind="stable")[
-            : min(8, (part_of > 0.04 * part_of.max()).sum())
+        order = np.argsort(-bias_by_word, kind="stable")[
+            : min(8, (bias_by_word > 0.04 * bias_by_word.max()).sum())
         ]
         names = part.vocabulary.gather(ids[order]).to_list()
+        concept: Confounder = {
+            **contrast.balance(j, "concept", part.field, ", ".join(names[:4])),
+            "dim": j,
+            "words": names,
+            "outcome_gap": float(contrast.slope[j]),
+            "bias": float(contrast.bias[j]),
+        }
         found.append(
-            {
-                "kind": "concept",
-                "dim": j,
-                "field": part.field,
-                "name": ", ".join(names[:4]),
-                "words": names,
-                **contrast.row(j),
-                "outcome_gap": float(contrast.slope[j]),
-                "bias": float(contrast.bias[j]),
-                "observed": observed_strength(problem, flags[:, [j]].toarray()),
-            }
+            (concept, observed_strength(problem, concept["name"], flags[:, [j]].toarray()))
         )
         if len(found) == _CONCEPTS:
             break

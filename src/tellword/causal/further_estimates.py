@@ -1,11 +1,11 @@
 """Further estimates beside the main one: subgroups, a placebo, and without the text."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import special
 
+from tellword.base.errors import Notice
 from tellword.causal.analysis import (
     Analysis,
     Plan,
@@ -16,13 +16,14 @@ from tellword.causal.analysis import (
     standard_error,
 )
 from tellword.causal.crossfit import cross_fit
+from tellword.causal.entries import Alternative, Effect, Placebo, Subgroup, Subgroups
 from tellword.causal.estimators import Estimate
 from tellword.causal.models import make_model
 from tellword.causal.models.protocol import TextModel
 from tellword.causal.problem import Problem
 
 
-def summarise(estimates: list[Estimate], problem: Problem) -> dict[str, Any]:
+def summarise(estimates: list[Estimate], problem: Problem) -> Effect:
     value, se = pool(estimates, problem)
     return {"estimate": value, "se": se, "interval": interval(value, se, problem)}
 
@@ -43,21 +44,21 @@ def without_text(
 
 def subgroups(
     problem: Problem, analyses: list[Analysis], plan: Plan, groups: dict[str, np.ndarray]
-) -> dict[str, Any]:
+) -> Subgroups:
     """Each subgroup is weighted on its own. Wald's test asks whether their effects differ."""
-    entries, tested = [], []
+    entries, tested = list[Subgroup](), []
     for name, rows in groups.items():
-        entry: dict[str, Any] = {"estimate": None, "se": None, "interval": None}
+        entry = Subgroup(name=name, rows=int(rows.sum()), estimate=None, se=None, interval=None)
         if has_both_arms(problem, rows):
             estimates = [
                 analyse(problem, a.predictions, a.folds, plan, rows).main for a in analyses
             ]
-            entry = summarise(estimates, problem)
+            effect = summarise(estimates, problem)
+            entry["estimate"], entry["se"] = effect["estimate"], effect["se"]
+            entry["interval"] = effect["interval"]
             sums = np.bincount(problem.grouping.clusters, estimates[0].influence)
-            tested.append(
-                (entry["estimate"], sums * entry["se"] / max(np.linalg.norm(sums), 1e-300))
-            )
-        entries.append({"name": name, "rows": int(rows.sum()), **entry})
+            tested.append((effect["estimate"], sums * effect["se"] / (np.linalg.norm(sums) or 1.0)))
+        entries.append(entry)
     p = None
     if len(tested) > 1:
         values, sums = (np.array(part) for part in zip(*tested, strict=True))
@@ -69,7 +70,7 @@ def subgroups(
 
 def placebo(
     problem: Problem, analysis: Analysis, model: TextModel, plan: Plan, seed: int
-) -> dict[str, Any] | None:
+) -> Placebo | None:
     """A fake treatment drawn from the propensity: confounded like the real one, but inert."""
     clusters = problem.grouping.clusters
     rng = np.random.default_rng([seed, 1])
@@ -83,4 +84,37 @@ def placebo(
         fake, cross_fit(model, fake, analysis.folds, seed), analysis.folds, plan
     ).main
     z = estimate.value / max(standard_error(estimate, fake), 1e-300)
-    return summarise([estimate], fake) | {"p": float(2 * special.ndtr(-abs(z)))}
+    return {**summarise([estimate], fake), "p": float(2 * special.ndtr(-abs(z)))}
+
+
+def placebo_doubts(fake: Placebo | None) -> list[Notice]:
+    if fake is None or fake["p"] >= 0.01:
+        return []
+    message = f"A placebo treatment shows an effect of {fake['estimate']:.3g}, so bias is left."
+    return [Notice("placebo-failed", message)]
+
+
+def other_reading(
+    problem: Problem, analyses: list[Analysis], plan: Plan, seed: int
+) -> tuple[Alternative, list[Notice]]:
+    """For a labelled property: the estimate with the text if it was left out, and the reverse."""
+    if plan.reads_text:
+        others = without_text(problem, analyses, plan, seed)
+    else:
+        model, full = make_model("default"), replace(plan, reads_text=True, weighting="balance")
+        others = [
+            analyse(problem, cross_fit(model, problem, a.folds, seed), a.folds, full).main
+            for a in analyses
+        ]
+    other: Alternative = {**summarise(others, problem), "reads_text": not plan.reads_text}
+    main = analyses[0].main
+    gap = main - others[0]
+    if abs(gap.value) <= max(2 * standard_error(gap, problem), standard_error(main, problem)):
+        return other, []
+    text, plain = (main.value, other["estimate"])[:: 1 if plan.reads_text else -1]
+    message = (
+        f"The answer is {text:.3g} if the whole text is adjusted for and {plain:.3g} if it is not. "
+        "The text also expresses the treatment, so the first may hide part of its effect, and the "
+        "second may miss confounders. The data cannot say which."
+    )
+    return other, [Notice("property-in-text", message)]

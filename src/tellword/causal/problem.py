@@ -1,6 +1,6 @@
 """The arrays of one causal question, read from a table and checked before any fitting."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,14 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal import columns
 from tellword.causal.columns import drop_incomplete
+from tellword.causal.entries import RowCounts
 from tellword.causal.inputs import Inputs
 from tellword.causal.question import Question
 from tellword.concepts import choosing
 from tellword.options.declaring import as_list
 from tellword.stats.folds import codes, connect
+from tellword.stats.matrices import ones_like
+from tellword.stats.scaling import standardised
 from tellword.tables import guess
 from tellword.tables.grouping import FEW_CLUSTERS, Grouping, group_rows, text_keys, value_codes
 from tellword.tables.levels import find_levels
@@ -21,12 +24,11 @@ from tellword.tables.reading import check_text_size, read_table
 from tellword.tables.rows import RowFilter, check_distinct
 from tellword.tables.table import Table
 from tellword.tables.values import is_blank
-from tellword.text.masking import mask, phrase_pattern
-from tellword.text.tokens import Tokeniser
 
 FEWEST_IN_ARM = 20
 _FEWEST_GROUPS_IN_ARM = 5
 _LARGE_BLOCK = 20
+_MOST_SUBGROUPS = 50
 
 
 @dataclass
@@ -49,107 +51,157 @@ class Source:
 
     table: Table
     rows: np.ndarray
-    accounting: dict[str, Any]
+    accounting: RowCounts
     levels: list[str]  # The control's name, and the treatment's.
     covariates: list[str]  # What each column of the covariates stands for.
     subgroups: dict[str, np.ndarray]
-    notices: list[Notice] = field(default_factory=list)
+    lang: str
+    notices: list[Notice]
+
+    def per_row(self, name: str, values: Any, dtype: type | None = float) -> np.ndarray:
+        """From a user's array with an entry for each row of the table, those of the used rows."""
+        array, size = np.asarray(values, dtype), len(self.table)
+        if array.shape[:1] != (size,):
+            raise TellwordError(
+                f"{name} needs one entry for each of the {size:,} rows; its shape is {array.shape}."
+            )
+        if dtype is float and not np.isfinite(array[self.rows]).all():
+            raise TellwordError(f"{name} holds values that are not finite.")
+        return array[self.rows]
 
 
-def read_problem(q: Question) -> tuple[Problem, Source]:
-    """Puts the columns' own names into the question."""
-    space, lang = choosing.space_and_language(q.space, q.lang)
-    q.lang = lang
+def read_problem(asked: Question) -> tuple[Question, Problem, Source]:
+    """The question comes back with its columns named as the table names them."""
+    options = asked.options
+    space, lang = choosing.space_and_language(options.space, options.lang)
     tokeniser = choosing.tokeniser_for(space, lang)
-    table = _read(q)
+    q, table = _read(asked)
     rows = RowFilter(table)
     rows.drop_repeated_headers([q.outcome, *as_list(q.treatment), *q.text])
     if q.text:
         rows.drop("empty text", np.all([is_blank(table.frame[c]) for c in q.text], axis=0))
     texts = {name: table.frame[name].fill_null("") for name in q.text}
     notices: list[Notice] = []
-    if q.treatment_words:
-        t, notices = _hide_words(texts, q, tokeniser)
-        levels = ["without the words", "with the words"]
+    if q.wording:
+        treated, texts, notices = q.wording.separate(texts, tokeniser)
+        t, levels = treated * 1.0, ["without the words", "with the words"]
     else:
-        t, levels = columns.read_treatment(rows, q.treatment, q.treated, q.control)
-    y = columns.read_outcome(rows, q.outcome, q.positive)
+        t, levels = _read_treatment(rows, q)
+    y = columns.read_outcome(rows, q.outcome, options.positive)
     w = drop_incomplete(rows, q, t)
     used = np.flatnonzero(rows.keep)
     t, y, w = t[used], y[used], w[used] / w[used].mean()
     texts = {name: column.gather(used) for name, column in texts.items()}
     blocks = value_codes(rows.kept(q.within)) if q.within else None
     grouping = _group(rows, q, texts, blocks)
-    _check(q, t, y, grouping, levels)
+    _check_arms_and_outcome(q, t, y, grouping, levels)
 
     by = [q.by] if q.by and q.by not in q.covariate else []
     covariates, sources, found = columns.encode_covariates(rows, [*q.covariate, *by], q.categorical)
     _check_covariates(covariates, sources, t, y)
     inputs = Inputs(texts, covariates, space or choosing.load_space(), tokeniser)
     if texts:
-        notices += fit_space(inputs, lang, space is None)
-    subgroups = {}
-    if q.by:
-        found_levels = find_levels(rows.kept(q.by), bands=3)
-        level = found_levels.apply(rows.kept(q.by))
-        subgroups = {found_levels.names[code]: level == code for code in np.unique(level)}
-        if len(subgroups) > 50:
-            raise TellwordError(
-                f"--by takes at most 50 subgroups, but {q.by!r} has {len(subgroups):,}."
-            )
+        inputs, found_in_space = with_fitted_space(inputs, lang, space is None)
+        notices = notices + found_in_space
+    inputs, concepts = _with_concepts(inputs, q.concept)
     notices = rows.notices() + notices + grouping.notices + found
-    return Problem(inputs, t, y, w, grouping, blocks), Source(
-        table, used, rows.summary(), levels, sources, subgroups, notices
+    source = Source(
+        table,
+        used,
+        count_rows(rows),
+        levels,
+        sources + concepts,
+        _subgroups(rows, q),
+        lang,
+        notices,
     )
+    return q, Problem(inputs, t, y, w, grouping, blocks), source
 
 
-def _read(q: Question) -> Table:
-    singles = ("outcome", "treatment", "group", "within", "weight", "by")
-    table = read_table(
-        q.data, [*(getattr(q, name) for name in singles), *q.text, *q.covariate], q.read
-    )
-    for name in singles:
-        setattr(q, name, getattr(q, name) and table.column(getattr(q, name)))
-    q.covariate, q.categorical = (
-        [table.column(c) for c in names] for names in (q.covariate, q.categorical)
+def count_rows(rows: RowFilter) -> RowCounts:
+    return {"read": len(rows.keep), "used": int(rows.keep.sum()), "dropped": dict(rows.dropped)}
+
+
+def _read(asked: Question) -> tuple[Question, Table]:
+    design = {"group": asked.group, "within": asked.within, "weight": asked.weight, "by": asked.by}
+    wanted = [asked.outcome, asked.treatment, *design.values(), *asked.text, *asked.covariate]
+    table, options = read_table(asked.options.data, wanted, asked.options.read), asked.options
+
+    def named(column: str | None) -> str | None:
+        return table.column(column) if column else None
+
+    q = replace(
+        asked,
+        outcome=table.column(asked.outcome),
+        treatment=named(asked.treatment),
+        group=named(asked.group),
+        within=named(asked.within),
+        weight=named(asked.weight),
+        by=named(asked.by),
+        covariate=[table.column(name) for name in asked.covariate],
+        categorical=[table.column(name) for name in asked.categorical],
     )
     roles = {"outcome": [q.outcome], "treatment": as_list(q.treatment)}
-    taken = [*q.covariate, *(column for name in singles for column in as_list(getattr(q, name)))]
-    reads_text = q.model not in (None, "default", "none") and isinstance(q.model, str)
-    reads_text |= q.encoder is not None
-    if q.text or q.treatment_words or q.role == "mediator" or q.concept or reads_text:
-        q.text = guess.text_columns(table, q.text, taken)
+    others = {role: as_list(named(column)) for role, column in design.items()}
+    taken = [*q.covariate, *(name for names in (roles | others).values() for name in names)]
+    reads_text = isinstance(options.model, str) and options.model not in ("default", "none")
+    reads_text |= options.encoder is not None
+    if q.text or q.wording or q.role == "mediator" or q.concept or reads_text:
+        q = replace(q, text=guess.text_columns(table, q.text, taken))
     elif unused := [c for c in table.columns if c not in taken and guess.is_prose(table, c)]:
         message = f"No text was adjusted for. To use {listing(unused, 3)}, give it as --text."
         table.notices.append(Notice("no-text", message))
     check_distinct(roles | {"text": q.text, "covariate": q.covariate})
-    for name in singles[2:]:
-        check_distinct(roles | {name: as_list(getattr(q, name))})
+    for role, names in others.items():
+        check_distinct(roles | {role: names})
     for column in q.text:
         check_text_size(table, column)
-    return table
+    return q, table
 
 
-def _hide_words(
-    texts: dict[str, pl.Series], q: Question, tokeniser: Tokeniser
-) -> tuple[np.ndarray, list[Notice]]:
-    """Deletes the treatment's words from `texts`, and returns which rows had them."""
-    runs = tokeniser.words_of(q.treatment_words)
-    words = {run[0] for run in runs if len(run) == 1}
-    patterns = [phrase_pattern(run) for run in runs if len(run) > 1]
-    t, seen = np.zeros(len(next(iter(texts.values()))), bool), set()
-    for name, column in texts.items():
-        if q.treatment_field in (None, name) or q.treatment_field not in texts:
-            hits = tokeniser.split(column).list.set_intersection(
-                pl.Series([sorted(words)], dtype=pl.List(pl.String))
+def _read_treatment(rows: RowFilter, q: Question) -> tuple[np.ndarray, list[str]]:
+    name, treated, control = str(q.treatment), q.options.treated, q.options.control
+    if treated is not None or control is None:
+        return columns.read_treatment(rows, name, treated, control)
+    # With --control alone, the treated are those at the other level.
+    try:
+        is_control, levels = columns.read_treatment(rows, name, control, None)
+    except TellwordError as error:
+        raise TellwordError(str(error).replace("--treated is", "--control is")) from error
+    return 1 - is_control, levels[::-1]
+
+
+def _subgroups(rows: RowFilter, q: Question) -> dict[str, np.ndarray]:
+    if not q.by:
+        return {}
+    levels = find_levels(rows.kept(q.by), bands=3)
+    level = levels.apply(rows.kept(q.by))
+    subgroups = {levels.names[code]: level == code for code in np.unique(level)}
+    if len(subgroups) > _MOST_SUBGROUPS:
+        raise TellwordError(
+            f"--by takes at most {_MOST_SUBGROUPS} subgroups, but {q.by!r} has {len(subgroups):,}."
+        )
+    return subgroups
+
+
+def _with_concepts(inputs: Inputs, dims: list[int]) -> tuple[Inputs, list[str]]:
+    """Named concepts join the covariates. Also returns a name for each column that was added."""
+    added, names = [], []
+    for dim in dims:
+        if not 0 <= dim < inputs.space.dims:
+            raise TellwordError(
+                f"--concept takes a dimension from 0 to {inputs.space.dims - 1}, not {dim}."
             )
-            seen |= set(hits.explode(empty_as_null=False).unique())
-            t |= (hits.list.len() > 0).to_numpy()
-            for pattern in patterns:
-                t |= column.str.contains(pattern).to_numpy()
-        texts[name] = mask(column, words, tokeniser, patterns)
-    absent = Notice("unknown-words", f"No text holds {listing(sorted(words - seen))}.")
-    return t * 1.0, [absent] if words - seen else []
+        for part in inputs.words:
+            # One column says whether a text has the concept, and the other how strongly. Words at
+            # the concept's edge count only in the second, where they cannot blur the first.
+            activity = ones_like(part.counts) @ part.space.codes_of(part.space_rows)[:, [dim]]
+            has = ones_like(part.counts @ part.members(0.3)[:, [dim]])
+            added += [has.toarray(), standardised(activity.toarray())]
+            names += [f"concept {dim} ({', '.join(inputs.space.top_words(dim, 3))})"] * 2
+    if not added:
+        return inputs, names
+    return replace(inputs, covariates=np.hstack([inputs.covariates, *added])), names
 
 
 def _group(
@@ -180,7 +232,7 @@ def group_texts(size: int, texts: dict[str, pl.Series], column: pl.Series | None
     return grouping
 
 
-def _check(
+def _check_arms_and_outcome(
     q: Question, t: np.ndarray, y: np.ndarray, grouping: Grouping, levels: list[str]
 ) -> None:
     sizes = [int((t == arm).sum()) for arm in (0, 1)]
@@ -214,7 +266,7 @@ def _check_covariates(
                 )
 
 
-def fit_space(inputs: Inputs, lang: str, from_data: bool) -> list[Notice]:
+def with_fitted_space(inputs: Inputs, lang: str, from_data: bool) -> tuple[Inputs, list[Notice]]:
     """Build the space from these texts if asked to, and say if it knows too few of their words."""
     parts = [pl.DataFrame({"word": p.vocabulary, "n": p.counts.sum(axis=0)}) for p in inputs.words]
     words, frequency = pl.concat(parts).group_by("word").sum().sort("word")
@@ -223,9 +275,7 @@ def fit_space(inputs: Inputs, lang: str, from_data: bool) -> list[Notice]:
     if from_data:
         from tellword.concepts.adapted import adapted_space
 
-        inputs.space = adapted_space(words, frequency.to_numpy(), lang, inputs.tokeniser)
-        for part in inputs.words:
-            part.space = inputs.space
-    return choosing.coverage(inputs.space, words, frequency.to_numpy(), inputs.space.lookup(words))[
-        1
-    ]
+        space = adapted_space(words, frequency.to_numpy(), lang, inputs.tokeniser)
+        inputs = replace(inputs, space=space)
+    known = inputs.space.lookup(words)
+    return inputs, choosing.coverage(inputs.space, words, frequency.to_numpy(), known)[1]

@@ -1,109 +1,84 @@
-"""What `effect` was asked: its arguments, checked against each other."""
+"""What `effect` was asked: the parts that columns play, and what the options leave implied."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from tellword.base.errors import TellwordError, check_choice
+from tellword.causal.text_treatment import Wording
+from tellword.options.causal import EffectOptions
 from tellword.options.declaring import as_list
-from tellword.options.reading import ReadOptions
-from tellword.options.training import Training
 
 
-@dataclass
+@dataclass(frozen=True)
 class Question:
-    data: Any
+    """The design of the study. How it is fitted, and anything else, stays in `options`."""
+
+    options: EffectOptions
     outcome: str
-    treatment: Any
+    treatment: str | None  # A column, unless the treatment is a `wording` of the text.
+    wording: Wording | None
     text: list[str]
-    treatment_words: list[str]
     covariate: list[str]
     categorical: list[str]
     concept: list[int]
     group: str | None
-    treated: Any
-    control: Any
-    positive: Any
     within: str | None
-    block_weights: str | None
     weight: str | None
     by: str | None
     role: str
     estimand: str
-    model: Any
-    encoder: str | None
-    training: Training | None
-    save_model: Any
-    weighting: str | None
-    folds: Any
-    repeats: int
-    trim: float
-    placebo: bool
-    embeddings: Any
-    learners: Any
-    predictions: Any
-    space: Any
-    lang: str | None
-    scheduler: str | None
-    read: ReadOptions | None
-    seed: int
+    block_weights: str | None
 
-    def __post_init__(self) -> None:
-        self.text, self.categorical = as_list(self.text), as_list(self.categorical)
-        self.covariate = list(dict.fromkeys([*as_list(self.covariate), *self.categorical]))
-        self.concept = [self.concept] if isinstance(self.concept, int) else list(self.concept or [])
-        parts = (
-            part.strip() for entry in as_list(self.treatment_words) for part in entry.split(",")
+
+def ask(options: EffectOptions, wording: Wording | None) -> Question:
+    """Checks the options against each other. Columns are still named as the user spelled them."""
+    treatment = options.treatment if isinstance(options.treatment, str) else None
+    if (treatment is None) == (wording is None):
+        raise TellwordError("Give either --treatment or --treatment-words.")
+    if not 0 <= options.trim < 0.5:
+        raise TellwordError(f"--trim must be from 0 to under 0.5, not {options.trim}.")
+    if options.predictions is not None and (options.placebo or options.repeats > 1):
+        raise TellwordError("Your own predictions cannot be refitted for a placebo or repeats.")
+    role, estimand = _role_and_estimand(options, wording is not None)
+    categorical, concept = as_list(options.categorical), options.concept
+    return Question(
+        options,
+        options.outcome,
+        treatment,
+        wording,
+        as_list(options.text) or (wording.fields if wording else []),
+        list(dict.fromkeys([*as_list(options.covariate), *categorical])),
+        categorical,
+        [concept] if isinstance(concept, int) else list(concept or []),
+        options.group,
+        options.within,
+        options.weight,
+        options.by,
+        role,
+        estimand,
+        _block_weights(options, estimand),
+    )
+
+
+def _role_and_estimand(options: EffectOptions, is_wording: bool) -> tuple[str, str]:
+    implied = "mediator" if options.estimand == "nde" else "confounder"
+    role = options.role or ("treatment" if is_wording else implied)
+    estimand = options.estimand or ("nde" if role == "mediator" else "att")
+    if is_wording and role != "treatment":
+        raise TellwordError(f"--treatment-words makes the text the treatment, not a {role}.")
+    if (estimand == "nde") != (role == "mediator"):
+        raise TellwordError(
+            "--role mediator and --estimand nde go together. Give one of them alone."
         )
-        self.treatment_words = [part for part in parts if part]
-        self.treatment_field: str | None = None
-        if (self.treatment is None) == (not self.treatment_words):
-            raise TellwordError("Give either --treatment or --treatment-words.")
-        if self.treatment is not None and not isinstance(self.treatment, str):
-            self._take_finding(
-                self.treatment if isinstance(self.treatment, dict) else vars(self.treatment)
-            )
-        self._settle_role()
-        if self.within:
-            self.block_weights = self.block_weights or (
-                "rows" if self.estimand == "ate" else "precision"
-            )
-            check_choice(
-                "block-weights",
-                self.block_weights,
-                ("rows", "precision")[: 1 if self.estimand == "ate" else 2],
-            )
-        elif self.block_weights:
+    if role == "mediator" and options.model == "none":
+        raise TellwordError("A mediator needs a model that reads the text, so not --model none.")
+    return role, estimand
+
+
+def _block_weights(options: EffectOptions, estimand: str) -> str | None:
+    if not options.within:
+        if options.block_weights:
             raise TellwordError("--block-weights needs --within.")
-        if not 0 <= self.trim < 0.5:
-            raise TellwordError(f"--trim must be from 0 to under 0.5, not {self.trim}.")
-        if self.predictions is not None and (self.placebo or self.repeats > 1):
-            raise TellwordError("Your own predictions cannot be refitted for a placebo or repeats.")
-
-    def _take_finding(self, finding: dict[str, Any]) -> None:
-        if not finding.get("words"):
-            raise TellwordError(
-                f"A {finding.get('kind')} finding has no words to hide, so it cannot be the "
-                "treatment. "
-                "Make a column of it, and give that with --role treatment."
-            )
-        words = finding["words"]
-        self.treatment_words = [" ".join(words)] if finding["kind"] == "phrase" else list(words)
-        self.treatment, self.treatment_field = None, finding["field"]
-        self.text = self.text or [finding["field"]]
-
-    def _settle_role(self) -> None:
-        implied = "mediator" if self.estimand == "nde" else "confounder"
-        self.role = self.role or ("treatment" if self.treatment_words else implied)
-        self.estimand = self.estimand or ("nde" if self.role == "mediator" else "att")
-        if self.treatment_words and self.role != "treatment":
-            raise TellwordError(
-                f"--treatment-words makes the text the treatment, not a {self.role}."
-            )
-        if (self.estimand == "nde") != (self.role == "mediator"):
-            raise TellwordError(
-                "--role mediator and --estimand nde go together. Give one of them alone."
-            )
-        if self.role == "mediator" and self.model == "none":
-            raise TellwordError(
-                "A mediator needs a model that reads the text, so not --model none."
-            )
+        return None
+    allowed = ("rows",) if estimand == "ate" else ("precision", "rows")
+    check_choice("block-weights", chosen := options.block_weights or allowed[0], allowed)
+    return chosen

@@ -1,56 +1,52 @@
 """The result of `effect`, and its exports."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import polars as pl
 
-from tellword.base.errors import Notice, TellwordError
+from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike, write_text
-from tellword.base.plain import plain
-from tellword.causal.analysis import Analysis
-from tellword.causal.problem import Problem
+from tellword.causal import entries
 from tellword.report.result import Report
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class EffectResult(Report):
     """Its attributes are the keys of the JSON in docs/effect.md."""
 
     _command = _view = "effect"
+
+    rows: entries.RowCounts
+    levels: entries.Levels
+    binary: bool
+    clusters: int
+    estimand: str
+    estimator: str
     estimate: float
     se: float
     interval: list[float]
     unadjusted: float
+    unadjusted_interval: list[float]
+    estimates: entries.Estimates
+    intervals: dict[str, list[float]]
     trusted: bool
-
-    def __init__(
-        self,
-        settings: dict[str, Any],
-        warnings: Iterable[Notice],
-        summary: dict[str, Any],
-        problem: Problem,
-        analysis: Analysis,
-        rows: np.ndarray,
-    ) -> None:
-        super().__init__(settings, warnings)
-        self._values = plain(summary)
-        vars(self).update(self._values)
-        self._by_row = pl.DataFrame(
-            {
-                "row": rows,
-                "treatment": problem.t.astype(np.int8),
-                "outcome": problem.y,
-                "fold": analysis.folds,
-                **analysis.predictions._asdict(),
-                "weight": analysis.alpha,
-                "trimmed": ~analysis.kept,
-            }
-        )
-
-    def _summary(self) -> dict[str, Any]:
-        return dict(self._values)
+    doubts: list[str]
+    overlap: entries.Overlap
+    giveaways: list[str]
+    robustness_value: float | None
+    sensitivity: entries.Sensitivity
+    balance: list[entries.Balance]
+    confounders: list[entries.Confounder]
+    indirect: entries.Effect | None = None
+    total: entries.Effect | None = None
+    alternative: entries.Alternative | None = None
+    subgroups: entries.Subgroups | None = None
+    placebo: entries.Placebo | None = None
+    topics: list[entries.Topic] | None = None
+    cut_short: int | None = None
+    epochs_kept: list[int] | None = None
+    _by_row: pl.DataFrame | None = None
 
     def tidy(self) -> pl.DataFrame:
         """One row for each estimate: its term, value and 95% interval."""
@@ -58,14 +54,13 @@ class EffectResult(Report):
 
     def predictions(self) -> pl.DataFrame:
         """Each used row's fold, q0, q1, g and signed weight, from the split nearest the median."""
-        return self._by_row
+        return self._with_rows(self._by_row)
 
     def balance_table(self) -> pl.DataFrame:
         """Standardised differences between the arms, before and after weighting."""
-        types: dict[str, Any] = dict.fromkeys(("kind", "field", "name"), pl.String)
-        types |= dict.fromkeys(("treated", "controls", "before", "after"), pl.Float64)
-        entries = self._values["balance"] + self._values["confounders"]
-        return pl.DataFrame({key: [entry[key] for entry in entries] for key in types}, types)
+        texts = dict.fromkeys(("kind", "field", "name"), pl.String)
+        numbers = dict.fromkeys(("treated", "controls", "before", "after"), pl.Float64)
+        return pl.DataFrame([*self.balance, *self.confounders], pl.Schema({**texts, **numbers}))
 
     def figures(self) -> dict[str, str]:
         """SVG documents, by name."""
@@ -85,7 +80,10 @@ class EffectResult(Report):
             "predictions": self.predictions(),
             "balance": self.balance_table(),
         }
-        files = {f"{name}.csv": _inert(table).write_csv() for name, table in tables.items()}
+        files = {
+            f"{name}.csv": _safe_for_spreadsheets(table).write_csv()
+            for name, table in tables.items()
+        }
         files |= {f"{name}.svg": figure for name, figure in self.figures().items()}
         files |= {"table.tex": self.to_latex(), "methods.txt": self.methods() + "\n"}
         if any(
@@ -102,6 +100,6 @@ class EffectResult(Report):
             write_text(Path(folder, name), content)
 
 
-def _inert(table: pl.DataFrame) -> pl.DataFrame:
+def _safe_for_spreadsheets(table: pl.DataFrame) -> pl.DataFrame:
     """An apostrophe keeps a spreadsheet from reading a user's name as a formula."""
     return table.with_columns(pl.col(pl.String).str.replace(r"^([=+@\t\r-])", "'$1"))

@@ -35,6 +35,9 @@ class World:
     y: np.ndarray | None = None
     strength: float | None = None
 
+    def strength_or(self, usual: float) -> float:
+        return usual if self.strength is None else self.strength
+
     @cached_property
     def confounder(self) -> np.ndarray:
         """The user's, or else whether a text uses any of `topic_words`."""
@@ -108,7 +111,7 @@ def _normal(
 def peerread(world: World, rng: np.random.Generator, slides: bool = False) -> Draw:
     """Veitch et al.'s binary outcome, as in their code or as printed in their slides."""
     t, g = world.treatment(rng)
-    logit = (world.strength or 5) * (g - 0.2 if slides else 3 * (g - 0.25))
+    logit = world.strength_or(5) * (g - 0.2 if slides else 3 * (g - 0.25))
     q0, q1 = special.expit(logit), special.expit(logit + 0.25)
     return Draw(t, _flip(np.where(t == 1, q1, q0), rng), q0, q1, g, float((q1 - q0)[t == 1].mean()))
 
@@ -119,7 +122,7 @@ def linear(
     """Veitch et al.'s Reddit design: Y = T + b₁(π − 0.5) + noise."""
     t, g = world.treatment(rng)
     size = effect + (g - g.mean()) / max(g.std(), 1e-9) * varying
-    return _normal(t, (world.strength or 10) * (g - 0.5), size, g, rng)
+    return _normal(t, world.strength_or(10) * (g - 0.5), size, g, rng)
 
 
 def few_words(world: World, rng: np.random.Generator, varying: bool = False) -> Draw:
@@ -165,3 +168,12 @@ SCENARIOS: dict[str, Callable[[World, np.random.Generator], Draw]] = {
     "many-words-varying": partial(many_words, varying=True),
     "rejection": rejection,
 }
+
+
+def options_of(scenario: str) -> set[str]:
+    """The options of `validate` that shape a scenario's draws."""
+    if scenario == "rejection":
+        return {"treatment", "treated", "confounder", "outcome"}
+    if scenario in ("peerread", "peerread-slides", "reddit", "null", "varying"):
+        return {"treatment", "treated", "confounder", "strength"}
+    return set()

@@ -2,7 +2,8 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,11 @@ from tellword.base.workers import spread
 from tellword.causal import columns, estimators
 from tellword.causal.analysis import Plan, analyse, interval, standard_error
 from tellword.causal.crossfit import cross_fit, make_folds
+from tellword.causal.entries import RowCounts, ScenarioScore, Score
 from tellword.causal.inputs import Inputs
 from tellword.causal.models import usual_folds
 from tellword.causal.models.protocol import TextModel
-from tellword.causal.problem import FEWEST_IN_ARM, Problem, fit_space, group_texts
+from tellword.causal.problem import FEWEST_IN_ARM, Problem, group_texts, with_fitted_space
 from tellword.causal.simulation import SCENARIOS, Draw, World
 from tellword.concepts import choosing
 from tellword.report.result import Report
@@ -31,26 +33,20 @@ _FEWEST_ROWS = 200
 _MOST_LEVELS = 50
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ValidationResult(Report):
     """`results` has an entry for each scenario, model and estimator."""
 
     _command, _view = "validate", "validation"
 
-    def __init__(
-        self,
-        settings: dict[str, Any],
-        warnings: Iterable[Notice],
-        rows: dict[str, Any],
-        results: list[dict[str, Any]],
-    ) -> None:
-        super().__init__(settings, warnings)
-        self.rows, self.results = rows, results
+    rows: RowCounts
+    results: list[ScenarioScore]
 
     def tidy(self) -> pl.DataFrame:
-        return pl.DataFrame(self.results, infer_schema_length=None)
-
-    def _summary(self) -> dict[str, Any]:
-        return {"rows": self.rows, "results": self.results}
+        first = ("scenario", "model", "estimator")
+        return pl.DataFrame(self.results, infer_schema_length=None).select(
+            *first, pl.exclude(first)
+        )
 
 
 def read_world(
@@ -60,6 +56,7 @@ def read_world(
     treated: Any,
     space: Any,
     lang: str | None,
+    strength: float | None,
 ) -> tuple[World, list[Notice]]:
     frame = rows.table.frame
     for field in fields:
@@ -96,8 +93,8 @@ def read_world(
         fixed or choosing.load_space(),
         choosing.tokeniser_for(fixed, lang),
     )
-    notices = fit_space(inputs, lang, fixed is None)
-    world = World(inputs, t, z, y)
+    inputs, notices = with_fitted_space(inputs, lang, fixed is None)
+    world = World(inputs, t, z, y, strength)
     if z is None:
         words = pl.concat([part.vocabulary.gather(part.common) for part in inputs.words])
         message = (
@@ -117,7 +114,7 @@ def draws_of(world: World, scenario: str, count: int, seed: int) -> Iterator[Dra
 
 def simulate(
     world: World, scenarios: list[str], models: list[TextModel], draws: int, seed: int
-) -> list[dict[str, Any]]:
+) -> list[ScenarioScore]:
     runs: dict[tuple[str, str, str], list[tuple[float, float, list[float] | None]]] = defaultdict(
         list
     )
@@ -133,8 +130,8 @@ def simulate(
         for model, estimator, value, bounds in outcomes:
             runs[name, model, estimator].append((truth, value, bounds))
     return [
-        dict(zip(("scenario", "model", "estimator"), key, strict=True)) | score(run)
-        for key, run in runs.items()
+        {"scenario": name, "model": model, "estimator": estimator, **score(run)}
+        for (name, model, estimator), run in runs.items()
     ]
 
 
@@ -168,7 +165,7 @@ def _estimates(world: World, draw: Draw, models: list[TextModel], seed: int) -> 
     yield outcome("oracle", "aipw", estimators.aipw(y, t, draw.q0, draw.q1, draw.g, draw.estimand))
 
 
-def score(runs: Sequence[tuple[float, float, Sequence[float] | None]]) -> dict[str, Any]:
+def score(runs: Sequence[tuple[float, float, Sequence[float] | None]]) -> Score:
     """Bias, RMSE and coverage over (truth, estimate, interval), each with its Monte Carlo error."""
     count = len(runs)
     errors = np.array([value - truth for truth, value, _ in runs])

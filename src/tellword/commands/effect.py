@@ -1,21 +1,22 @@
 """`effect`: does the treatment change the outcome, or do the texts just differ?"""
 
 import json
-from dataclasses import fields
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from tellword.base.errors import TellwordError
-from tellword.base.plain import Json
+from tellword.base.plain import Json, plain
 from tellword.base.progress import step
 from tellword.base.workers import connected
 from tellword.causal.problem import read_problem
-from tellword.causal.question import Question
+from tellword.causal.question import ask
 from tellword.causal.result import EffectResult
 from tellword.causal.run import answer
+from tellword.causal.text_treatment import GivenWords, Wording, wording_of
 from tellword.commands.running import command
 from tellword.options.causal import EffectOptions
+from tellword.options.declaring import comma_list
 
 
 @command(EffectOptions)
@@ -24,16 +25,26 @@ def effect(options: EffectOptions) -> EffectResult:
 
     Arrays have one entry for each row of `data`.
     """
-    asked = {field.name: getattr(options, field.name) for field in fields(Question)}
-    if options.finding is not None:
-        asked["treatment"] = _saved_finding(options)
-    question = Question(**asked)
+    question = ask(options, _wording(options))
     with threadpool_limits(1, "blas"), connected(options.scheduler):
         step("Reading")
-        result = answer(question, *read_problem(question))
+        result = answer(*read_problem(question))
     if options.export is not None:
         result.export(options.export)
     return result
+
+
+def _wording(options: EffectOptions) -> Wording | None:
+    """The treatment, if it is a part of the text."""
+    finding = _saved_finding(options) if options.finding is not None else options.treatment
+    words = comma_list(options.treatment_words)
+    if finding is None or isinstance(finding, str):
+        return GivenWords(words, []) if words else None
+    if words:
+        raise TellwordError("Give either a finding or --treatment-words.")
+    if not isinstance(saved := plain(finding), dict):
+        raise TellwordError(f"treatment= takes a column's name or a Finding, not {saved!r:.40}.")
+    return wording_of(saved)
 
 
 def _saved_finding(options: EffectOptions) -> Json:

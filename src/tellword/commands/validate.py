@@ -4,15 +4,16 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from tellword.base.errors import TellwordError, check_choice
+from tellword.base.errors import Notice, TellwordError, check_choice, listing
 from tellword.base.workers import connected
 from tellword.causal.models import check_used, make_model
 from tellword.causal.models.self_reports import settings_of
-from tellword.causal.simulation import SCENARIOS
+from tellword.causal.problem import count_rows
+from tellword.causal.simulation import SCENARIOS, options_of
 from tellword.causal.validation import ValidationResult, read_world, simulate
 from tellword.commands.running import command
 from tellword.options.causal import ValidateOptions
-from tellword.options.declaring import as_list
+from tellword.options.declaring import as_list, several
 from tellword.tables import guess
 from tellword.tables.reading import read_table
 from tellword.tables.rows import RowFilter, check_distinct
@@ -21,13 +22,7 @@ from tellword.tables.rows import RowFilter, check_distinct
 @command(ValidateOptions)
 def validate(options: ValidateOptions) -> ValidationResult:
     """Simulate known effects on your texts, and score each model. See docs/validate.md."""
-    given = (
-        list(options.model)
-        if isinstance(options.model, list | tuple)
-        else [options.model]
-        if options.model
-        else []
-    )
+    given = several(options.model or None)
     asked: list[Any] = list(dict.fromkeys(given or ["default"]))
     # Beside a model that needs the encoder, `default` stays the plain baseline.
     stacked = None if {"encoder", "cbert"} & set(asked) else options.encoder
@@ -46,9 +41,7 @@ def validate(options: ValidateOptions) -> ValidationResult:
     scenarios = list(dict.fromkeys(as_list(options.scenario))) or usual
     for name in scenarios:
         check_choice("scenario", name, SCENARIOS)
-    if (options.outcome or "rejection" in scenarios) and not (
-        options.outcome and options.treatment
-    ):
+    if "rejection" in scenarios and not (options.outcome and options.treatment):
         raise TellwordError(
             "The scenario 'rejection' needs an experiment's --treatment and --outcome."
         )
@@ -76,22 +69,30 @@ def validate(options: ValidateOptions) -> ValidationResult:
         options.treated,
         options.space,
         options.lang,
+        options.strength,
     )
-    world.strength = options.strength
     with threadpool_limits(1, "blas"), connected(options.scheduler):
         results = simulate(world, scenarios, models, options.draws, options.seed)
-    settings: dict[str, Any] = {
+    settings = {
         "data": table.name,
         "text": fields,
         **roles,
         "model": [m.name for m in models],
         "training": {m.name: settings_of(m) for m in models},
         "scenario": scenarios,
-    }
-    settings |= {
         "strength": options.strength,
         "draws": options.draws,
         "seed": options.seed,
         "read": table.detected,
     }
-    return ValidationResult(settings, rows.notices() + notices, rows.summary(), results)
+    warnings = rows.notices() + notices + _unused_options(options, scenarios)
+    return ValidationResult(settings, warnings, rows=count_rows(rows), results=results)
+
+
+def _unused_options(options: ValidateOptions, scenarios: list[str]) -> list[Notice]:
+    unused = {"treatment", "treated", "confounder", "outcome", "strength"}
+    unused = unused.difference(*map(options_of, scenarios))
+    found = options.ignoring(f"it plays no part in {listing(scenarios)}", *unused)
+    if options.treatment is None and "treated" not in unused:
+        found += options.ignoring("there is no --treatment for it to be a level of", "treated")
+    return found

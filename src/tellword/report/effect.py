@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tellword.base.plain import Json
 from tellword.report import charts, pages
 from tellword.report import effect_prose as prose
 from tellword.report.charts import BLUE, GREY, RED, Mark, Row
@@ -9,7 +10,6 @@ from tellword.report.effect_prose import methods
 from tellword.report.terminal import Screen, line, table
 from tellword.report.wording import amount, latex_text, span
 
-Summary = dict[str, Any]
 _TOPICS_DRAWN = 12
 ESTIMATORS = {
     "q_only": "Q-only",
@@ -19,14 +19,14 @@ ESTIMATORS = {
 }
 
 
-def terms(summary: Summary) -> list[dict[str, Any]]:
+def terms(summary: Json) -> list[Json]:
     def term(
         name: str, kind: str, value: float | None, bounds: Any, se: float | None = None
-    ) -> dict[str, Any]:
+    ) -> Json:
         low, high = bounds or (None, None)
         return {"term": name, "kind": kind, "estimate": value, "se": se, "low": low, "high": high}
 
-    def of(name: str, kind: str, entry: dict[str, Any]) -> dict[str, Any]:
+    def of(name: str, kind: str, entry: Json) -> Json:
         return term(name, kind, entry["estimate"], entry["interval"], entry["se"])
 
     found = [
@@ -54,7 +54,7 @@ def terms(summary: Summary) -> list[dict[str, Any]]:
     return found
 
 
-def _cells(summary: Summary) -> list[tuple[str, str, str]]:
+def _cells(summary: Json) -> list[tuple[str, str, str]]:
     se = summary["se"]
     return [
         (t["term"], amount(t["estimate"], se), span(t["low"], t["high"], se))
@@ -62,7 +62,7 @@ def _cells(summary: Summary) -> list[tuple[str, str, str]]:
     ]
 
 
-def figures(summary: Summary) -> dict[str, str]:
+def figures(summary: Json) -> dict[str, str]:
     colours = {
         "raw": GREY,
         "main": BLUE if summary["trusted"] else RED,
@@ -122,7 +122,7 @@ def figures(summary: Summary) -> dict[str, str]:
     return drawn
 
 
-def _view(summary: Summary) -> Summary:
+def _view(summary: Json) -> Json:
     names = ("headline", "answer", "assumptions", "further", "methods")
     return (
         summary
@@ -131,22 +131,22 @@ def _view(summary: Summary) -> Summary:
     )
 
 
-def html(summary: Summary) -> str:
+def html(summary: Json) -> str:
     return pages.page("effect.html", figures=figures(summary), **_view(summary))
 
 
-def markdown(summary: Summary) -> str:
+def markdown(summary: Json) -> str:
     return pages.render("effect.md", cells=_cells(summary), **_view(summary))
 
 
-def latex(summary: Summary) -> str:
+def latex(summary: Json) -> str:
     rows = [" & ".join(map(latex_text, cells)) + r" \\" for cells in _cells(summary)]
     head = [r"\begin{tabular}{lrr}", r"\hline", r"Term & Estimate & 95\% interval \\", r"\hline"]
     notes = [f"% Not trusted: {latex_text(doubt)}" for doubt in summary["doubts"]]
     return "\n".join([*notes, *head, *rows, r"\hline", r"\end{tabular}", ""])
 
 
-def terminal(summary: Summary) -> Screen:
+def terminal(summary: Json) -> Screen:
     view = _view(summary)
     screen: Screen = [
         line(view["headline"], "bold" if summary["trusted"] else "bold red"),

@@ -1,10 +1,8 @@
 """An effect in sentences: the answer, its assumptions, and a methods paragraph."""
 
-from typing import Any
-
+from tellword.base.plain import Json
 from tellword.report.wording import amount, count, p_value, percent, series
 
-Summary = dict[str, Any]
 _MODELS = {
     "default": "a stack of linear learners on the words and concepts of the text (forward "
     "selection without shrinkage, and ridge regression), recalibrated on inner folds",
@@ -34,7 +32,7 @@ _ESTIMANDS = {
 }
 
 
-def with_interval(entry: dict[str, Any]) -> str:
+def with_interval(entry: Json) -> str:
     low, high = (amount(bound, entry["se"]) for bound in entry["interval"])
     return f"{amount(entry['estimate'], entry['se'], '+')} (95% interval {low} to {high})"
 
@@ -43,25 +41,27 @@ def _quoted(names: list[str]) -> str:
     return series(f"“{name}”" for name in names)
 
 
-def treatment_name(summary: Summary) -> str:
+def treatment_name(summary: Json) -> str:
     settings = summary["settings"]
     if words := settings["treatment_words"]:
         return f"using “{', '.join(words[:4])}{', …' if len(words) > 4 else ''}”"
     return f"“{settings['treatment']}” = {summary['levels']['treated']}"
 
 
-def _outcome_name(summary: Summary) -> str:
+def _outcome_name(summary: Json) -> str:
     settings = summary["settings"]
     value = f" = {settings['positive']}" if settings["positive"] is not None else ""
     return ("the chance of " if summary["binary"] else "") + f"“{settings['outcome']}”{value}"
 
 
-def adjusted_for(summary: Summary) -> str:
+def adjusted_for(summary: Json) -> str:
     settings = summary["settings"]
     parts = ["the rest of the text" if settings["treatment_words"] else "the text"] * settings[
         "reads_text"
     ]
-    parts += ["the embeddings"] * (settings["model"] == "embeddings")
+    parts += ["the embeddings"] * (
+        settings["model"] == "embeddings" or settings.get("embeddings", False)
+    )
     parts += ["whatever your predictions used"] * (settings["model"] == "predictions" and not parts)
     names = list(
         dict.fromkeys(filter(None, [*settings["covariate"], settings["by"], settings["within"]]))
@@ -70,7 +70,7 @@ def adjusted_for(summary: Summary) -> str:
     return series(parts + [f"concept {dim}" for dim in settings["concept"]])
 
 
-def headline(summary: Summary) -> str:
+def headline(summary: Json) -> str:
     if not summary["trusted"]:
         return "Do not rely on this estimate. " + summary["doubts"][0]
     (low, high), subject = summary["interval"], treatment_name(summary)
@@ -82,7 +82,7 @@ def headline(summary: Summary) -> str:
     return f"{subject[0].upper()}{subject[1:]} {verb} {_outcome_name(summary)} by about {size}."
 
 
-def answer(summary: Summary) -> str:
+def answer(summary: Json) -> str:
     seen = summary["overlap"]
     people = count(seen["treated"] - seen["trimmed_treated"], "treated row")
     if summary["estimand"] == "ate":
@@ -107,7 +107,7 @@ def answer(summary: Summary) -> str:
     return text
 
 
-def assumptions(summary: Summary) -> str:
+def assumptions(summary: Json) -> str:
     role, given = summary["settings"]["role"], adjusted_for(summary)
     if role == "mediator":
         return (
@@ -122,7 +122,7 @@ def assumptions(summary: Summary) -> str:
     return text + ", and that the treatment did not shape what is adjusted for."
 
 
-def sensitivity(summary: Summary) -> str:
+def sensitivity(summary: Json) -> str:
     value, more = summary["robustness_value"], summary["sensitivity"]
     if value is None:
         return "The robustness value cannot be computed from these weights."
@@ -141,7 +141,7 @@ def sensitivity(summary: Summary) -> str:
     return text + "."
 
 
-def further(summary: Summary) -> list[str]:
+def further(summary: Json) -> list[str]:
     sentences = []
     if (groups := summary["subgroups"]) and groups["p"] is not None:
         verb = "differ" if groups["p"] < 0.05 else "do not clearly differ"
@@ -157,7 +157,7 @@ def further(summary: Summary) -> list[str]:
     return sentences
 
 
-def _model(settings: dict[str, Any]) -> str:
+def _model(settings: Json) -> str:
     name, training = settings["model"], settings["training"] or {}
     if settings["learners"]:
         return f"scikit-learn's {series(settings['learners'])} on the “{name}” features"
@@ -177,7 +177,7 @@ def _model(settings: dict[str, Any]) -> str:
     return text
 
 
-def methods(summary: Summary) -> str:
+def methods(summary: Json) -> str:
     s, rows, seen = summary["settings"], summary["rows"], summary["overlap"]
     dropped = series(f"{number:,} ({reason})" for reason, number in rows["dropped"].items())
     fitted = (

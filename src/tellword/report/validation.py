@@ -1,21 +1,20 @@
 """How the results of `validate` are shown."""
 
-from typing import Any
-
+from tellword.base.plain import Json
 from tellword.report import charts
 from tellword.report.charts import BLUE, GREY, RED, Mark, Row
-from tellword.report.tabular import Sheet, Summary, Views
+from tellword.report.tabular import Sheet, Views
 from tellword.report.wording import amount, count, percent, series
 
 _REFERENCES = ("unadjusted", "oracle")
 
 
-def _covers(result: dict[str, Any]) -> bool:
+def _covers(result: Json) -> bool:
     """At least 90%, within one and a half Monte Carlo errors of a method that has just that."""
     return bool(result["coverage"] >= 0.9 - 1.5 * (0.09 / result["draws"]) ** 0.5)
 
 
-def _cells(r: dict[str, Any]) -> list[str]:
+def _cells(r: Json) -> list[str]:
     step = r["rmse"] / 3
 
     def with_error(key: str, sign: str = "") -> str:
@@ -38,7 +37,7 @@ def _cells(r: dict[str, Any]) -> list[str]:
     ]
 
 
-def _row(r: dict[str, Any]) -> Row:
+def _row(r: Json) -> Row:
     spread = 1.96 * max(r["rmse"] ** 2 - r["bias"] ** 2, 0) ** 0.5
     colour = GREY if r["model"] in _REFERENCES else BLUE if _covers(r) else RED
     note = f"{percent(r['coverage'])}, RMSE {amount(r['rmse'], r['rmse'])}"
@@ -47,7 +46,7 @@ def _row(r: dict[str, Any]) -> Row:
     )
 
 
-def sheet(summary: Summary) -> Sheet:
+def sheet(summary: Json) -> Sheet:
     settings, results = summary["settings"], summary["results"]
     main = [r for r in results if r["estimator"] in ("aipw", "unadjusted")]
     misses = {

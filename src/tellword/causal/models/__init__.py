@@ -3,6 +3,7 @@
 from typing import Any
 
 from tellword.base.errors import TellwordError, check_choice, require
+from tellword.base.plain import Json
 from tellword.causal.models import generic
 from tellword.causal.models.neural import model as neural
 from tellword.causal.models.protocol import TextModel
@@ -43,21 +44,21 @@ def make_model(
     return Stack(name, reads_words=name != "none")
 
 
-def _trained(name: str, settings: dict[str, Any]) -> TextModel:
+def _trained(name: str, settings: Json) -> TextModel:
     if name != "atm" and not (settings["propensity_weight"] or settings["outcome_weight"]):
         other = "encoder" if name == "cbert" else "atm"
         raise TellwordError(f"Both supervised weights are 0. For that, use --model {other}.")
     return neural.Neural(name, settings)
 
 
-def _defaults(name: str, encoder: str | None) -> dict[str, Any]:
+def _defaults(name: str, encoder: str | None) -> Json:
     if name == "encoder" or (name == "default" and encoder is not None):
         return neural.FROZEN | {"encoder": neural.QUICK_ENCODER}
     own = {"encoder": neural.DEFAULT_ENCODER} if name == "cbert" else {}
     return neural.DEFAULTS.get(name, {}) | own
 
 
-def _given(encoder: str | None, training: Training | None) -> dict[str, Any]:
+def _given(encoder: str | None, training: Training | None) -> Json:
     given = vars(training or Training()) | {"encoder": encoder and str(encoder)}
     return {name: value for name, value in given.items() if value is not None}
 

@@ -1,5 +1,8 @@
-"""From a network's scores to predictions. Training leaves scores too bold or too shy, and a sum of
-evidence straight where it should level off; rows that were held out of training correct both."""
+"""Turns a network's scores into predictions.
+
+Training leaves scores too bold or too shy, and lets evidence keep adding up where it should level
+off. Rows that were held out of training correct both faults.
+"""
 
 from collections.abc import Callable
 
@@ -9,7 +12,7 @@ from scipy import special
 from tellword.causal.models.protocol import Fold, Predictions
 from tellword.stats.regression import glm
 
-_BENDS = [4.0, 2.0, 8.0]  # The penalties of the line, the step and the bowl.
+_BENDS = [4.0, 2.0, 8.0]  # The ridge penalty of each correction that `_corrections` makes.
 
 
 def calibrate(new: np.ndarray, held: np.ndarray, is_held: np.ndarray, fold: Fold) -> Predictions:
@@ -17,7 +20,7 @@ def calibrate(new: np.ndarray, held: np.ndarray, is_held: np.ndarray, fold: Fold
     new, held = new.astype(float), held.astype(float)
     t, y, w = (values[is_held] for values in (fold.t, fold.y, fold.w))
     link = special.expit if fold.binary else np.asarray
-    shape, arm = _shapes(held[:, :2].mean(axis=1)), t.astype(int)
+    shape, arm = _corrections(held[:, :2].mean(axis=1)), t.astype(int)
     x = np.column_stack([1 - t, t, shape(held[:, :2].mean(axis=1))])
     penalty, observed = np.array([0.5, 0.5, *_BENDS]), held[np.arange(len(t)), arm]
     errors = y - link(observed + x @ glm(x, y, w, penalty, fold.binary, observed))
@@ -34,14 +37,18 @@ def calibrate(new: np.ndarray, held: np.ndarray, is_held: np.ndarray, fold: Fold
         new[:, :2] + slopes[:2] + (shape(new[:, :2].mean(axis=1)) @ slopes[2:])[:, None]
     ).T
 
-    shape = _shapes(held[:, 2])
+    shape = _corrections(held[:, 2])
     x = np.column_stack([np.ones(len(t)), shape(held[:, 2])])
     slopes = glm(x, t, w, np.array([2.0, *_BENDS]), True, held[:, 2])
     return Predictions(q0, q1, special.expit(new[:, 2] + slopes[0] + shape(new[:, 2]) @ slopes[1:]))
 
 
-def _shapes(held: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """A line, a step and a bowl, on the scale of the held scores."""
+def _corrections(held: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Three ways to correct a score, each a function of its z among the held scores.
+
+    The first rescales it, the second levels it off at both ends, and the third moves both ends in
+    the same direction.
+    """
 
     def of(scores: np.ndarray) -> np.ndarray:
         z = np.clip((scores - held.mean()) / max(held.std(), 1e-9), -4, 4)

@@ -52,6 +52,7 @@ class Learned:
     name: str
     features: Callable[[Inputs], Any] | None
     learners: tuple[Any, Any] | None = None
+    embeddings: np.ndarray | None = None  # The user's own vector for each row.
 
     def fit_predict(self, fold: Fold) -> Predictions:
         from sklearn.linear_model import LogisticRegression, Ridge
@@ -67,6 +68,8 @@ class Learned:
     def _matrix(self, inputs: Inputs) -> Any:
         if (key := ("features", self.name)) not in inputs.cache:
             x = inputs.covariates
+            if self.embeddings is not None:
+                x = np.hstack([self.embeddings, x])
             if self.features is not None:
                 own = self.features(inputs)
                 x = (
@@ -89,7 +92,7 @@ def of_embeddings(embeddings: np.ndarray, learners: tuple[Any, Any] | None) -> L
         if learners
         else standardised(embeddings) * min(1, 4 / np.sqrt(embeddings.shape[1]))
     )
-    return Learned("embeddings", lambda inputs: x, learners)
+    return Learned("embeddings", None, learners, x)
 
 
 def _fit_predict(learner: Any, x: Any, y: np.ndarray, w: np.ndarray, new: Any) -> np.ndarray:

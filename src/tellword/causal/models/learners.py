@@ -14,10 +14,10 @@ from tellword.stats.matrices import squared
 from tellword.stats.regression import solve_ridge
 
 Scores = tuple[np.ndarray, np.ndarray]
-_SCREENED = 150
+_SCREENED = 150  # How many of the most telling features a dense regression is offered.
 _MOST_CHOSEN = 60
-_THRESHOLDS = (4.2, 3.0)
-_STOPS = (2, 6)
+_THRESHOLDS = (4.2, 3.0)  # Forward selection gives one learner for each of these z.
+_STOPS = (2, 6)  # Ridge regression on all words gives one learner after each of these steps.
 
 
 @dataclass
@@ -42,11 +42,11 @@ def _association(x: sparse.csr_array, *targets: np.ndarray) -> list[np.ndarray]:
     return [np.abs(x.T @ v.astype(np.float32)) / spread / max(v.std(), 1e-6) for v in targets]
 
 
-def _first(merit: np.ndarray) -> np.ndarray:
+def _screened(merit: np.ndarray) -> np.ndarray:
     return np.argsort(-merit, kind="stable")[:_SCREENED]
 
 
-def _dense(train: sparse.csr_array, new: sparse.csr_array, ids: np.ndarray) -> Scores:
+def _centred_columns(train: sparse.csr_array, new: sparse.csr_array, ids: np.ndarray) -> Scores:
     x = train[:, ids].toarray()
     mean = x.mean(axis=0)
     x -= mean
@@ -77,18 +77,22 @@ def linear_scores(train: Design, t: np.ndarray, y: np.ndarray, new: Design) -> S
     residual, columns = y - base @ slopes, [[arm @ slopes for arm in arms]]
     if train.tfidf.nnz:
         with_y, with_t = _association(train.flags, residual, centred)
-        x, asked = _dense(train.flags, new.flags, _first(with_y + 0.3 * np.minimum(with_t, 4)))
-        for chosen in _choose(x, base, penalty, residual, centred):
+        x, asked = _centred_columns(
+            train.flags, new.flags, _screened(with_y + 0.3 * np.minimum(with_t, 4))
+        )
+        for chosen in _select_forward(x, base, penalty, residual, centred):
             # No penalty on the chosen words: shrinking a confounder leaves part of its bias in.
             part, wanted = x[:, chosen], asked[:, chosen]
             both = [np.hstack([wanted, wanted * arm[:, [1]]]) for arm in arms]
             ridge = np.repeat([0.3, 10.0], len(chosen))
             columns.append(regress(np.hstack([part, part * centred[:, None]]), both, ridge))
         (z,) = _association(train.tfidf, residual)
-        x, asked = _dense(train.tfidf, new.tfidf, ids := _first(z))
+        x, asked = _centred_columns(train.tfidf, new.tfidf, ids := _screened(z))
         columns.append(regress(x, [asked, asked], 45 / np.maximum(z[ids] ** 2 / 9, 1)))
         columns.append(regress(train.axes, [new.axes] * 2, np.full(train.axes.shape[1], 300.0)))
-        path = _all_words(train.tfidf, np.clip(z / 2, 0.3, 6).astype(np.float32), residual, centred)
+        path = _ridge_on_all_words(
+            train.tfidf, np.clip(z / 2, 0.3, 6).astype(np.float32), residual, centred
+        )
         columns += [[new.tfidf @ weights] * 2 for weights in path]
     if size := train.vectors.shape[1]:
         for strength in (3.0, 50.0):
@@ -98,7 +102,7 @@ def linear_scores(train: Design, t: np.ndarray, y: np.ndarray, new: Design) -> S
     return np.column_stack([c[0] for c in columns]), np.column_stack([c[1] for c in columns])
 
 
-def _choose(
+def _select_forward(
     x: np.ndarray, base: np.ndarray, penalty: np.ndarray, residual: np.ndarray, centred: np.ndarray
 ) -> list[list[int]]:
     """Forward selection, stopped at each threshold on z.
@@ -128,7 +132,7 @@ def _choose(
     return stops
 
 
-def _all_words(
+def _ridge_on_all_words(
     x: sparse.csr_array, scale: np.ndarray, residual: np.ndarray, centred: np.ndarray
 ) -> list[np.ndarray]:
     """Ridge regression on scaled words, given the treatment, by conjugate gradients.

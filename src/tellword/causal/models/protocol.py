@@ -1,10 +1,11 @@
 """The protocol between cross-fitting and whatever turns text into q0, q1 and g."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tellword.base.plain import Json
 from tellword.causal.inputs import Inputs
 
 
@@ -45,5 +46,5 @@ class Fit:
     """One fold's predictions, with what a built-in model has to tell about itself."""
 
     predictions: Predictions
-    notes: dict[str, Any] = field(default_factory=dict)
+    notes: Json = field(default_factory=dict)  # They are cached as JSON.
     topics: np.ndarray | None = None  # The test rows' shares of each.

@@ -1,10 +1,12 @@
 """What a neural model tells about itself: its settings, texts cut short, and its topics."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from tellword.base.errors import Notice
+from tellword.base.plain import Json
+from tellword.causal.entries import Topic
 from tellword.causal.models.neural.model import Neural, encoder_of
 from tellword.causal.models.protocol import Fit, TextModel
 from tellword.causal.models.stack import Stack
@@ -12,32 +14,37 @@ from tellword.causal.problem import Problem
 from tellword.causal.weighting import centring
 
 
-def settings_of(model: TextModel) -> dict[str, Any] | None:
+class SelfReport(NamedTuple):
+    cut_short: int | None
+    topics: list[Topic] | None
+    epochs_kept: list[int] | None
+    notices: list[Notice]
+
+
+def settings_of(model: TextModel) -> Json | None:
     return model.settings if isinstance(model, Neural | Stack) else None
 
 
-def describe(
-    model: TextModel, problem: Problem, folds: np.ndarray, fits: list[Fit]
-) -> tuple[dict[str, Any], list[Notice]]:
+def describe(model: TextModel, problem: Problem, folds: np.ndarray, fits: list[Fit]) -> SelfReport:
     settings, notices = settings_of(model) or {}, []
-    found: dict[str, Any] = {"cut_short": None, "topics": None}
-    found["epochs_kept"] = [fit.notes["epochs"] for fit in fits if fit.notes] or None
+    cut, topics = None, None
     if "encoder" in settings:
         encoder = encoder_of(problem.inputs, settings)
-        found["cut_short"] = cut = encoder.pieces.cut_short
+        cut = encoder.pieces.cut_short
         message = (
             f"{cut:,} of {len(folds):,} texts were cut short: the encoder read their first "
             f"{encoder.max_tokens} tokens. --max-tokens sets that, up to the encoder's own limit."
         )
         notices += [Notice("texts-cut-short", message)] * bool(cut)
     if fits and fits[0].topics is not None:
-        found["topics"] = _topics(fits[0].topics, fits[0].notes["words"], problem, folds == 0)
-    return found, notices
+        topics = _topics(fits[0].topics, fits[0].notes["words"], problem, folds == 0)
+    epochs = [fit.notes["epochs"] for fit in fits if fit.notes]
+    return SelfReport(cut, topics, epochs or None, notices)
 
 
 def _topics(
     shares: np.ndarray, words: list[list[str]], problem: Problem, rows: np.ndarray
-) -> list[dict[str, Any]]:
+) -> list[Topic]:
     """Each fold has its own topics. These are the first's, judged on rows that it never saw."""
     t, y, w = problem.t[rows], problem.y[rows], problem.w[rows]
     overall, in_arm = centring(np.zeros(len(t), int), w), centring(t.astype(int), w)
@@ -45,7 +52,7 @@ def _topics(
     def correlation(a: np.ndarray, b: np.ndarray) -> float:
         return float((w * a) @ b / max(np.sqrt((w @ a**2) * (w @ b**2)), 1e-300))
 
-    topics: list[dict[str, Any]] = [
+    topics: list[Topic] = [
         {
             "id": number,
             "words": words[number],

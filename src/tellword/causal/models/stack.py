@@ -2,11 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse, special
 
+from tellword.base.plain import Json
 from tellword.base.threads import in_background
 from tellword.causal.inputs import Inputs
 from tellword.causal.models.learners import Design, Scores, boosted_scores, linear_scores
@@ -26,11 +26,12 @@ class Stack:
 
     name: str = "default"
     reads_words: bool = True
-    settings: dict[str, Any] | None = None  # Of the encoder, if there is one.
+    settings: Json | None = None  # Of the encoder, if there is one.
+    embeddings: np.ndarray | None = None  # The user's own vector for each row.
 
     @property
     def _key(self) -> str:
-        return f"{self.name} {self.settings}"
+        return f"{self.name} {self.settings} {self.embeddings is not None}"
 
     def fit_predict(self, fold: Fold) -> Predictions:
         inner = assign_folds(fold.units, np.zeros(len(fold.t), int), _INNER_FOLDS, fold.seed)
@@ -57,8 +58,8 @@ class Stack:
                 flags = sparse.hstack([inputs.present, inputs.themes], format="csr")
                 dense = np.hstack([dense, inputs.lengths])
                 design = Design(dense, flags, inputs.tfidf, inputs.axes, dense[:, :0])
-            if self.settings:
-                vectors = encoder_of(inputs, self.settings).frozen
+            vectors = encoder_of(inputs, self.settings).frozen if self.settings else self.embeddings
+            if vectors is not None:
                 design.vectors = (vectors - vectors.mean(axis=0)) / (
                     vectors.std(axis=0).mean() or 1
                 )
@@ -73,8 +74,8 @@ class Stack:
             means = (np.average(y, weights=fold.w * (t == min(arm, t.max()))) for arm in (0, 1))
             return tuple(np.full(len(fold.test), mean) for mean in means)  # type: ignore[return-value]
 
-        def base(fitted: np.ndarray, asked: np.ndarray) -> np.ndarray:
-            """Arms by rows by learners."""
+        def learners_scores(fitted: np.ndarray, asked: np.ndarray) -> np.ndarray:
+            """Scores of the `asked` rows, with an axis each for arms, rows and learners."""
             rows = fold.train[fitted]
             parts = [linear_scores(design[rows], t[fitted], y[fitted], design[asked])]
             if covariates.shape[1] > 1:
@@ -83,11 +84,11 @@ class Stack:
                 )
             return np.concatenate(parts, axis=2)
 
-        final = base(np.ones(len(t), bool), fold.test)
+        final = learners_scores(np.ones(len(t), bool), fold.test)
         held = np.zeros((len(t), final.shape[2]))
         for part in np.unique(inner):
             out = inner == part
-            scores = base(~out if (~out).any() else out, fold.train[out])
+            scores = learners_scores(~out if (~out).any() else out, fold.train[out])
             held[out] = np.where(t[out, None] == 1, scores[1], scores[0])
         return _combine(held, t, y, fold.w, binary, final)
 
