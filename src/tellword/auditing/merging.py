@@ -1,4 +1,4 @@
-"""Fold near-duplicate found into the strongest of them. Every test was counted before this."""
+"""Fold cues that say the same into the strongest of them. Every test was counted before this."""
 
 from collections import defaultdict
 
@@ -44,7 +44,7 @@ def merge(
         agrees = task.agrees(task.targets(corpus.data)[rows], group[0].label)
         in_class = _bits(np.flatnonzero(agrees), len(rows))
         kept += _merge_by_rows(group, np.array([next(columns) for _ in group]), in_class, len(rows))
-    kept.sort(key=lambda tell: (-round(each.z, 6), each.key, each.label))
+    kept.sort(key=lambda each: (-round(each.z, 6), each.key, each.label))
     return kept, present[:, [places[each] for each in kept]]
 
 

@@ -31,8 +31,8 @@ def repair(options: RepairOptions) -> RepairResult:
     if options.write_test is not None and options.test is None:
         raise TellwordError("--write-test needs --test.")
     paths = [os.fspath(path) if path else None for path in (options.write, options.write_test)]
-    for path in filter(None, paths):
-        check_destination(path)
+    for given in filter(None, paths):
+        check_destination(given)
     accepted, seed, ids = read_accepted(options.accepted), options.seed, as_list(options.finding)
     with threadpool_limits(1, "blas"), connected(options.scheduler):
         data = read_data(options, keep_values=True)

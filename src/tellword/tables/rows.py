@@ -2,13 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypedDict
 
 import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError
-from tellword.base.plain import Json
 from tellword.tables.table import Table, fold
+
+
+class RowCounts(TypedDict):
+    read: int
+    used: int
+    dropped: dict[str, int]  # By reason.
 
 
 @dataclass
@@ -36,8 +42,7 @@ class RowFilter:
     def kept(self, column: str) -> pl.Series:
         return self.table[column].whole().filter(self.keep)
 
-    def summary(self) -> Json:
-        """What a result shows as `rows`."""
+    def summary(self) -> RowCounts:
         return {"read": len(self.keep), "used": int(self.keep.sum()), "dropped": dict(self.dropped)}
 
     def notices(self) -> list[Notice]:
