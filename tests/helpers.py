@@ -33,3 +33,13 @@ def mostly(frame, label, share, seed=0):
 
 def codes(result):
     return [warning.code for warning in result.warnings]
+
+
+def authors_frame(authors=80, each=10):
+    """Each author has favourite words and one label, which is a coin flip."""
+    rng = np.random.default_rng(0)
+    author = np.repeat(np.arange(authors), each)
+    favourites = np.array(noise_texts(authors, rng, 12, 12))[author]
+    frame = pl.DataFrame({"text": noise_texts(len(author), rng, 3, 3), "author": author})
+    frame = with_suffix(frame, author >= 0, favourites)
+    return frame.with_columns(label=rng.choice(["a", "b"], authors)[author])

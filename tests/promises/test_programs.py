@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import pickle
 
 import programs
 import pytest
@@ -79,3 +80,33 @@ def assert_holds(today, before, path):
 @pytest.mark.parametrize("name", programs.PROGRAMS)
 def test_the_numbers_are_those_of_the_release(made, name):
     assert_holds(made[name].to_dict(), released(name), name)
+
+
+@pytest.mark.parametrize("name", programs.PROGRAMS)
+def test_a_result_survives_pickling_and_its_json(made, name, tmp_path):
+    result = made[name]
+    (tmp_path / "saved.json").write_text(result.to_json())
+    for copy in (pickle.loads(pickle.dumps(result)), tellword.load(tmp_path / "saved.json")):
+        assert type(copy) is type(result)
+        assert copy.to_dict() == result.to_dict() and str(copy) == str(result)
+        assert not hasattr(result, "to_html") or copy.to_html() == result.to_html()
+
+
+@pytest.mark.parametrize("name", programs.PROGRAMS)
+def test_the_releases_json_opens_whole_and_can_be_shown(made, name):
+    result = tellword.load(released(name))
+    assert type(result) is type(made[name]) and str(result)
+    assert_holds(result.to_dict(), released(name), name)
+    assert not hasattr(result, "to_html") or (result.to_html() and result.to_markdown())
+
+
+def test_a_pickled_result_keeps_its_rows_and_a_loaded_one_says_that_it_has_none(made):
+    for name, rows_of in {
+        "audit": lambda result: result.inspect(words="zebra", row=1).frame(),
+        "inspect": lambda result: result.frame(),
+        "repair": lambda result: result.frame,
+        "effect": lambda result: result.predictions(),
+    }.items():
+        assert rows_of(pickle.loads(pickle.dumps(made[name]))).equals(rows_of(made[name]))
+        with pytest.raises(tellword.TellwordError, match="holds no rows"):
+            rows_of(tellword.load(made[name].to_dict()))

@@ -1,6 +1,6 @@
 """From a command's declared options to Typer's parameters, and from their values back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from inspect import Parameter
 from typing import Annotated, Any, get_args, get_origin
 
@@ -18,7 +18,7 @@ def parameters(options: Any) -> Iterator[Parameter]:
             yield _parameter(declared, is_hidden=declared.name in options.unused)
 
 
-def options_from(options: Any, flags: dict[str, Any], notices: list[Notice]) -> Any:
+def options_from(options: Any, flags: Mapping[str, Any], notices: list[Notice]) -> Any:
     """The value of the dataclass `options`. Adds to `notices` what was odd about the flags."""
     values = {}
     for declared in _flags(options):

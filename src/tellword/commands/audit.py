@@ -22,6 +22,7 @@ from tellword.base.workers import connected
 from tellword.commands.running import command
 from tellword.options.auditing import AuditOptions, StudyOptions
 from tellword.stats.softmax import Softmax
+from tellword.tasks.base import Task
 
 
 @command(AuditOptions)
@@ -36,7 +37,7 @@ def audit(options: AuditOptions) -> AuditResult:
     return result
 
 
-def run_audit(options: StudyOptions, keep_values: bool = False) -> AuditResult:
+def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = True) -> AuditResult:
     accepted = read_accepted(options.accepted)
     # Threads run whole batches, so the linear algebra inside them must not spawn more.
     with threadpool_limits(1, "blas"), connected(options.scheduler):
@@ -47,7 +48,7 @@ def run_audit(options: StudyOptions, keep_values: bool = False) -> AuditResult:
         # Each step has stretches that use one core, so another step runs beside it.
         with in_background(hygiene.check, data.corpus, data.test) as checking:
             counted = count_candidates(data)
-        with in_background(_probes, data, options) as probing:
+        with in_background(_probes, data, data.tasks if probes else [], options) as probing:
             studies, notices = judged_studies(data, counted, options, accepted)
             studies = [_illustrated(study, data) for study in studies]
             step("Fitting probes")
@@ -82,10 +83,11 @@ def run_audit(options: StudyOptions, keep_values: bool = False) -> AuditResult:
     )
 
 
-def _probes(data: AuditData, options: StudyOptions) -> list[tuple[list[Probe], Softmax]]:
+def _probes(
+    data: AuditData, tasks: list[Task], options: StudyOptions
+) -> list[tuple[list[Probe], Softmax]]:
     return [
-        run_probes(data.context, task, data.test, options.seed, options.probe)
-        for task in data.tasks
+        run_probes(data.context, task, data.test, options.seed, options.probe) for task in tasks
     ]
 
 

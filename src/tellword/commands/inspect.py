@@ -14,7 +14,9 @@ def inspect(options: InspectOptions) -> Inspection:
     """Audit the data, then follow up as `AuditResult.inspect` does. See docs/audit.md."""
     if options.write is not None:
         check_destination(options.write)
-    audited = run_audit(options, keep_values=options.write is not None)
+    audited = run_audit(
+        options, keep_values=options.write is not None, probes=options.row is not None
+    )
     result = audited.inspect(options.finding, words=options.words, row=options.row)
     if options.row is None:
         result.warnings += options.ignoring("only --row reads the probe", "probe")

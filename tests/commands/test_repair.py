@@ -5,13 +5,9 @@ import numpy as np
 import polars as pl
 import pytest
 from helpers import codes, coin_frame, mostly, with_suffix
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import sparse
 
 import tellword
 from tellword import TellwordError
-from tellword.repairing.balancing import balanced_subset, independence_weights
 
 NEW = ["tellword_weight", "tellword_keep", "tellword_easy"]
 
@@ -57,20 +53,6 @@ def test_a_retrained_probe_stops_leaning_on_the_cue():
     assert original < 0.15 and min(repaired) > 0.3
     against = result.test_frame.filter(pl.col("text").str.contains("zebra"), label="b")
     assert set(against["tellword_split"]) == {"hard"}
-
-
-@given(st.integers(0, 1000), st.integers(2, 4))
-def test_weights_and_subset_make_cues_independent_of_the_label(seed, classes):
-    rng = np.random.default_rng(seed)
-    y = rng.integers(classes, size=3000)
-    cues = rng.random((3000, 3)) < rng.uniform(0.1, 0.4, (classes, 3))[y]
-    for weights, slack in (
-        (independence_weights(sparse.csc_array(cues * 1.0), y), 0.01),
-        (balanced_subset(sparse.csc_array(cues * 1.0), y, 0) * 1.0, 0.03),
-    ):
-        for cue in cues.T:
-            among = np.bincount(y, weights * cue) / (weights @ cue)
-            assert among == pytest.approx(np.bincount(y, weights) / weights.sum(), abs=slack)
 
 
 def test_a_cue_that_one_class_never_has_is_named():

@@ -107,31 +107,6 @@ def test_whether_a_finding_holds_on_the_test_set():
     assert holds == {"zebra": True, "violin": False, "plumber": None}
 
 
-def test_hygiene():
-    train = coin_frame(300, 0).with_columns(
-        text=pl.Series(noise_texts(300, np.random.default_rng(3), 25, 30)), g=pl.int_range(300)
-    )
-    flipped = train[:2].with_columns(label=pl.col("label").replace({"a": "b", "b": "a"}))
-    near = train[20:24].with_columns(pl.col("text") + " indeed")
-    test = pl.concat(
-        [coin_frame(50, 1).with_columns(g=pl.int_range(1000, 1050)), train[10:13], near]
-    )
-    result = tellword.audit(pl.concat([train, flipped, train[5:6]]), test=test, group="g")
-    found = {entry["kind"]: entry for entry in result.hygiene}
-    sizes = {
-        "duplicates": 3,
-        "conflicts": 4,
-        "train-test-overlap": 3,
-        "near-duplicates": 4,
-        "shared-groups": 7,
-    }
-    assert {kind: entry["rows"] for kind, entry in found.items()} == sizes
-    assert (found["near-duplicates"]["examples"], found["near-duplicates"]["matches"]) == (
-        [53, 54, 55, 56],
-        [20, 21, 22, 23],
-    )
-
-
 @pytest.mark.parametrize("signature", [SIGNATURE, "Sent from my iPhone"])
 def test_a_signature_is_one_phrase_finding_at_the_top(reviews, signature):
     frame = with_suffix(reviews, mostly(reviews, "negative", 0.25), signature, "review")
@@ -205,35 +180,6 @@ def test_several_label_columns():
     assert [p["label"] for p in result.probes] == ["spam", "rude"] and "rude=0" in result.to_html()
 
 
-def test_the_users_rulings_and_the_gate(reviews, audited, tmp_path):
-    def run(**options):
-        return tellword.audit(reviews, "review", "label", **{"fail_on": "suspect"} | options)
-
-    suspects = [f.id for f in audited.suspects]
-    assert run().failures and not run(expect=suspects).failures
-    assert run(expect=suspects, fail_on="any").failures
-    assert run(expect=audited.findings[0].words[1].title()).findings[0].id != suspects[0]
-    banned = run(never="excellent", expect=["excellent", "unicorn"])
-    assert "excellent" in banned.findings[0].words and banned.findings[0].suspicion == 1
-    assert "expect-unmatched" in codes(banned)
-    audited.save_accepted(tmp_path / "ok.json")
-    assert not run(accepted=tmp_path / "ok.json", fail_on="any").failures
-    assert "training set" in run(accepted=tmp_path / "ok.json", test=reviews[:99]).failures[0]
-    assert not run(
-        accepted=tmp_path / "ok.json", test=reviews[:99], expect="train-test-overlap"
-    ).failures
-
-
-def test_low_coverage_comes_first_and_fails_the_gate():
-    frame = coin_frame(600, 0).with_columns(pl.col("text").str.replace_all(r"(\w+)", "${1}qz"))
-    result = tellword.audit(frame, "text", "label", fail_on="suspect")
-    assert codes(result)[0] == "low-coverage" and "--lang" in result.warnings[0].message
-    assert result.failures and str(result).startswith("This audit is incomplete")
-    assert tellword.audit(with_suffix(frame, mostly(frame, "a", 0.3), "xyzzy")).findings[
-        0
-    ].words == ["xyzzy"]
-
-
 def test_a_users_model_is_scored_with_and_against_the_cue(reviews, cities):
     has_city = pl.col("review").str.to_lowercase().str.contains_any(list(cities))
     frame = reviews.with_columns(
@@ -243,25 +189,6 @@ def test_a_users_model_is_scored_with_and_against_the_cue(reviews, cities):
     assert (model["agree"]["accuracy"], model["against"]["accuracy"]) == (1, 0)
     with pytest.raises(TellwordError, match="must hold predicted classes"):
         tellword.audit(frame, "review", "label", predictions="votes")
-
-
-def test_following_up_on_words(audited, reviews, tmp_path):
-    counts = reviews["review"].str.count_matches(r"(?i)\b(?:good|great)\b").to_numpy()
-    found = tellword.inspect(
-        reviews, "review", "label", words="Good, great", write=tmp_path / "rows.parquet"
-    )
-    assert found.rows == np.flatnonzero(counts).tolist()
-    assert found.classes[1]["r"] == pytest.approx(
-        np.corrcoef(counts, reviews["label"] == "positive")[0, 1]
-    )
-    assert (
-        pl.read_parquet(tmp_path / "rows.parquet")
-        .drop("tellword_row")
-        .equals(reviews.filter(counts > 0))
-    )
-    assert len(audited.inspect(audited.findings[0]).rows) == audited.findings[0].rows
-    with pytest.raises(TellwordError, match="No finding has the id"):
-        audited.inspect("concept-0")
 
 
 @pytest.mark.parametrize("kind", ["signed", "dense"])

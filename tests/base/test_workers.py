@@ -1,0 +1,101 @@
+"""Dask, with a real scheduler and workers."""
+
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+import streamed
+from streamed import AUDIT, assert_same
+
+import tellword
+from tellword import TellwordError
+from tellword.base import workers as spreading
+from tellword.base.progress import listening
+
+frame, whole, small_pieces = streamed.frame, streamed.whole, streamed.small_pieces
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A real scheduler and two workers on loopback. Yields its address and the workers."""
+    folder = tmp_path_factory.mktemp("dask")
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    common += ["--scheduler-file", folder / "scheduler.json"]
+    kinds = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *kind, *common], stderr=subprocess.DEVNULL)
+        for kind in kinds
+    ]
+    try:
+        from distributed import Client
+
+        with Client(scheduler_file=str(common[-1]), timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(2, 60)
+            yield client, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def tasks_done(client):
+    return np.array(
+        sorted(client.run(lambda dask_worker: dask_worker.state.executed_count).items())
+    )[:, 1].astype(int)
+
+
+def test_two_workers_give_the_same_results(frame, whole, small_pieces, dask):
+    client, _ = dask
+    question = frame.with_columns(t=pl.col("id") % 2, y=pl.col("id") % 7)
+    runs = [
+        lambda **where: tellword.audit(frame, **AUDIT, test=frame[:300], **where),
+        lambda **where: tellword.effect(question, outcome="y", treatment="t", text="text", **where),
+        lambda **where: tellword.validate(frame[:400], "text", scenario="null", draws=4, **where),
+    ]
+    first = tasks_done(client)
+    for run in runs:
+        before = tasks_done(client)
+        assert run(scheduler=client.scheduler.address).to_dict() == run().to_dict()
+        assert (tasks_done(client) - before).sum() >= 4
+    assert (tasks_done(client) > first).all()
+
+
+def test_a_workers_error_reaches_the_user(frame, dask):
+    class Failing:
+        name = "failing"
+
+        def fit_predict(self, fold):
+            raise TellwordError("It failed.")
+
+    options = {"outcome": "g", "treatment": "label", "treated": "a", "model": Failing()}
+    with pytest.raises(TellwordError, match="It failed"):
+        tellword.effect(frame, **options, scheduler=dask[0].scheduler.address)
+
+
+def test_killing_workers_mid_run(frame, whole, small_pieces, dask, tmp_path, monkeypatch):
+    """One worker's death changes nothing. The last one's gives a message, and no file."""
+    client, workers = dask
+
+    def kill(what, done, total):
+        if what == "Testing cues" and done == 3:
+            workers.pop().kill()
+
+    with listening(kill):
+        result = tellword.audit(
+            frame, **AUDIT, test=frame[:300], scheduler=client.scheduler.address
+        )
+        assert len(workers) == 1
+        assert_same(result, whole)
+        monkeypatch.setattr(spreading, "PATIENCE", 3)
+        with pytest.raises(TellwordError, match="no workers"):
+            tellword.repair(
+                frame, "text", "label", write=tmp_path / "r.csv", scheduler=client.scheduler.address
+            )
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_wrong_address_gives_a_message(frame):
+    with pytest.raises(TellwordError, match="No Dask scheduler"):
+        tellword.audit(frame, "text", "label", scheduler="nonsense://")

@@ -1,0 +1,80 @@
+"""For each option of the commands that audit, a case in which it changes, warns or is refused."""
+
+import numpy as np
+import polars as pl
+from helpers import coin_frame, mostly, with_suffix
+from scipy import sparse
+
+import tellword
+from tellword import ReadOptions
+
+
+def cases(folder):
+    """Each case is (command, option, base arguments, further arguments, what is expected)."""
+    frame = coin_frame(400, 0).with_columns(title=coin_frame(400, 1)["text"], n=pl.int_range(400))
+    frame = with_suffix(frame, mostly(frame, "a", 0.7), "zebra")
+    frame = with_suffix(frame, mostly(frame, "b", 0.7, 1), "violin")
+    frame = frame.with_columns(
+        author=pl.col("n") // 2,
+        source=np.where(mostly(frame, "a", 0.6, 2), "mail", "chat"),
+        guess=pl.col("label").shift(1, fill_value="a"),
+    )
+    base = {"data": frame, "text": "text", "label": "label"}
+    found = tellword.audit(**base, save_accepted=folder / "ok.json").findings
+    zebra = next(finding.id for finding in found if "zebra" in finding.words)
+    english = tellword.load_space()
+    dense = sparse.csr_array(english.dense[:3000] / 127, dtype=np.float32)
+    space = tellword.Space("other", english.words[:3000], dense)
+
+    def each(command, base, expected, **values):
+        return [(command, name, base, {name: value}, expected) for name, value in values.items()]
+
+    def shared(command, base):
+        return [
+            *each(command, base, "changes", data=frame[:350], text="title", label="source"),
+            *each(command, base, "changes", group="author", meta="source", space=space, seed=1),
+            *each(command, base, "changes", expect="zebra,violin", accepted="ok.json"),
+            *each(command, base | {"accepted": "ok.json"}, "changes", never="zebra,violin"),
+            *each(command, base, "changes", describe={"a": "zebra giraffe", "b": "violin cello"}),
+            *each(command, base, "warns", encoder="some/encoder", about="text"),
+            *each(command, base, "warns", never="unicorn", expect="unicorn"),
+            *each(command, base, "warns", read=ReadOptions(sheet="first")),
+            *each(command, base, "refused", label_kind="number", lang="?", scheduler="nonsense://"),
+        ]
+
+    test, others = frame[:100], {"predictions": "guess", "id": "n"}
+    inspected, repaired = base | {"words": "zebra"}, base | {"test": test}
+    return [
+        *shared("audit", base),
+        *each("audit", base, "changes", test=test, fail_on="any", **others),
+        *each("audit", base, "changes", save_accepted="saved.json", out="audit.html"),
+        *each("audit", base, "refused", probe="other"),
+        *each("audit", base | {"test": test.drop("author")}, "warns", group="author"),
+        *each("audit", base | {"text": ["text", "title"]}, "changes", about="text"),
+        *shared("inspect", inspected | {"row": 0}),
+        *each("inspect", inspected, "changes", test=test, write="rows.csv", row=1, **others),
+        *each("inspect", inspected, "changes", words="violin", meta="source", never="zebra"),
+        *each("inspect", base | {"words": "violin"}, "changes", finding=zebra),
+        *each("inspect", inspected | {"row": 0}, "changes", label=["label", "source"]),
+        *each("inspect", inspected, "warns", fail_on="any", probe="paper"),
+        *each("inspect", base | {"words": "the"}, "warns", test=test, **others),
+        *each(
+            "inspect",
+            base | {"words": "the"},
+            "warns",
+            meta="source",
+            group="author",
+            never="zebra",
+        ),
+        *shared("confirm", base | {"top": 1}),
+        *each("confirm", base | {"top": 1}, "changes", top=2, out="confirm.html"),
+        *each(
+            "confirm", base | {"top": 1}, "warns", test=test, fail_on="any", probe="paper", **others
+        ),
+        *shared("repair", base),
+        *each("repair", base, "changes", test=test, fail_on="any"),
+        *each("repair", base | {"never": "violin"}, "changes", finding=zebra),
+        *each("repair", repaired, "changes", write="r.csv", write_test="t.csv", out="repair.html"),
+        *each("repair", base, "warns", probe="paper", **others),
+        *each("demo", {}, "changes", out="demo.html", write="demo.csv", seed=1),
+    ]

@@ -1,0 +1,62 @@
+"""The test of a cue, against independent implementations and known truths."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse, stats
+from statsmodels.stats.contingency_tables import StratifiedTable
+
+from tellword.stats.class_tally import count
+from tellword.stats.clustered import Grouped, variance
+
+
+def simulated(seed, rows=600):
+    rng = np.random.default_rng(seed)
+    strata = rng.integers(3, size=rows)
+    cue = rng.random(rows) < rng.uniform(0.02, 0.6, 3)[strata]
+    y = (rng.random(rows) < rng.uniform(0.02, 0.6, 3)[strata] + 0.2 * cue).astype(int)
+    return cue, y, strata, count(sparse.csr_array(cue[:, None] * 1.0), y, strata, 2, 3)
+
+
+@given(st.integers(0, 10_000))
+def test_the_statistic_is_mantel_and_haenszels(seed):
+    cue, y, strata, tally = simulated(seed)
+    tables = [
+        np.histogram2d(cue[strata == s], y[strata == s], [[0, 0.5, 1]] * 2)[0] for s in range(3)
+    ]
+    expected = StratifiedTable(tables).test_null_odds().statistic
+    assert tally.excess(1)[0] ** 2 / tally.variance(1)[0] == pytest.approx(expected)
+
+
+@given(st.integers(0, 10_000))
+def test_the_p_value_is_near_the_exact_one(seed):
+    """The truth: the convolution of each stratum's hypergeometric distribution."""
+    cue, y, strata, tally = simulated(seed)
+    exact = np.ones(1)
+    for inside in (strata == s for s in range(3)):
+        law = stats.hypergeom(inside.sum(), y[inside].sum(), cue[inside].sum())
+        exact = np.convolve(exact, law.pmf(np.arange(cue[inside].sum() + 1)))
+    truth = np.log(exact[(cue & (y == 1)).sum() :].sum())
+    ours = tally.log_p_values(1, np.array([0]), tally.variance(1))[0]
+    if truth < -3:
+        assert ours == pytest.approx(truth, rel=0.05)
+
+
+def test_clustered_variance_matches_simulation():
+    """The truth: the excess's variance over redraws of one label for each cluster."""
+    rng = np.random.default_rng(0)
+    clusters = np.repeat(np.arange(200), rng.integers(1, 8, 200))
+    strata = rng.integers(2, size=len(clusters))
+    cue = sparse.csr_array(
+        (rng.random(len(clusters)) < rng.beta(0.3, 1, 200)[clusters])[:, None] * 1.0
+    )
+    excesses, variances, first = [], [], np.array([0])
+    for _ in range(600):
+        y = rng.integers(2, size=200)[clusters]
+        tally = count(cue, y, strata, 2, 3)
+        excesses.append(tally.excess(1)[0])
+        pairs = Grouped.of(cue, y, strata, clusters).pairs(tally, 1, first, first)
+        variances.append(variance(tally.variance(1), pairs)[0])
+    assert np.mean(variances) == pytest.approx(np.var(excesses), rel=0.15)
+    assert np.var(excesses) > 2 * tally.variance(1)[0]
