@@ -8,6 +8,7 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import polars as pl
 import pytest
+from helpers import codes, coin_frame, mostly, with_suffix
 from made_up_effects import ROWS, confounded, estimate
 from programs import FIRST_RELEASE
 
@@ -113,3 +114,22 @@ def test_the_json_of_the_first_release_is_read_and_shown(name):
     loaded = kind._from_dict(saved)
     assert {key: loaded.to_dict()[key] for key in saved} == saved
     assert "<svg" in loaded.to_html() and str(loaded)
+
+
+def test_a_finding_treats_all_its_rows_and_not_only_those_of_the_words_shown(tmp_path):
+    space, rng = tellword.load_space(), np.random.default_rng(0)
+    dim = next(d for d in range(space.dims) if "violin" in space.top_words(d, 10))
+    frame = coin_frame(ROWS, 0)
+    theme = rng.choice(space.top_words(dim, 40), ROWS)
+    frame = with_suffix(frame, mostly(frame, "a", 0.5), theme).with_columns(y=rng.normal(size=ROWS))
+    audited = tellword.audit(frame, "text", "label", out=tmp_path / "audit.json")
+    finding = audited.findings[0]
+    saved = {"finding": finding.id, "audit": tmp_path / "audit.json"}
+    for options in ({"treatment": finding}, saved):
+        result = tellword.effect(frame, outcome="y", **options)
+        words = result.settings["treatment_words"]
+        assert result.overlap["treated"] == finding.rows and result.trusted
+        assert len(words) > 20 and words[:20] == finding.words
+
+    old = tellword.effect(frame, outcome="y", treatment=finding.to_dict() | {"cue": None})
+    assert old.overlap["treated"] < finding.rows and "shown-words-only" in codes(old)

@@ -3,12 +3,6 @@
 from typing import TypedDict
 
 
-class RowCounts(TypedDict):
-    read: int
-    used: int
-    dropped: dict[str, int]
-
-
 class Levels(TypedDict):
     control: str
     treated: str

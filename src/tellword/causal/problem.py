@@ -9,7 +9,6 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal import columns
 from tellword.causal.columns import drop_incomplete
-from tellword.causal.entries import RowCounts
 from tellword.causal.inputs import Inputs
 from tellword.causal.question import Question
 from tellword.concepts import choosing
@@ -21,7 +20,7 @@ from tellword.tables import guess
 from tellword.tables.grouping import FEW_CLUSTERS, Grouping, group_rows, text_keys, value_codes
 from tellword.tables.levels import find_levels
 from tellword.tables.reading import check_text_size, read_table
-from tellword.tables.rows import RowFilter, check_distinct
+from tellword.tables.rows import RowCounts, RowFilter, check_distinct
 from tellword.tables.table import Table
 from tellword.tables.values import is_blank
 
@@ -108,7 +107,7 @@ def read_problem(asked: Question) -> tuple[Question, Problem, Source]:
     source = Source(
         table,
         used,
-        count_rows(rows),
+        rows.summary(),
         levels,
         sources + concepts,
         _subgroups(rows, q),
@@ -116,10 +115,6 @@ def read_problem(asked: Question) -> tuple[Question, Problem, Source]:
         notices,
     )
     return q, Problem(inputs, t, y, w, grouping, blocks), source
-
-
-def count_rows(rows: RowFilter) -> RowCounts:
-    return {"read": len(rows.keep), "used": int(rows.keep.sum()), "dropped": dict(rows.dropped)}
 
 
 def _read(asked: Question) -> tuple[Question, Table]:

@@ -9,6 +9,7 @@ from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike, write_text
 from tellword.causal import entries
 from tellword.report.result import Report
+from tellword.tables.rows import RowCounts
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -17,7 +18,7 @@ class EffectResult(Report):
 
     _command = _view = "effect"
 
-    rows: entries.RowCounts
+    rows: RowCounts
     levels: entries.Levels
     binary: bool
     clusters: int

@@ -1,6 +1,6 @@
 """A treatment that is part of the text: some words, or a finding of an audit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -8,6 +8,8 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.plain import Json
+from tellword.cues import cue_of, delete
+from tellword.cues.base import Cue
 from tellword.text.masking import mask, phrase_pattern
 from tellword.text.tokens import Tokeniser
 
@@ -28,7 +30,7 @@ class Wording(Protocol):
 @dataclass
 class GivenWords:
     words: list[str]
-    fields: list[str]
+    fields: list[str] = field(default_factory=list)
 
     def separate(
         self, texts: Texts, tokeniser: Tokeniser
@@ -38,7 +40,7 @@ class GivenWords:
         patterns = [phrase_pattern(run) for run in runs if len(run) > 1]
         wanted = pl.Series([sorted(words)], dtype=pl.List(pl.String))
         treated, seen = np.zeros(len(next(iter(texts.values()))), bool), set()
-        for column in [texts[name] for name in self.fields if name in texts] or texts.values():
+        for column in texts.values():
             hits = tokeniser.split(column).list.set_intersection(wanted)
             seen |= set(hits.explode(empty_as_null=False).unique())
             treated |= (hits.list.len() > 0).to_numpy()
@@ -49,13 +51,40 @@ class GivenWords:
         return treated, rest, [absent] if words - seen else []
 
 
-def wording_of(finding: Json) -> Wording:
+@dataclass
+class FoundCue:
+    words: list[str]
+    fields: list[str]
+    cue: Cue
+    notices: list[Notice]
+
+    def separate(
+        self, texts: Texts, tokeniser: Tokeniser
+    ) -> tuple[np.ndarray, Texts, list[Notice]]:
+        if set(self.fields) <= set(texts):
+            treated = self.cue.find(texts)
+        else:  # The column has another name than in the audit, so any text may hold the cue.
+            found = [self.cue.find(dict.fromkeys(self.fields, c)) for c in texts.values()]
+            treated = np.any(found, axis=0)
+        rest = {name: delete(column, [self.cue]) for name, column in texts.items()}
+        return treated, rest, self.notices
+
+
+def wording_of(finding: Json) -> FoundCue:
     """The treatment that a finding's JSON stands for."""
-    if not (words := finding.get("words")):
+    cue = cue_of(finding) if finding.get("words") else None
+    if cue is None or "delete" not in cue.edits:
         raise TellwordError(
             f"A {finding.get('kind')} finding has no words to hide, so it cannot be the "
             "treatment. Make a column of it, and give that with --role treatment."
         )
-    return GivenWords(
-        [" ".join(words)] if finding["kind"] == "phrase" else words, [finding["field"]]
-    )
+    # The words that a report shows come first.
+    shown = [word for word in finding["words"] if word in cue.terms]
+    notices = []
+    if not finding.get("cue"):
+        message = (
+            "This audit holds only the words that it showed, so rows with the finding's other "
+            "words count as controls. Run the audit again to test the whole finding."
+        )
+        notices.append(Notice("shown-words-only", message))
+    return FoundCue(list(dict.fromkeys([*shown, *cue.terms])), list(cue.fields), cue, notices)

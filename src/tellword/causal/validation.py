@@ -15,7 +15,7 @@ from tellword.base.workers import spread
 from tellword.causal import columns, estimators
 from tellword.causal.analysis import Plan, analyse, interval, standard_error
 from tellword.causal.crossfit import cross_fit, make_folds
-from tellword.causal.entries import RowCounts, ScenarioScore, Score
+from tellword.causal.entries import ScenarioScore, Score
 from tellword.causal.inputs import Inputs
 from tellword.causal.models import usual_folds
 from tellword.causal.models.protocol import TextModel
@@ -25,7 +25,7 @@ from tellword.concepts import choosing
 from tellword.report.result import Report
 from tellword.tables.levels import find_levels
 from tellword.tables.reading import check_text_size
-from tellword.tables.rows import RowFilter
+from tellword.tables.rows import RowCounts, RowFilter
 from tellword.tables.values import is_blank
 
 Outcome = tuple[str, str, float, list[float] | None]  # Model, estimator, estimate and interval.

@@ -39,7 +39,7 @@ def _wording(options: EffectOptions) -> Wording | None:
     finding = _saved_finding(options) if options.finding is not None else options.treatment
     words = comma_list(options.treatment_words)
     if finding is None or isinstance(finding, str):
-        return GivenWords(words, []) if words else None
+        return GivenWords(words) if words else None
     if words:
         raise TellwordError("Give either a finding or --treatment-words.")
     if not isinstance(saved := plain(finding), dict):

@@ -8,7 +8,6 @@ from tellword.base.errors import Notice, TellwordError, check_choice, listing
 from tellword.base.workers import connected
 from tellword.causal.models import check_used, make_model
 from tellword.causal.models.self_reports import settings_of
-from tellword.causal.problem import count_rows
 from tellword.causal.simulation import SCENARIOS, options_of
 from tellword.causal.validation import ValidationResult, read_world, simulate
 from tellword.commands.running import command
@@ -86,7 +85,7 @@ def validate(options: ValidateOptions) -> ValidationResult:
         "read": table.detected,
     }
     warnings = rows.notices() + notices + _unused_options(options, scenarios)
-    return ValidationResult(settings, warnings, rows=count_rows(rows), results=results)
+    return ValidationResult(settings, warnings, rows=rows.summary(), results=results)
 
 
 def _unused_options(options: ValidateOptions, scenarios: list[str]) -> list[Notice]:
