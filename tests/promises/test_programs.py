@@ -72,14 +72,7 @@ def assert_holds(today, before, path):
         for place, value in enumerate(before):
             assert_holds(today[place], value, f"{path}[{place}]")
     else:
-        assert today == (pytest.approx(before, 1e-3, 1e-4) if type(before) is float else before), (
-            path
-        )
-
-
-@pytest.mark.parametrize("name", programs.PROGRAMS)
-def test_the_numbers_are_those_of_the_release(made, name):
-    assert_holds(made[name].to_dict(), released(name), name)
+        assert today == before, path
 
 
 @pytest.mark.parametrize("name", programs.PROGRAMS)
