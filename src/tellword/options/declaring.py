@@ -6,11 +6,12 @@ from that field, so they cannot drift apart.
 """
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
-from tellword.base.errors import Notice, check_at_least, check_choice
+from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice
 
 Names = str | Sequence[str] | None
 
@@ -23,6 +24,7 @@ class Option:
     metavar: str | None = None
     choices: tuple[str, ...] = ()
     least: int | None = None
+    most: int | None = None
     # A table can be a pattern, a folder or standard input. Every other input is a file or the
     # folder of a model. A report is an output that the command saves from its result.
     role: Literal["table", "input", "output", "report"] | None = None
@@ -96,12 +98,21 @@ def ignored(names: Iterable[str], reason: str) -> list[Notice]:
 
 
 def check_values(options: Options) -> None:
-    """Refuse a value that is not among an option's choices, or is under its least."""
+    """Refuse a value that is not among an option's choices, or is out of its range."""
     for name, _, _, option in declarations(type(options)):
         if (value := getattr(options, name)) is None:
             continue
         if option.choices:
             check_choice(flag_of(name)[2:], value, option.choices)
+        if isinstance(value, float) and not math.isfinite(value):
+            raise TellwordError(f"{flag_of(name)} must be a finite number, not {value}.")
+        if (
+            option.most is not None
+            and isinstance(value, int | float)
+            and not (option.least or 0) <= value <= option.most
+        ):
+            span = f"from {option.least or 0} to {option.most:,}"
+            raise TellwordError(f"{flag_of(name)} must be {span}, not {value:,}.")
         if option.least is not None and isinstance(value, int | float):
             check_at_least(flag_of(name)[2:], value, option.least)
 
