@@ -5,6 +5,7 @@ kind, so a new one needs no other change. Nothing outside this folder branches o
 """
 
 import pkgutil
+from dataclasses import replace
 from importlib import import_module
 
 import numpy as np
@@ -13,8 +14,9 @@ from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
 from tellword.base.threads import thread_map
 from tellword.cues.base import KINDS, Context, Cue, CueSet, delete
+from tellword.cues.word_sets import AnyWord
 
-__all__ = ["candidates", "cue_of", "delete"]
+__all__ = ["candidates", "cue_of", "delete", "joined"]
 
 for _module in pkgutil.iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")
@@ -33,6 +35,20 @@ def candidates(context: Context) -> list[CueSet]:
             if cues.fields == (field,) and shortest >= 4 and longest - shortest <= 2:
                 cues.given_length = False
     return sets
+
+
+def joined(findings: list[Json]) -> Json:
+    """The findings of one story as one finding, which a row has by holding any of their words."""
+    if len(findings) == 1:
+        return findings[0]
+    cues = [cue_of(finding) for finding in findings]
+    if not all(isinstance(cue, AnyWord) and cue.fields == cues[0].fields for cue in cues):
+        raise TellwordError(
+            "This story is not one set of words in one column, so it cannot be one treatment. "
+            "Give the id of one of its findings."
+        )
+    words = tuple(dict.fromkeys(word for cue in cues for word in cue.words))
+    return findings[0] | {"cue": replace(cues[0], words=words).to_dict()}
 
 
 def cue_of(finding: Json) -> Cue:

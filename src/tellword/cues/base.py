@@ -57,10 +57,16 @@ class Traits:
     is_theme: bool = False
     # Its words stand in order, as a phrase's do.
     is_ordered: bool = False
-    # It stays a finding even where other findings hold all of its words.
-    stands_alone: bool = False
-    # For a cue that has no meaning of its own: how doubtful it is, and the reason.
-    doubt: tuple[float, str] | None = None
+    # It negates. It stays a finding where others hold all of its words, and is never deleted.
+    is_negation: bool = False
+
+
+class Origin(NamedTuple):
+    """Where a cue comes from, for a cue whose kind alone tells that."""
+
+    family: str  # source, metadata, style or numbers
+    key: str  # Findings with the same origin form one story. For a source, a key of `TRACES`.
+    title: str = ""  # With none, the story takes the title of its strongest finding.
 
 
 class Removal(NamedTuple):
@@ -112,6 +118,11 @@ class Cue:
     def marked(self, texts: Mapping[str, CutText], field: str, shown: Sequence[str]) -> Marked:
         """Where the cue stands in one field of a row."""
         return texts[field].mark_words(shown)
+
+    @property
+    def origin(self) -> Origin | None:
+        """None for a cue that is judged by what its words mean."""
+        return None if self.words else Origin("style", self.kind)
 
     @property
     def removal(self) -> Removal:

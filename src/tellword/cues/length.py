@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tellword.cues.base import Context, Cue, CueSet, Traits
+from tellword.cues.base import Context, Cue, CueSet, Origin, Traits
 from tellword.text.corpus import Batch
 
 _QUANTILES = [0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98]
@@ -16,7 +16,7 @@ class Length(Cue):
     """With the key `short`, a text has at most `cut` words. With `long`, it has more."""
 
     kind = "length"
-    traits = Traits(lead=0.9, doubt=(0.3, "Length says nothing about what a text means"))
+    traits = Traits(lead=0.9)
 
     cut: int
 
@@ -37,6 +37,10 @@ class Length(Cue):
     @classmethod
     def strata(cls, cues: CueSet, batch: Batch) -> np.ndarray:
         return np.zeros(len(batch), np.int32)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin("style", "length", "The length of the text")
 
     def title(self, shown: Sequence[str]) -> str:
         words = "1 word" if self.cut == 1 else f"{self.cut:,} words"

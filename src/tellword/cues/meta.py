@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.cues.base import Context, Cue, CueSet, Traits
+from tellword.cues.base import Context, Cue, CueSet, Origin
 from tellword.stats.matrices import indicator
 from tellword.tables.levels import EMPTY, Levels
 from tellword.tables.values import canonical
@@ -20,7 +20,6 @@ class Value(Cue):
     """One level of a column: the category named by `key`, or one band between `cuts`."""
 
     kind = "meta"
-    traits = Traits(doubt=(2.0, "This column is not part of the text, yet it gives the label away"))
 
     scale: str  # category, number or date
     cuts: tuple[float, ...] = ()
@@ -40,6 +39,10 @@ class Value(Cue):
     @classmethod
     def strata(cls, cues: CueSet, batch: Batch) -> np.ndarray:
         return np.zeros(len(batch), np.int32)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin("metadata", self.fields[0], f"The column “{self.fields[0]}”")
 
     def title(self, shown: Sequence[str]) -> str:
         return f"{self.fields[0]}: {self.key}"

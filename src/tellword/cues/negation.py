@@ -26,7 +26,7 @@ NEGATIONS = {
 
 class Negation(AnyWord):
     kind = "negation"
-    traits = Traits(lead=1.3, stands_alone=True)
+    traits = Traits(lead=1.3, is_negation=True)
 
     @classmethod
     def candidates(cls, context: Context) -> Iterator["Negations"]:

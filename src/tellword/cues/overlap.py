@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from tellword.cues.base import Context, Cue, CueSet, Traits, length_strata
+from tellword.cues.base import Context, Cue, CueSet, Origin, length_strata
 from tellword.text.corpus import Batch
 from tellword.text.spans import CutText, Marked
 
@@ -18,7 +18,6 @@ class Overlap(Cue):
     """With the key `high`, the share is at least `cut`. With `low`, it is at most that."""
 
     kind = "overlap"
-    traits = Traits(doubt=(0.6, "Shared words can be counted without reading either text"))
 
     cut: float
 
@@ -45,6 +44,10 @@ class Overlap(Cue):
             np.digitize(length_strata(batch.tokens[field].lengths), edges) for field in cues.fields
         )
         return 9 * first + second
+
+    @property
+    def origin(self) -> Origin:
+        return Origin("style", "overlap", "Words that the texts share")
 
     def title(self, shown: Sequence[str]) -> str:
         bound = f"at {'least' if self.key == 'high' else 'most'} {self.cut:.0%}"

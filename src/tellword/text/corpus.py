@@ -14,10 +14,11 @@ from tellword.base.shelf import Shelf, Stored
 from tellword.base.threads import thread_map
 from tellword.base.workers import spread
 from tellword.stats.folds import scramble
+from tellword.stats.matrices import indicator
 from tellword.tables.labelled import Labelled
 from tellword.tables.pages import Column
 from tellword.text.interning import finder
-from tellword.text.tokens import Tokeniser, Tokens, batch_edges, tokenise
+from tellword.text.tokens import Tokeniser, Tokens, batch_edges, count_words, tokenise
 
 R = TypeVar("R")
 
@@ -122,6 +123,15 @@ class Corpus:
                 whole = shard.get()[field].counts
                 parts.append(whole if len(at) == whole.shape[0] else whole[at - start])
         return sparse.vstack(parts, format="csr")
+
+    def count_words(self, texts: pl.Series) -> sparse.csr_array:
+        """Any texts, by the words of this vocabulary. Other words are left out."""
+        words, counts = count_words(texts, self.tokeniser)
+        places = np.minimum(
+            self.vocabulary.search_sorted(words).to_numpy(), len(self.vocabulary) - 1
+        )
+        is_known = (self.vocabulary.gather(places) == words).to_numpy().astype(np.float32)
+        return counts @ indicator(places, len(self.vocabulary), is_known).T.tocsr()
 
     def subset(self, rows: np.ndarray) -> "Corpus":
         """Some rows, in rising order, as a corpus of their own with the same vocabulary."""
