@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from tellword.auditing.accepted import Accepted
 from tellword.auditing.reading import read_data
 from tellword.auditing.steps import count_candidates, judged_studies
+from tellword.commands.audit import run_audit
 from tellword.options.auditing import StudyOptions
 
 
@@ -65,6 +66,11 @@ def tells(frame, fields, **options):
     with threadpool_limits(1, "blas"):
         data = read_data(asked)
         return judged_studies(data, count_candidates(data), asked, Accepted())[0][0].findings
+
+
+def without_probes(frame, fields, **options):
+    """An audit with its stories, without the time that its probes take."""
+    return run_audit(StudyOptions(frame, fields, "label", **options), probes=False)
 
 
 def names_theme(finding, words, label):

@@ -1,41 +1,55 @@
-"""Verdicts against people's edits of IMDB reviews, and against themes planted in real tasks."""
+"""Verdicts against labelled words, people's edits and planted themes; each set's first stories."""
 
 import zlib
 
 import numpy as np
-from common import arguments, header, load, names_theme, plant, row, tells, two_class_sst
+from common import arguments, header, load, plant, row, two_class_sst, without_probes
+from sets import ENGLISH, LABELLED, english, labelled_words
 from sklearn.metrics import roc_auc_score
 from themes import DEVELOPMENT, HELD_OUT
+from word_labels import all_examples, feature_names, fit
 
+from tellword.auditing.judging import chance
 from tellword.text.tokens import Tokeniser, count_words, positions
 
-SENTIMENT = {"positive": "good great enjoyable", "negative": "bad awful boring"}
-SARCASM = {"sarcastic": "mocking ironic joke", "not sarcastic": "sincere serious argument"}
-STAC = {
-    "Question_answer_pair": "question answer yes",
-    "Comment": "opinion remark reaction",
-    "Acknowledgement": "okay thanks agreed",
-    "Continuation": "and also next",
-    "Elaboration": "detail specifically example",
-    "Q_Elab": "which what question",
-    "Result": "so therefore outcome",
-    "Contrast": "but however although",
-    "Explanation": "because reason why",
-    "Clarification_question": "what mean unclear",
-    "Parallel": "too same also",
-    "Correction": "actually meant mistake",
-    "Alternation": "or either otherwise",
-    "Narration": "then after later",
-    "Conditional": "if unless provided",
-    "Background": "while earlier context",
-}
+
+def against_words(given):
+    """Each set is audited with weights that were fitted on the other sets alone."""
+    sets, shipped = all_examples(given.data, given.judge), dict(chance.fitted_weights())
+    ways = {"core": None} | ({"judged": True} if given.judge else {})
+    header("Set", "Findings", "Spurious", "Strength alone", *ways, "Genuine words called suspect")
+    scores = []
+    for name in [*LABELLED, "ag_news, codes"]:
+        others = [own for other, own in sets.items() if other != name.partition(",")[0]]
+        chance.fitted_weights().update(
+            {w: fit(others, feature_names(sets, w != "core")) for w in ways}
+        )
+        labels, aucs = labelled_words(given.data, name), []
+        runs = [
+            without_probes(*english(given.data, name), judge=judge).findings
+            for judge in ways.values()
+        ]
+        for findings in runs:
+            led = [f for f in findings if f.words and f.words[0] in labels]
+            truth = [labels[f.words[0]] for f in led]
+            aucs.append(roc_auc_score(truth, [f.suspicion for f in led]))
+        genuine = [(w, f.verdict) for f in runs[0] for w in f.words if labels.get(w) is False]
+        accused = {word for word, verdict in genuine if verdict == "suspect"}
+        scores.append([roc_auc_score(truth, [-f.z for f in led]), *aucs])
+        cells = (f"{score:.2f}" for score in scores[-1])
+        row(name, len(led), sum(truth), *cells, f"{len(accused)} of {len(dict(genuine))}")
+    row("Mean, without codes", "", "", *(f"{m:.2f}" for m in np.mean(scores[:-1], axis=0)), "")
+    chance.fitted_weights().update(shipped)
 
 
-def against_edits(data, half):
+def against_edits(given):
     """A concept is signal if people changed its words to flip the label (paired z > 3)."""
-    pairs = load(data, "audit/cad_sentiment/paired_train").sort("pair_id", "label")
+    pairs = load(given.data, "audit/cad_sentiment/paired_train").sort("pair_id", "label")
     vocabulary, counts = count_words(pairs["text"], Tokeniser())
-    findings = tells(load(data, "audit/imdb/train"), ["text"])
+    findings, half = (
+        without_probes(*english(given.data, "imdb")).findings,
+        int(not given.development),
+    )
     concepts = [
         f for f in findings if f.kind == "concept" and zlib.crc32(f.id.encode()) % 2 == half
     ]
@@ -50,38 +64,44 @@ def against_edits(data, half):
     row(len(concepts), sum(signal), *(roc_auc_score(signal, score) for score in scores))
 
 
-def against_themes(data, themes, others):
-    sarcasm, stac = load(data, "audit/sarcasm/train"), load(data, "audit/stac/train")
-    tasks = [  # The label is about the fields in the last place.
-        ("SST, two classes", two_class_sst(data), ["text"], SENTIMENT, len(themes), []),
-        ("Sarcasm", sarcasm, ["quote", "response"], SARCASM, others, ["response"]),
-        ("STAC", stac, ["arg1", "arg2"], STAC, others, ["arg1", "arg2"]),
-    ]
-    header(
-        "Task",
-        "--describe",
-        "Themes",
-        "First five at 4%",
-        "at 15%",
-        "Other findings called suspect",
-    )
-    for name, frame, fields, words, count, about in tasks:
-        for describe in (words, {}):
-            options, hits = {"describe": describe, "about": about}, {0.04: [], 0.15: []}
-            for number, theme in enumerate(list(themes.values())[:count]):
-                label, rng = list(words)[number % 2], np.random.default_rng(number)
-                for share, found in hits.items():
-                    findings = tells(
-                        plant(frame, theme, share, label, rng, fields[-1]), fields, **options
-                    )
-                    suspects = [f for f in findings if f.verdict == "suspect"][:5]
-                    found.append(any(names_theme(f, theme, label) for f in suspects))
-            plain = [f.verdict == "suspect" for f in tells(frame, fields, **options)]
-            recalls = (f"{np.mean(found):.0%}" for found in hits.values())
-            row(name, "yes" if describe else "no", count, *recalls, f"{sum(plain)} of {len(plain)}")
+def against_themes(given):
+    """A theme counts if a finding that names three of its words is in the first three suspects."""
+    tasks = {"SST, two classes": (two_class_sst(given.data), ["text"])}
+    tasks |= {name: english(given.data, name) for name in ("ag_news", "hatexplain", "sarcasm")}
+    themes = list((DEVELOPMENT if given.development else HELD_OUT).items())[: given.themes]
+    header("Task", "Themes", "In 4% of rows", "In 15%", "Missed")
+    for name, (frame, fields) in tasks.items():
+        classes, missed = sorted(set(frame["label"])), {0.04: [], 0.15: []}
+        for number, (theme, words) in enumerate(themes):
+            label, rng = classes[number % len(classes)], np.random.default_rng(number)
+            for share, own in missed.items():
+                result = without_probes(plant(frame, words, share, label, rng, fields[-1]), fields)
+                first = {story.id for story in result.stories[:3] if story.verdict == "suspect"}
+                shown = (f for f in result.findings if f.story in first and f.label == label)
+                own += [] if any(len({*f.words} & {*words}) >= 3 for f in shown) else [theme]
+        recalls = (f"{1 - len(own) / len(themes):.0%}" for own in missed.values())
+        row(name, len(themes), *recalls, "; ".join(", ".join(own) for own in missed.values()))
 
+
+def first_stories(given):
+    header("Set", "Findings", "Suspect stories", "Alone", "Majority", "The first three")
+    for name in ENGLISH:
+        result = without_probes(*english(given.data, name))
+        titles = [story.title for story in result.stories if story.verdict == "suspect"]
+        accuracies = (
+            f"{100 * a:.0f}" for a in (result.shortcut_accuracy, result.stories[0].majority)
+        )
+        row(name, len(result.findings), len(titles), *accuracies, "; ".join(titles[:3]))
+
+
+PARTS = {
+    "words": against_words,
+    "edits": against_edits,
+    "themes": against_themes,
+    "stories": first_stories,
+}
 
 if __name__ == "__main__":
-    given = arguments(__doc__, others=12, development=False)
-    against_edits(given.data, half=0 if given.development else 1)
-    against_themes(given.data, DEVELOPMENT if given.development else HELD_OUT, given.others)
+    given = arguments(__doc__, only=",".join(PARTS), themes=24, judge=False, development=False)
+    for part in given.only.split(","):
+        PARTS[part](given)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tellword.auditing.findings import Finding
     from tellword.auditing.inspection import Inspection
     from tellword.auditing.result import AuditResult
+    from tellword.auditing.stories import Story
     from tellword.causal import estimators
     from tellword.causal.models.neural.model import load_model
     from tellword.causal.models.protocol import Fold, Predictions, TextModel
@@ -45,6 +46,7 @@ __all__ = [
     "ReadOptions",
     "RepairResult",
     "Space",
+    "Story",
     "TellwordError",
     "TextModel",
     "Training",
@@ -78,6 +80,7 @@ _HOMES = {
     "ValidationResult": "causal.validation",
     "validate": "commands.validate",
     "AuditResult": "auditing.result",
+    "Story": "auditing.stories",
     "Finding": "auditing.findings",
     "Inspection": "auditing.inspection",
     "ReadOptions": "options.reading",

@@ -38,6 +38,8 @@ def cases(folder):
             *each(command, base, "changes", describe={"a": "zebra giraffe", "b": "violin cello"}),
             *each(command, base, "warns", encoder="some/encoder", about="text"),
             *each(command, base, "warns", never="unicorn", expect="unicorn"),
+            *each(command, base, "warns", judge_model="large", judge_rows=2),
+            *each(command, base, "refused", judge="https://user:key@localhost"),
             *each(command, base, "warns", read=ReadOptions(sheet="first")),
             *each(command, base, "refused", label_kind="number", lang="?", scheduler="nonsense://"),
         ]
@@ -49,6 +51,7 @@ def cases(folder):
         *each("audit", base, "changes", test=test, fail_on="any", **others),
         *each("audit", base, "changes", save_accepted="saved.json", out="audit.html"),
         *each("audit", base, "refused", probe="other"),
+        *each("audit", base, "shows", top=1),
         *each("audit", base | {"test": test.drop("author")}, "warns", group="author"),
         *each("audit", base | {"text": ["text", "title"]}, "changes", about="text"),
         *shared("inspect", inspected | {"row": 0}),

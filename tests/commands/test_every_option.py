@@ -52,14 +52,16 @@ def test_each_option_changes_more_than_settings_warns_or_is_refused(cases, comma
     for folder, name, base, extra, expected in cases[command]:
         with chdir(folder):
             if (key := repr(base)) not in bases:
-                bases[key] = function(**base).to_dict()
-            before, files = bases[key], written(folder)
+                bases[key] = function(**base)
+            before, files = bases[key].to_dict(), written(folder)
             try:
-                after = function(**base | extra).to_dict()
+                result = function(**base | extra)
             except tellword.TellwordError:
                 happened = {"refused": True}
             else:
+                after = result.to_dict()
                 happened = {
+                    "shows": str(result) != str(bases[key]),
                     "changes": answer(after) != answer(before) or written(folder) != files,
                     "warns": any(each not in before["warnings"] for each in after["warnings"]),
                 }

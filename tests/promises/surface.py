@@ -11,7 +11,9 @@ import tellword
 from tellword.cli import app
 
 PINNED = Path(__file__).with_name("stored") / "surface.txt"
-KEYED_BY_DATA = "classes weights scaled_weights dropped read space describe within".split()
+KEYED_BY_DATA = (
+    "classes weights scaled_weights dropped read space describe within rates cue".split()
+)
 RESULTS = {  # What docs/api.md promises, beyond the JSON's keys.
     "audit": "rows classes coverage probes findings suspects hygiene model failures tidy inspect "
     "save_accepted to_html to_markdown save",

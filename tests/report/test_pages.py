@@ -18,7 +18,9 @@ def shown(page):
 def test_search_and_filters(open_page, audited):
     page = open_page(audited.to_html())
     assert "like a shortcut" in page.inner_text("h1")
-    assert page.locator(".finding mark").first.inner_text().lower() in audited.findings[0].words
+    assert page.locator(".story mark").first.inner_text().lower() in audited.findings[0].words
+    page.click(".story button")
+    assert shown(page).count() == len(audited.stories[0].findings)
     page.fill("#search", "TERRIBLE")
     assert shown(page).count() == 1 and "negative" in shown(page).inner_text()
     page.fill("#search", "no such thing")

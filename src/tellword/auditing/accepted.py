@@ -1,6 +1,7 @@
 """The file of findings that a user has accepted. See docs/verdicts.md."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from tellword.cues.selection import Selection
 
 FORMAT = 1
 OVERLAP = "train-test-overlap"
+_LAST_COMMA = re.compile(rb",(\s*\]\s*\}\s*)$")  # It is left when a user deletes the last line.
 _SAME_ROWS = 0.8  # The correlation from which two cues are one.
 
 
@@ -25,6 +27,7 @@ class Accepted:
     ids: set[str] = field(default_factory=set)
     cues: list[tuple[str, Cue]] = field(default_factory=list)  # Each with the label it favoured.
     overlap_rows: int = 0
+    leading: set[str] = field(default_factory=set)  # The ids that had not been merged.
 
     def among(self, study: Study) -> set[str]:
         """The ids of today's findings that are accepted.
@@ -33,8 +36,9 @@ class Accepted:
         another id. So a finding is also accepted if an accepted cue picks nearly the same rows.
         """
         corpus = study.corpus
-        others = [finding for finding in study.findings if finding.id not in self.ids]
-        known = {finding.id for finding in study.findings} & self.ids
+        # A kind of cue that is new since the file was written can lead one that was accepted.
+        known = {f.id for f in study.findings if f.id in self.ids or self.leading & {*f.merged}}
+        others = [finding for finding in study.findings if finding.id not in known]
         columns = {*corpus.fields, *corpus.meta}
         saved = [(label, cue) for label, cue in self.cues if set(cue.fields) <= columns]
         if not saved or not others:
@@ -60,10 +64,12 @@ def read_accepted(path: PathLike | None) -> Accepted:
     if path is None:
         return Accepted()
     try:
-        saved = json.loads(Path(path).read_bytes())
+        saved = json.loads(_LAST_COMMA.sub(rb"\1", Path(path).read_bytes()))
         if saved["format"] > FORMAT:
             raise ValueError("it is from a later Tellword")
-        entries = saved["accepted"]
+        entries, overlap = saved["accepted"], saved.get(OVERLAP, 0)
+        if not (0 <= overlap < 2**63 and overlap % 1 == 0):
+            raise ValueError(f"{OVERLAP} must be a whole number from 0")
         return Accepted(
             {name for entry in entries for name in [entry["id"], *entry.get("merged", [])]},
             [
@@ -71,9 +77,10 @@ def read_accepted(path: PathLike | None) -> Accepted:
                 for entry in entries
                 if entry.get("cue")
             ],
-            int(saved.get(OVERLAP, 0)),
+            int(overlap),
+            {entry["id"] for entry in entries},
         )
-    except (OSError, ValueError, KeyError, TypeError, RecursionError, OverflowError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise TellwordError(
             f"Could not read accepted findings from {path} ({error}). "
             "Write such a file with --save-accepted."

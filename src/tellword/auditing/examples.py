@@ -66,14 +66,15 @@ def with_example_ids(findings: list[Finding], corpus: Corpus, column: str) -> li
     return [replace(f, example_ids=[next(keys) for _ in f.examples]) for f in findings]
 
 
-def with_excerpts(findings: list[Finding], corpus: Corpus) -> list[Finding]:
-    """Only the first findings get excerpts, which keeps the page small."""
-    first, rest = findings[:FINDINGS_WITH_EXCERPTS], findings[FINDINGS_WITH_EXCERPTS:]
-    wanted = [(f.cue, f.words, row) for f in first if f.cue for row in f.examples[:_EXCERPTS_EACH]]
-    made = iter(_excerpts(wanted, corpus))
-    return [
-        replace(f, excerpts=[next(made) for _ in f.examples[:_EXCERPTS_EACH]]) for f in first
-    ] + rest
+def with_excerpts(findings: list[Finding], corpus: Corpus, leading: list[str]) -> list[Finding]:
+    """To keep the page small, only the first of `leading` and of the findings get excerpts."""
+    ids = dict.fromkeys([*leading[: FINDINGS_WITH_EXCERPTS // 3], *(f.id for f in findings)])
+    chosen = set(list(ids)[:FINDINGS_WITH_EXCERPTS])
+    rows = {f.id: f.examples[: _EXCERPTS_EACH * (f.id in chosen)] for f in findings}
+    made = iter(
+        _excerpts([(f.cue, f.words, r) for f in findings if f.cue for r in rows[f.id]], corpus)
+    )
+    return [replace(f, excerpts=[next(made) for _ in rows[f.id]]) for f in findings]
 
 
 def _excerpts(wanted: Sequence[tuple[Cue, list[str], int]], corpus: Corpus) -> list[Excerpt]:

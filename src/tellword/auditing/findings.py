@@ -68,6 +68,12 @@ class Finding:
     example_ids: list[str | None] | None = None
     excerpts: list[Excerpt] = dataclasses.field(default_factory=list)
     cue: Cue | None = dataclasses.field(default=None, repr=False)  # Release 0.1.0 saved none.
+    story: str | None = None
+
+    @property
+    def names(self) -> set[str]:
+        """The ids that lead to it: its own, its story's, and those of the cues that joined it."""
+        return {self.id, *self.merged, *filter(None, [self.story])}
 
     def to_dict(self) -> Json:
         return public_fields(self)
@@ -84,7 +90,15 @@ def finding_id(association: Association, names: list[str]) -> str:
     Users store these ids, so this must never change.
     """
     kind, key = association.cues.kind.kind, association.key
+    return _id(kind, key, [kind, key, *association.cues.fields, names[association.label]])
+
+
+def story_id(family: str, key: str, scope: str = "") -> str:
+    """The same whenever the cause is. `scope` tells apart the stories of several label columns."""
+    return _id("story", key, [family, key, scope])
+
+
+def _id(kind: str, key: str, parts: list[str]) -> str:
     slug = "-".join(re.findall(r"[a-z0-9]+", key.lower()))[:24].strip("-")
-    parts = [kind, key, *association.cues.fields, names[association.label]]
     digest = hashlib.sha256("\0".join(part.strip().casefold() for part in parts).encode())
     return "-".join(filter(None, [kind, slug, digest.hexdigest()[:6]]))

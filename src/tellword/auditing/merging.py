@@ -69,7 +69,7 @@ def _merge_by_words(found: list[Association], leans: WordLeans) -> list[Associat
     for each in found:
         ids = each.word_ids
         taken = owner[ids] >= 0
-        if taken.any() and not each.traits.stands_alone:
+        if taken.any() and not each.traits.is_negation:
             leader = kept[owner[ids[taken][excess[ids[taken]].argmax()]]]
             if each.traits.is_ordered:
                 # A phrase may only repeat one of its words. A template is far more one-sided.

@@ -1,6 +1,6 @@
 """The result of an audit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import polars as pl
@@ -8,8 +8,10 @@ import polars as pl
 from tellword.auditing.accepted import write_accepted
 from tellword.auditing.findings import Finding
 from tellword.auditing.hygiene import Repeats, overlap_rows
+from tellword.auditing.identity import IdentityRates
 from tellword.auditing.inspection import Inspection, follow_up
 from tellword.auditing.probes.fitting import Probe
+from tellword.auditing.stories import Story
 from tellword.auditing.study import Study
 from tellword.base.files import PathLike
 from tellword.base.plain import Json
@@ -23,7 +25,7 @@ _TIDY = pl.Schema(
     dict.fromkeys(("id", "kind", "field", "label", "title"), pl.String())
     | {"words": pl.List(pl.String), "rows": pl.Int64()}
     | dict.fromkeys(("rate", "base_rate", "z", "q", "suspicion"), pl.Float64())
-    | dict.fromkeys(("verdict", "reason"), pl.String())
+    | dict.fromkeys(("verdict", "reason", "story"), pl.String())
 )
 
 
@@ -40,7 +42,10 @@ class AuditResult(Report):
     coverage: float
     tests: int
     probes: list[Probe]
+    stories: list[Story] = field(default_factory=list)
+    shortcut_accuracy: float | None = None
     findings: list[Finding]
+    identity: list[IdentityRates] = field(default_factory=list)
     hygiene: list[Repeats]
     model: Accuracy | None
     failures: list[str]
@@ -50,7 +55,8 @@ class AuditResult(Report):
     @classmethod
     def _from_dict(cls, saved: Json) -> Self:
         findings = [Finding._from_dict(finding) for finding in saved["findings"]]
-        return super()._from_dict(saved | {"findings": findings})
+        stories = [Story._from_dict(story) for story in saved.get("stories", [])]
+        return super()._from_dict(saved | {"findings": findings, "stories": stories})
 
     @property
     def suspects(self) -> list[Finding]:
@@ -61,10 +67,14 @@ class AuditResult(Report):
         return pl.DataFrame({key: [getattr(f, key) for f in self.findings] for key in _TIDY}, _TIDY)
 
     def inspect(
-        self, finding: Finding | Names = None, *, words: Names = None, row: int | None = None
+        self,
+        finding: Finding | Story | Names = None,
+        *,
+        words: Names = None,
+        row: int | None = None,
     ) -> Inspection:
         """Follow up on some findings or on your own words. `row` also explains that row."""
-        ids = [finding.id] if isinstance(finding, Finding) else as_list(finding)
+        ids = [finding.id] if isinstance(finding, Finding | Story) else as_list(finding)
         studies, models = self._with_rows(self._studies), self._with_rows(self._models)
         return follow_up(self, studies, models, ids, as_list(words), row)
 

@@ -1,5 +1,6 @@
 """The user's own rulings, which overrule verdicts: --never, --expect and --accepted."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from tellword.auditing.accepted import OVERLAP, Accepted
@@ -21,7 +22,7 @@ def overruled(
     allowed, findings, matched = accepted.among(study), [], set()
     for finding, association in zip(study.findings, study.associations, strict=True):
         single = (each.key for each in association.merged if len(each.word_ids) == 1)
-        ids, own = {finding.id, *finding.merged}, {*finding.words, *single}
+        ids, own = finding.names, {*finding.words, *single}
         banned, wanted = (
             [entry for entry in given if entry in ids or (words[entry] and words[entry] <= own)]
             for given in (never, expect)
@@ -36,7 +37,20 @@ def overruled(
                 finding, verdict="expected", suspicion=0.0, accepted=True, reason=reason
             )
         findings.append(finding)
-    return findings, matched
+    return _split_stories(study.findings, findings), matched
+
+
+def _split_stories(before: list[Finding], after: list[Finding]) -> list[Finding]:
+    """A story has one verdict, so findings that were overruled form a story of their own."""
+    rulings = defaultdict(set)
+    for old, new in zip(before, after, strict=True):
+        rulings[new.story].add(None if new is old else new.verdict)
+    return [
+        replace(new, story=f"{new.story}-{'accepted' if new.accepted else 'never'}")
+        if new is not old and len(rulings[new.story]) > 1
+        else new
+        for old, new in zip(before, after, strict=True)
+    ]
 
 
 def unmatched(options: StudyOptions, matched: set[str]) -> list[Notice]:

@@ -6,15 +6,19 @@ from tellword import cues
 from tellword.auditing import rulings
 from tellword.auditing.accepted import Accepted
 from tellword.auditing.counting import Counted, count_cues
-from tellword.auditing.meaning import descriptions_of, meanings_of
+from tellword.auditing.findings import story_id
+from tellword.auditing.judging.meaning import descriptions_of
+from tellword.auditing.judging.opinions import opinions_of
+from tellword.auditing.judging.profiles import profiles_of
+from tellword.auditing.judging.verdicts import importance, judged
 from tellword.auditing.reading import AuditData
 from tellword.auditing.replication import retested
 from tellword.auditing.study import Study, find_findings
-from tellword.auditing.verdicts import importance, judged
 from tellword.base.errors import Notice
+from tellword.base.plain import Json
 from tellword.base.progress import step
 from tellword.base.threads import in_background
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import LOCAL_JUDGE, StudyOptions
 
 
 def count_candidates(data: AuditData) -> list[Counted]:
@@ -28,14 +32,42 @@ def judged_studies(
     descriptions = descriptions_of(data.corpus.data, options.describe or {})
     studies, notices, matched = [], list[Notice](), set[str]()
     for task, totals in zip(data.tasks, counted, strict=True):
-        study = find_findings(data.context, task, totals, len(data.tasks))
+        study, described = (
+            find_findings(data.context, task, totals, len(data.tasks)),
+            descriptions[task.column],
+        )
         step("Weighing findings")
-        with in_background(meanings_of, study, descriptions[task.column]) as weighing:
-            study = replace(study, findings=retested(study, data.test))
-        meanings, unknown = weighing.result()
-        study = replace(study, findings=judged(study, meanings, data.columns.about))
+        with in_background(retested, study, data.test) as retesting:
+            profiles, classes_have_meaning, unknown = profiles_of(study, described)
+        profiles = [
+            replace(p, finding=f) for p, f in zip(profiles, retesting.result(), strict=True)
+        ]
+        opinions, unjudged = opinions_of(study, described, options)
+        findings, causes = judged(study, profiles, data.columns.about, opinions)
+        scope = task.column if len(data.tasks) > 1 else ""
+        findings = [
+            replace(f, story=story_id(causes[f.id].family, causes[f.id].key, scope))
+            for f in findings
+        ]
+        study = replace(study, findings=findings, causes=causes)
         findings, used = rulings.overruled(study, options, accepted)
         studies.append(replace(study, findings=sorted(findings, key=importance)))
-        notices += study.notices + unknown
+        notices += study.notices + unknown + unjudged
+        notices += [] if classes_have_meaning else _ask_for_descriptions(studies[-1])
         matched |= used
     return studies, notices + rulings.unmatched(options, matched)
+
+
+def judging_settings(options: StudyOptions) -> Json:
+    judge = LOCAL_JUDGE if options.judge is True else options.judge or None
+    return {"judge": judge, "judge_model": options.judge_model, "judge_rows": options.judge_rows}
+
+
+def _ask_for_descriptions(study: Study) -> list[Notice]:
+    if not (unclear := sum(f.verdict == "unclear" and bool(f.words) for f in study.findings)):
+        return []
+    message = (
+        f"The names of the classes say nothing of their meaning, and {unclear:,} findings stay "
+        f'unclear. Describe each class in a few words: --describe "{study.task.names[0]}=WORDS".'
+    )
+    return [Notice("describe-classes", message)]

@@ -1,9 +1,11 @@
 """A study is what was found for one task: its findings, and the evidence behind each."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from tellword.auditing.adjustment import share_left
 from tellword.auditing.counting import Counted
@@ -17,6 +19,9 @@ from tellword.cues.base import Context, Cue
 from tellword.cues.word_sets import word_ids_of
 from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
+
+if TYPE_CHECKING:
+    from tellword.auditing.judging.causes import Cause
 
 _LARGE_ROWS, _MOST_MERGED = 250_000, 5_000
 
@@ -35,7 +40,9 @@ class Study:
     tests: int
     findings: list[Finding]
     evidence: dict[str, Evidence]  # By the finding's id.
+    present: sparse.csc_array  # The rows of `corpus.sample(SAMPLE_ROWS)`, by `evidence`'s cues.
     notices: list[Notice]
+    causes: Mapping[str, "Cause"] = field(default_factory=dict)  # By id, once they are judged.
 
     @property
     def corpus(self) -> Corpus:
@@ -97,16 +104,18 @@ def find_findings(context: Context, task: Task, counted: Counted, tasks: int = 1
 
     findings = list(map(describe, evidence, examples, left.tolist()))
     by_id = {finding.id: own for finding, own in zip(findings, evidence, strict=True)}
-    return Study(context, task, leans, tests, findings, by_id, notices)
+    return Study(context, task, leans, tests, findings, by_id, present, notices)
 
 
 def locate(findings: list[Finding], ids: list[str]) -> list[Finding]:
-    """The findings with these ids. The id of a merged cue leads to the finding that it joined."""
-    known = {name: finding for finding in findings for name in (*finding.merged, finding.id)}
+    """The findings with these ids, or in the stories that have them.
+
+    The id of a merged cue leads to the finding that it joined.
+    """
+    known = {name for finding in findings for name in finding.names}
     if missing := [name for name in ids if name not in known]:
         raise TellwordError(
             f"No finding has the id {listing(missing)}. Take ids from an audit of the same data "
             "with the same flags: its report and its JSON show them."
         )
-    wanted = {known[name].id for name in ids}
-    return [finding for finding in findings if finding.id in wanted]
+    return [finding for finding in findings if not finding.names.isdisjoint(ids)]

@@ -4,6 +4,7 @@ import inspect
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import tellword
 from tellword.base.errors import Notice
@@ -35,13 +36,29 @@ _JSON = inspect.Parameter(
 _ANNOUNCED = ("export", "save_model", "save_accepted", "out")
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Typer has no flag whose value may be left out, so that of a bare --judge is filled in."""
+        following = [*args[1:], "-"]
+        if "judge_rows" in {parameter.name for parameter in self.params}:
+            args = [
+                f"--judge={auditing.LOCAL_JUDGE}"
+                if word == "--judge" and after.startswith("-")
+                else word
+                for word, after in zip(args, following, strict=False)
+            ]
+        return super().parse_args(ctx, args)
+
+
 def add_commands(app: typer.Typer) -> None:
     spaces = typer.Typer(
         no_args_is_help=True, help="Train, read and judge word spaces.", rich_markup_mode=None
     )
     for name, options in COMMANDS.items():
         group, _, own = name.rpartition(" ")
-        (spaces if group else app).command(own, help=options.__doc__)(_callback(name, options))
+        (spaces if group else app).command(own, help=options.__doc__, cls=_Command)(
+            _callback(name, options)
+        )
     app.add_typer(spaces, name="space")
 
 

@@ -5,16 +5,18 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tellword.auditing import gate, hygiene
+from tellword.auditing import gate, hygiene, stories
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.examples import with_example_ids, with_excerpts
+from tellword.auditing.gains import Gains
+from tellword.auditing.identity import identity_rates
+from tellword.auditing.judging.verdicts import importance
 from tellword.auditing.probes.fitting import Probe, run_probes
 from tellword.auditing.reading import AuditData, read_data, settings_of
 from tellword.auditing.result import AuditResult
-from tellword.auditing.steps import count_candidates, judged_studies
+from tellword.auditing.steps import count_candidates, judged_studies, judging_settings
 from tellword.auditing.study import Study
 from tellword.auditing.user_predictions import with_model_accuracy
-from tellword.auditing.verdicts import importance
 from tellword.base.errors import TellwordError
 from tellword.base.progress import step
 from tellword.base.threads import in_background
@@ -32,6 +34,7 @@ def audit(options: AuditOptions) -> AuditResult:
     See docs/audit.md.
     """
     result = run_audit(options)
+    result.settings["top"] = options.top
     if options.save_accepted is not None:
         result.save_accepted(options.save_accepted)
     return result
@@ -50,7 +53,11 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
             counted = count_candidates(data)
         with in_background(_probes, data, data.tasks if probes else [], options) as probing:
             studies, notices = judged_studies(data, counted, options, accepted)
-            studies = [_illustrated(study, data) for study in studies]
+            told = [_stories(study, data, options.seed) for study in studies]
+            studies = [
+                _illustrated(study, own, data)
+                for study, (own, _) in zip(studies, told, strict=True)
+            ]
             step("Fitting probes")
         fits, repeats = probing.result(), checking.result()
     model, notices = None, data.notices + notices
@@ -61,7 +68,7 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
     findings = sorted((f for study in studies for f in study.findings), key=importance)
     overlap = hygiene.overlap_rows(repeats)
     return AuditResult(
-        settings_of(options, data),
+        settings_of(options, data) | judging_settings(options),
         notices,
         task=data.tasks[0].kind,
         rows=data.corpus.data.accounting,
@@ -74,7 +81,12 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
         coverage=data.coverage,
         tests=max(study.tests for study in studies),
         probes=[probe for probes, _ in fits for probe in probes],
+        stories=sorted((story for own, _ in told for story in own), key=stories.importance),
+        shortcut_accuracy=told[0][1],
         findings=findings,
+        identity=[
+            row for pair in zip(studies, counted, strict=True) for row in identity_rates(*pair)
+        ],
         hygiene=repeats,
         model=model,
         failures=gate.failures(options, findings, overlap, notices, accepted),
@@ -91,8 +103,16 @@ def _probes(
     ]
 
 
-def _illustrated(study: Study, data: AuditData) -> Study:
-    findings = with_excerpts(study.findings, study.corpus)
+def _stories(study: Study, data: AuditData, seed: int) -> tuple[list[stories.Story], float]:
+    """Also returns the accuracy that the suspects give alone."""
+    gains = Gains(study, data.test, seed)
+    suspects = sorted((f for f in study.findings if f.verdict == "suspect"), key=lambda f: -f.z)
+    told = sorted(stories.tell_stories(study, gains), key=stories.importance)
+    return told, gains.alone([finding.id for finding in suspects]).accuracy
+
+
+def _illustrated(study: Study, told: list[stories.Story], data: AuditData) -> Study:
+    findings = with_excerpts(study.findings, study.corpus, [story.findings[0] for story in told])
     if data.columns.id:
         findings = with_example_ids(findings, study.corpus, data.columns.id)
     return replace(study, findings=findings)

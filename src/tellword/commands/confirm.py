@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.findings import Finding
 from tellword.auditing.reading import AuditData, read_data, settings_of
-from tellword.auditing.steps import count_candidates, judged_studies
+from tellword.auditing.steps import count_candidates, judged_studies, judging_settings
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.progress import listening, track
 from tellword.base.workers import connected
@@ -87,7 +87,7 @@ def confirm(options: ConfirmOptions) -> Confirmation:
                 effects.append(_entry(finding, result))
                 notices += [each for each in result.warnings if each.code == "levels-merged"]
     return Confirmation(
-        settings_of(options, data) | {"top": options.top},
+        settings_of(options, data) | judging_settings(options) | {"top": options.top},
         data.notices + notices,
         rows=rows.accounting,
         chosen_on=int(is_first.sum()),

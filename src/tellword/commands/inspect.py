@@ -6,7 +6,7 @@ from tellword.commands.running import command
 from tellword.options.auditing import InspectOptions
 from tellword.tables.writing import check_destination
 
-_ABOUT_FINDINGS = "test predictions id meta describe about expect never accepted".split()
+_ABOUT_FINDINGS = "test predictions id meta describe about expect never accepted judge".split()
 
 
 @command(InspectOptions)

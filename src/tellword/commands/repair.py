@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from tellword.auditing import gate, hygiene
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.reading import read_data, settings_of
-from tellword.auditing.steps import count_candidates, judged_studies
+from tellword.auditing.steps import count_candidates, judged_studies, judging_settings
 from tellword.auditing.study import locate
 from tellword.base.errors import TellwordError
 from tellword.base.progress import step
@@ -70,7 +70,9 @@ def repair(options: RepairOptions) -> RepairResult:
     ]
     overlap = hygiene.overlap_rows(hygiene.check(data.corpus, data.test)) if options.fail_on else 0
     return RepairResult(
-        settings_of(options, data) | {"finding": ids, "write": paths[0], "write_test": paths[1]},
+        settings_of(options, data)
+        | judging_settings(options)
+        | {"finding": ids, "write": paths[0], "write_test": paths[1]},
         notices + shortfalls(repaired, comparison),
         rows=train.accounting,
         repaired=repaired,

@@ -9,6 +9,8 @@ from tellword.base.files import PathLike
 from tellword.options import shared
 from tellword.options.declaring import Names, Option, Options
 
+LOCAL_JUDGE = "google/flan-t5-base"
+
 
 def _descriptions(entries: list[str]) -> dict[str, list[str]]:
     described: dict[str, list[str]] = {}
@@ -20,7 +22,9 @@ def _descriptions(entries: list[str]) -> dict[str, list[str]]:
     return described
 
 
-FindingIds = Annotated[Names, Option("The id of a finding; repeat it for several.", "ID")]
+FindingIds = Annotated[
+    Names, Option("The id of a finding or a story; repeat it for several.", "ID")
+]
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,18 @@ class StudyOptions(Options):
         ),
     ] = None
     about: Annotated[Names, Option("Of several texts, one that the label is about.", "COL")] = None
+    judge: Annotated[
+        bool | PathLike | None,
+        Option(
+            "Also ask a language model: a small local one, another by name, or a server by URL.",
+            "[MODEL_OR_URL]",
+            role="input",
+        ),
+    ] = None
+    judge_model: Annotated[str | None, Option("Which of a server's models judges.", "NAME")] = None
+    judge_rows: Annotated[
+        int, Option("How many example rows the judge sees for each finding.", least=0, most=5)
+    ] = 0
     expect: Annotated[
         Names, Option("A word or an id whose findings are to be called expected.", "WORD_OR_ID")
     ] = None
@@ -90,6 +106,9 @@ class StudyOptions(Options):
 class AuditOptions(StudyOptions):
     """Find what gives the labels away."""
 
+    top: Annotated[
+        int, Option("How many stories to show in the terminal and the card.", least=1)
+    ] = 8
     save_accepted: Annotated[
         PathLike | None,
         Option(

@@ -7,7 +7,7 @@ from tellword.report import pages
 from tellword.report.terminal import Screen, line, table
 from tellword.report.wording import count, percent, series, short_name
 
-_IN_TERMINAL, _IN_CARD, _IN_PAGE = 10, 15, 1_000
+_TOP, _IN_PAGE, _IDENTITY_TERMS = 8, 1_000, 60
 _PAGE_BYTES = 1_900_000
 _STYLES = {"suspect": "bold red", "expected": "green", "unclear": "yellow"}
 _HYGIENE = {
@@ -19,19 +19,47 @@ _HYGIENE = {
 }
 
 
-def headline(summary: Json) -> str:
+def _stories(summary: Json) -> list[Json]:
+    """Each with its strongest finding. Release 0.1.0 told none, so there a finding stands alone."""
+    findings = {finding["id"]: finding for finding in summary["findings"]}
+    unknown = {"accuracy_alone": None, "majority": None, "classes": {}}
+    stories = summary["stories"] or [
+        finding | unknown | {"family": finding["kind"], "findings": [finding["id"]]}
+        for finding in summary["findings"]
+    ]
+    return [
+        story | {"first": own[0], "favours": _favours(own), "titled": _with_words(story)}
+        for story in stories
+        for own in [[findings[name] for name in story["findings"]]]
+    ]
+
+
+def _favours(findings: list[Json]) -> str:
+    labels = list(dict.fromkeys(finding["label"] for finding in findings))
+    return series(labels) if len(labels) < 3 else f"{len(labels)} classes"
+
+
+def _with_words(story: Json) -> str:
+    """A story's title, followed by its first words unless it is made of them."""
+    words = story["words"][:4]
+    is_named = not words or all(word in story["title"] for word in words[:2])
+    return story["title"] if is_named else f"{story['title']}: {', '.join(words)}"
+
+
+def headline(summary: Json, stories: list[Json]) -> str:
     findings = summary["findings"]
-    suspects = sum(f["verdict"] == "suspect" and not f["accepted"] for f in findings)
-    if suspects:
+    if suspects := sum(story["verdict"] == "suspect" for story in stories):
         verb = "looks like a shortcut" if suspects == 1 else "look like shortcuts"
-        return f"{suspects:,} of {count(len(findings), 'finding')} {verb}."
+        return f"{count(suspects, 'story', 'stories')} {verb}."
     if _is_partial(summary):
         return (
             f"This audit is incomplete: the space knows {percent(summary['coverage'])} of the "
             "words."
         )
     if findings:
-        return f"{count(len(findings), 'finding')}, and no suspect left to review."
+        return (
+            f"No firm sign of a shortcut is left to review, in {count(len(findings), 'finding')}."
+        )
     if any(warning["code"] == "few-clusters" for warning in summary["warnings"]):
         return "No finding, but there are too few independent rows to tell."
     return "No cue predicts the label beyond chance."
@@ -58,7 +86,11 @@ def _gist(summary: Json) -> list[str]:
             part = series(f"“{field}”" for field in probe["fields"])
             unread = ", without reading any text" if probe["metadata"] else ""
             sentences.append(f"From {part} alone it gets {accuracy}{of}{unread}.")
-    return sentences[:4]
+    suspects = [story for story in summary["stories"] if story["verdict"] == "suspect"]
+    if suspects and len(summary["settings"]["label"]) == 1:
+        alone = f"From the suspects alone it gets {percent(summary['shortcut_accuracy'], 1)}."
+        sentences.insert(1, alone)
+    return sentences[:5]
 
 
 def _hygiene(entry: Json) -> str:
@@ -85,9 +117,14 @@ def _view(summary: Json) -> Json:
         if probe["fields"] == settings["text"]
         for name, entry in probe["classes"].items()
     }
+    stories, top = _stories(summary), settings.get("top", _TOP)
     return summary | {
         "name": short_name(settings["data"]),
-        "headline": headline(summary),
+        "headline": headline(summary, stories),
+        "stories": stories,
+        "leading": stories[:top],
+        "story_verdicts": Counter(story["verdict"] for story in stories),
+        "terms": summary["identity"][:_IDENTITY_TERMS],
         "gist": _gist(summary),
         "partial": _is_partial(summary),
         "verdicts": Counter(finding["verdict"] for finding in findings),
@@ -108,7 +145,7 @@ def html(summary: Json) -> str:
 
 
 def markdown(summary: Json) -> str:
-    return pages.render("audit.md", shown=summary["findings"][:_IN_CARD], **_view(summary))
+    return pages.render("audit.md", **_view(summary))
 
 
 def terminal(summary: Json) -> Screen:
@@ -117,30 +154,28 @@ def terminal(summary: Json) -> Screen:
         f"{count(summary['rows']['used'], 'row')}, "
         f"{count(len(summary['classes']), 'class', 'classes')}"
     )
-    texts = [[name] for name in summary["settings"]["text"]]
     screen: Screen = [line(view["headline"], "bold"), line(f"{size}. " + " ".join(view["gist"]))]
-    shown = findings[: _IN_TERMINAL if view["verdicts"]["suspect"] < 7 else 7]
-    shown += [f for f in findings[len(shown) :] if f["verdict"] == "expected"][
-        : _IN_TERMINAL - len(shown)
-    ]
-    if shown:
+    if shown := view["leading"]:
         rows = [
             (
-                line(f["verdict"], _STYLES[f["verdict"]]),
-                f["title"]
-                + (
-                    f" (in {f['field']})" if view["several_fields"] and f["fields"] in texts else ""
-                ),
-                f["label"],
-                count(f["rows"]),
-                f"{percent(f['rate'])} vs {percent(f['base_rate'])}",
+                line(story["verdict"], _STYLES[story["verdict"]]),
+                story["titled"],
+                story["favours"],
+                count(story["rows"]),
+                percent(story["accuracy_alone"], 1),
+                line(story["id"] if story["verdict"] == "suspect" else "", "dim"),
             )
-            for f in shown
+            for story in shown
         ]
-        screen += [line(), table(["verdict", "finding", "favours", ">rows", ">rate vs base"], rows)]
-    if len(findings) > len(shown):
-        more = len(findings) - len(shown)
-        screen.append(line(f"and {more:,} more: add --out report.html, or --json for ids.", "dim"))
+        screen += [
+            line(),
+            table(["verdict", "story", "favours", ">rows", ">right alone", "id"], rows),
+        ]
+    if more := len(view["stories"]) - len(shown):
+        text = f"and {count(more, 'more story', 'more stories')}: add --top {len(shown) + more}"
+        screen.append(
+            line(f"{text}, or --out report.html for all {len(findings):,} findings.", "dim")
+        )
     if view["issues"]:
         screen += [line(), *(line(entry["sentence"]) for entry in view["issues"])]
     return screen

@@ -42,5 +42,13 @@ if (cards.length) {
       byId("findings").scrollIntoView();
     });
   }
+  for (const button of document.querySelectorAll("button[data-story]")) {
+    button.addEventListener("click", () => {
+      for (const name of filters) byId(name).value = "";
+      byId("search").value = button.dataset.story;
+      restart();
+      byId("findings").scrollIntoView();
+    });
+  }
   update();
 }

@@ -15,29 +15,14 @@ from tellword.tables.labelled import Labelled
 _TELLING_WORDS = 300
 _TELLING_Z = 2.5
 _ORDINARY_WORDS = 3_000
-_OPPOSITES = 3
 
 
 @dataclass
 class Meaning:
     """Each number is in standard deviations above what ordinary words of the data score."""
 
-    topic: float  # Closeness to the other telling words, of all classes.
     side: float  # Closer to its own class's telling words than to the other classes'.
-    opposite: float  # Closeness to the nearest telling words of other classes.
     named: float  # Closer to its own class's name and description than to the others'.
-    near_names: float  # Closeness to the nearest class's name and description.
-
-    @property
-    def agreement(self) -> float:
-        """The weights were chosen on development data; docs/verdicts.md says how."""
-        return (
-            0.22 * self.topic
-            + 0.07 * self.side
-            + 0.32 * self.opposite
-            + 0.35 * self.named
-            + 0.04 * self.near_names
-        )
 
 
 def descriptions_of(
@@ -56,14 +41,7 @@ def descriptions_of(
     return found
 
 
-def meanings_of(
-    study: Study, describe: Mapping[int, Sequence[str]]
-) -> tuple[list[Meaning | None], list[Notice]]:
-    classes, notices = _class_vectors(study, describe)
-    return _meanings(study, classes), notices
-
-
-def _class_vectors(
+def class_vectors(
     study: Study, describe: Mapping[int, Sequence[str]]
 ) -> tuple[np.ndarray, list[Notice]]:
     """From each class's name and the user's words. Zero where neither says anything."""
@@ -85,8 +63,10 @@ def _class_vectors(
     return np.array(vectors), [Notice("unknown-words", message)] if unknown else []
 
 
-def _meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
-    """None for a cue with no word that the space knows.
+def meanings_of(
+    study: Study, classes: np.ndarray, vectors: Sequence[np.ndarray]
+) -> list[Meaning | None]:
+    """`vectors` has the meaning of each finding. None for one with no word that the space knows.
 
     A strong shortcut would vouch for itself, since its words become the class's telling words.
     So a cue's own words are left out, and a crowd of similar words gets one word's vote.
@@ -118,45 +98,17 @@ def _meanings(study: Study, classes: np.ndarray) -> list[Meaning | None]:
         spread = np.sqrt(max(direction @ covariance @ direction, 0))
         return float((vector - centre) @ direction / spread) if spread > 1e-6 else 0.0
 
-    def nearest(words: np.ndarray, targets: np.ndarray, count: int) -> np.ndarray:
-        return np.sort(words @ targets.T, axis=1)[:, -count:].mean(axis=1)
-
-    opposed = {
-        label: telling[side != label] for label in {each.label for each in study.associations}
-    }
-    usual: dict[int, tuple[float, float]] = {}
-
-    def closeness(words: np.ndarray, share: np.ndarray, key: int) -> float:
-        """To the class vectors if `key` is -1, or else to telling words not of that class."""
-        targets, count = (classes, 1) if key < 0 else (opposed[key], _OPPOSITES)
-        if not len(targets) or (key < 0 and not targets.any()):
-            return 0.0 if key < 0 else -1.0
-        if key not in usual:
-            scores = nearest(ordinary, targets, count)
-            usual[key] = scores.mean(), max(scores.std(), 1e-6)
-        return float((share @ nearest(words, targets, count) - usual[key][0]) / usual[key][1])
-
     def mean_of(weights: np.ndarray) -> np.ndarray:
         return weights @ telling / max(weights.sum(), 1e-9)
 
     contrasts = (classes - classes.mean(axis=0)).astype(np.float32)
     results: list[Meaning | None] = []
-    for each, _, own in (study.evidence[finding.id] for finding in study.findings):
-        shown = own[:20][rows[own[:20]] >= 0]
-        if not len(shown):
+    for finding, vector in zip(study.findings, vectors, strict=True):
+        found, _, own = study.evidence[finding.id]
+        if not vector.any():
             results.append(None)
             continue
-        share = np.maximum(leans.z(each.field, each.label, shown), 0.1) ** 2
-        share, words = share / share.sum(), space.meanings(rows[shown])
-        vector, same = share @ words, side == each.label
-        others = votes * (ids[:, None] != own).all(axis=1)
-        results.append(
-            Meaning(
-                topic=along(vector, mean_of(others)),
-                side=along(vector, mean_of(others * same) - mean_of(others * ~same)),
-                opposite=closeness(words, share, each.label),
-                named=along(vector, contrasts[each.label]),
-                near_names=closeness(words, share, -1),
-            )
-        )
+        same, others = side == found.label, votes * (ids[:, None] != own).all(axis=1)
+        contrast = mean_of(others * same) - mean_of(others * ~same)
+        results.append(Meaning(along(vector, contrast), along(vector, contrasts[found.label])))
     return results

@@ -1,0 +1,95 @@
+"""How far a model gets from some findings' cues alone, on rows that it was not fitted to."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from tellword.auditing.discovery import selection_of
+from tellword.auditing.merging import SAMPLE_ROWS
+from tellword.auditing.study import Study
+from tellword.stats.folds import assign_folds
+from tellword.text.corpus import Corpus
+
+_MOST_ROWS = 10_000
+_MOST_CUES = 300
+_RIDGE = 5.0
+
+
+class Alone(NamedTuple):
+    accuracy: float
+    gain: float  # The share of the label's variance that is explained, which is Brier's skill.
+
+
+class Gains:
+    """The model is a ridge regression of each label on the cues, which has a closed form.
+
+    It is scored on the test set or else, in turn, on each half of the rows.
+    """
+
+    def __init__(self, study: Study, test: Corpus | None, seed: int) -> None:
+        corpus, task = study.corpus, study.task
+        self._columns = {name: column for column, name in enumerate(study.evidence)}
+        selection = selection_of([each.association for each in study.evidence.values()])
+        is_whole = len(corpus.data) <= SAMPLE_ROWS
+        self._present = study.present if is_whole else selection.present(corpus)
+        self._targets, self._labels = study.targets, len(task.names)
+        rows = corpus.sample(2 * _MOST_ROWS, seed)
+        cues, targets = self._present[rows], self._targets[rows]
+        if test:
+            held = test.sample(_MOST_ROWS, seed)
+            self._splits = [
+                (cues, targets, selection.present(test, held), task.targets(test.data)[held])
+            ]
+        else:
+            half = assign_folds(corpus.data.grouping.units[rows], targets, 2, seed)
+            a, b = ((cues[at], targets[at]) for at in (np.flatnonzero(half == i) for i in (0, 1)))
+            self._splits = [(*a, *b), (*b, *a)]
+        self._counts = [
+            [np.bincount(y, minlength=self._labels) for y in (fitted, held)]
+            for _, fitted, _, held in self._splits
+        ]
+        self.majority = self.alone([]).accuracy
+
+    def rows_by_label(self, ids: Sequence[str]) -> np.ndarray:
+        """How many rows of each label have any of these findings' cues."""
+        has = np.zeros(len(self._targets), bool)
+        for column in (self._columns[name] for name in ids):
+            has[self._present.indices[slice(*self._present.indptr[column : column + 2])]] = True
+        return np.bincount(self._targets[has], minlength=self._labels)
+
+    def alone(self, ids: Sequence[str]) -> Alone:
+        """`ids` go from the strongest finding to the weakest."""
+        columns = [self._columns[name] for name in ids[:_MOST_CUES]]
+        right = error = plain_error = rows = 0.0
+        for (cues, y, new, truth), (sizes, held) in zip(self._splits, self._counts, strict=True):
+            at, x = _touched(cues, columns)
+            shares, mean = sizes / max(len(y), 1), x.sum(axis=0) / max(len(y), 1)
+            gram = x.T @ x - len(y) * np.outer(mean, mean) + _RIDGE * np.eye(len(columns))
+            sums = x.T @ np.eye(self._labels, dtype=np.float32)[y[at]]
+            slopes = np.linalg.solve(gram, sums - np.outer(mean, sizes))
+            # Rows with none of the cues all get the same scores, so they are counted by label.
+            without, (at, x) = shares - mean @ slopes, _touched(new, columns)
+            scores, others = (
+                without + x @ slopes,
+                held - np.bincount(truth[at], minlength=len(held)),
+            )
+            right += (scores.argmax(axis=1) == truth[at]).sum() + others[without.argmax()]
+            error += (scores**2).sum() - 2 * scores[np.arange(len(at)), truth[at]].sum() + len(at)
+            error += float(others @ (without @ without - 2 * without + 1))
+            plain_error += float(held @ (shares @ shares - 2 * shares + 1))
+            rows += len(truth)
+        return Alone(float(right / rows), float(max(0.0, 1 - error / max(plain_error, 1e-12))))
+
+
+def _touched(cues: sparse.csc_array, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that have any of these cues, and those rows by the cues."""
+    owners = [cues.indices[slice(*cues.indptr[column : column + 2])] for column in columns]
+    has = np.zeros(cues.shape[0], bool)
+    for rows in owners:
+        has[rows] = True
+    places, dense = np.cumsum(has) - 1, np.zeros((len(columns), has.sum()), np.float32)
+    for column, rows in zip(dense, owners, strict=True):
+        column[places[rows]] = 1
+    return np.flatnonzero(has), dense.T

@@ -1,0 +1,93 @@
+"""A story gathers the findings that one cause explains, and says how much a model could gain."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from tellword.auditing.findings import WORDS_SHOWN, Finding
+from tellword.auditing.gains import Gains
+from tellword.auditing.judging.causes import Cause
+from tellword.auditing.study import Study
+from tellword.base.plain import Json, known_fields
+
+
+@dataclass
+class Story:
+    """docs/audit.md defines each attribute."""
+
+    id: str
+    title: str
+    family: str
+    verdict: str
+    reason: str
+    findings: list[str]
+    words: list[str]
+    rows: int
+    accuracy_alone: float
+    gain: float
+    majority: float
+    label: str
+    classes: dict[str, int] = field(default_factory=dict)
+    accepted: bool = False
+
+    @classmethod
+    def _from_dict(cls, saved: Json) -> Self:
+        return cls(**known_fields(cls, saved))
+
+
+def tell_stories(study: Study, gains: Gains) -> list[Story]:
+    """Every finding is in exactly one of them, which its `story` names."""
+    members: dict[str | None, list[Finding]] = defaultdict(list)
+    for finding in sorted(study.findings, key=lambda finding: -round(finding.z, 6)):
+        members[finding.story].append(finding)
+    stories = []
+    for name, findings in members.items():
+        first, ids = findings[0], [finding.id for finding in findings]
+        cause, alone = study.causes[first.id], gains.alone(ids)
+        touched = gains.rows_by_label(ids)
+        stories.append(
+            Story(
+                id=str(name),
+                title=_title(cause, findings),
+                family=cause.family,
+                verdict=first.verdict,
+                reason=first.reason,
+                findings=ids,
+                words=_words(findings),
+                rows=int(touched.sum()),
+                accuracy_alone=alone.accuracy,
+                gain=alone.gain,
+                majority=gains.majority,
+                label=first.label,
+                classes={study.task.names[c]: int(touched[c]) for c in np.flatnonzero(touched)},
+                accepted=first.accepted,
+            )
+        )
+    return stories
+
+
+def _title(cause: Cause, findings: list[Finding]) -> str:
+    first = findings[0]
+    if cause.title:
+        return cause.title
+    if not first.words:
+        return first.title[:1].upper() + first.title[1:]
+    return first.title if len(findings) == 1 else ", ".join(_words(findings)[:5])
+
+
+def _words(findings: list[Finding]) -> list[str]:
+    """The words that lead its strongest findings, and then their others."""
+    first = findings[:WORDS_SHOWN]
+    ranked = sorted(
+        ((place + 1) / finding.z**2, word)
+        for finding in first
+        for place, word in enumerate(finding.words)
+    )
+    return list(dict.fromkeys(word for _, word in ranked))[:WORDS_SHOWN]
+
+
+def importance(story: Story) -> tuple[bool, float]:
+    """Suspects first, and then by how much a model could gain."""
+    return story.verdict != "suspect", -round(story.gain, 6)
