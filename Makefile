@@ -17,13 +17,15 @@ lint: .venv/.all
 
 # The tests of the core, with its oldest dependencies. Those that need an extra are left out.
 NEEDS_EXTRAS := tests/encoders tests/causal/test_neural.py tests/concepts/test_training.py \
-	tests/concepts/test_judging.py tests/test_scale.py tests/test_reports.py tests/test_real_data.py
+	tests/concepts/test_judging.py tests/base/test_workers.py tests/report tests/test_real_data.py \
+	tests/auditing/test_judge.py tests/commands/test_challenge_models.py \
+	tests/commands/test_every_option.py
 
 lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	$(PYTHON) tools/lowest.py > build/lowest/pins.txt
 	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt --editable . \
-		pytest hypothesis pandas pyarrow statsmodels doubleml datasets icu4py
+		pytest hypothesis pandas pyarrow statsmodels doubleml datasets icu4py pyreadstat rdata
 	build/lowest/bin/pytest tests $(NEEDS_EXTRAS:%=--ignore=%)
 
 benchmarks: .venv/.all
@@ -40,5 +42,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.all: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[neural,train,dask,languages,hub,dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[neural,train,dask,languages,hub,stats,dev]"
 	touch $@

@@ -146,6 +146,7 @@ def _reading():
         *through_audit("cafes.csv", "warns", sheet="All"),
         *through_audit("cafes-quoted.csv", "refused", quoting=False),
         *through_audit("cafes-numbered.csv", "changes", ("1", "2"), header=False),
+        *through_audit("cafes.csv", "warns", decimal="comma", dates="day-first", lists="tags"),
         *through_audit("cafes.xlsx", "changes", sheet="Some"),
         *through_audit("cafes.parquet", "warns", encoding="utf-8", separator=";", header=False),
     ]

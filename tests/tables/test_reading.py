@@ -123,12 +123,27 @@ def test_unicode_line_separators_stay_in_their_record(read):
         ("text,label\n", "no rows"),
         (b"PAR1 and no more", "not a whole Parquet"),
         (b"PK\x03\x04 and no more", "not an XLSX"),
-        ("__label__a __label__b both\n", "2 labels"),
+        (b"$FL2@(#) and no more", "not a whole spss file"),
+        (b"RDX3\nX\n and no more", "not an R file"),
     ],
 )
 def test_broken_files_name_the_cause(read, content, message):
     with pytest.raises(TellwordError, match=message):
         read(content)
+
+
+def test_a_space_after_each_separator(read):
+    assert cells(read('label, text\na, "x, y"\nb, z\n')) == [["x, y", "a"], ["z", "b"]]
+
+
+@given(st.lists(st.text(st.sampled_from('ab ,"\\'), max_size=8), min_size=1, max_size=5))
+def test_quotes_escaped_as_spark_writes_them(read, texts):
+    def as_spark(text):
+        escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+        return f'"{escaped}"' if '"' in text or "," in text else text
+
+    rows = [[f"x{text}", "a"] for text in ['he said "hi", ok', *texts]]
+    assert cells(read("text,label\n" + "".join(f"{as_spark(t)},{y}\n" for t, y in rows))) == rows
 
 
 def test_short_rows_are_reported(read):
@@ -152,9 +167,10 @@ def test_json_arrays(read, indent, wrapped):
 
 
 def test_fasttext_lines(read):
-    assert cells(read("__label__a\tfine, good\nbad __label__b\n")) == [
+    assert cells(read("__label__a\tfine, good\nbad __label__b\n__label__a __label__b so")) == [
         ["fine, good", "a"],
         ["bad", "b"],
+        ["so", '["a", "b"]'],
     ]
 
 

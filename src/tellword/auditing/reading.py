@@ -14,9 +14,10 @@ from tellword.cues.base import Context
 from tellword.cues.negation import NEGATIONS
 from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import as_list, comma_list, ignored
-from tellword.tables import guess
+from tellword.tables import guess, limits
+from tellword.tables.label_lists import label_columns
 from tellword.tables.labelled import Labelled, label_rows
-from tellword.tables.levels import find_levels
+from tellword.tables.levels import levels_of
 from tellword.tables.reading import read_table
 from tellword.tables.rows import check_distinct
 from tellword.tables.table import Table
@@ -25,7 +26,6 @@ from tellword.tasks.classes import ClassTask
 from tellword.text.corpus import Corpus, build_corpora
 
 _FEWEST_ROWS = 10
-_MOST_FIELDS = 6
 
 
 @dataclass(frozen=True)
@@ -83,33 +83,44 @@ def read_data(options: StudyOptions, keep_values: bool = False) -> AuditData:
     if lang not in NEGATIONS:
         message = f"There is no list of negations for {lang!r}, so negation is not tested."
         notices.append(Notice("no-negation-list", message))
-    meta = {column: find_levels(corpus.data.column(column)) for column in columns.meta}
+    meta = {column: levels_of(tables[0], column, corpus.data.rows) for column in columns.meta}
     return AuditData(
         Context(corpus, space, rows, lang, meta),
         held[0] if held else None,
         [ClassTask(column, classes.names) for column, classes in corpus.data.classes.items()],
         columns,
         share,
-        [*notices, *(notice for each in sets for notice in each.notices), *unused],
+        [*notices, *_notices_of(sets), *unused],
     )
+
+
+def _notices_of(sets: list[Labelled]) -> list[Notice]:
+    train, *held = sets
+    of_test = [notice for test in held for notice in (*test.table.notices, *test.notices)]
+    return [*train.table.all_notices(), *train.notices, *of_test]
 
 
 def _columns(tables: list[Table], options: StudyOptions) -> Columns:
     table = tables[0]
-    meta, label, group, key = (
+    meta, group, key = (
         [table.column(name) for name in as_list(names or None)]
-        for names in (options.meta, options.label, options.group, options.id)
+        for names in (options.meta, options.group, options.id)
     )
     others = [*meta, *group, *key, *as_list(options.predictions)]
-    text = guess.text_columns(table, as_list(options.text), [*label, *others])
-    label = label or [guess.label_column(table, [*text, *others])]
+    asked = as_list(options.label or None)
+    taken = [table.column(name) for name in asked if table.has(name)]
+    label = [column for name in asked for column in label_columns(tables, name)]
+    text = guess.text_columns(table, as_list(options.text), [*taken, *others])
+    label = label or label_columns(tables, guess.label_column(table, [*text, *others]))
     about = [table.column(name) for name in as_list(options.about)]
     check_distinct({"text": text, "label": label, "meta": meta})
     check_distinct({"label": label, "group": group})
     for name in about:
         check_choice("about", name, text)
-    if len(text) > _MOST_FIELDS:
-        raise TellwordError(f"An audit takes at most {_MOST_FIELDS} --text columns. Join some.")
+    if len(text) > limits.TEXT_COLUMNS:
+        raise TellwordError(
+            f"An audit takes at most {limits.TEXT_COLUMNS} --text columns. Join some."
+        )
     if options.predictions:
         tables[-1].column(options.predictions)
     return Columns(text, label, meta, about, next(iter(group), None), next(iter(key), None))

@@ -18,14 +18,15 @@ class Notice:
     message: str
 
 
-def listing(values: Iterable[object], most: int = 12) -> str:
+def listing(values: Iterable[object], most: int = 12, longest: int = 40) -> str:
     """Quote some of a user's values for a message.
 
     >>> listing("abc", most=2)
     "'a', 'b' and 1 more"
     """
     texts = [str(value) for value in values]
-    shown = ", ".join(repr(text if len(text) <= 40 else text[:39] + "…") for text in texts[:most])
+    short = (text if len(text) <= longest else text[: longest - 1] + "…" for text in texts[:most])
+    shown = ", ".join(map(repr, short))
     return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 

@@ -7,15 +7,13 @@ from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal.question import Question
 from tellword.options.declaring import as_list
 from tellword.stats.scaling import standardised
+from tellword.tables import scales
 from tellword.tables.grouping import value_codes
+from tellword.tables.levels import merged_spellings
+from tellword.tables.numbers import numeric_share
 from tellword.tables.rows import RowFilter
-from tellword.tables.values import (
-    canonical,
-    is_blank,
-    is_missing_number,
-    numeric_share,
-    parse_numbers,
-)
+from tellword.tables.scales import CATEGORY, Scale
+from tellword.tables.values import canonical, example, is_blank, is_missing
 
 _PAIRS = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y")]
 _MOST_LEVELS = 100
@@ -44,10 +42,13 @@ def _is_any(column: pl.Series, keys: set[str]) -> np.ndarray:
     return sum((_equals(column, key) for key in keys), np.zeros(len(column)))
 
 
-def _key(flag: str, value: object, column: pl.Series, names: dict[str, str]) -> str:
-    if (key := canonical(str(value))) not in names:
+def _key(flag: str, value: object, rows: RowFilter, name: str, names: dict[str, str]) -> str:
+    """The level that a flag names, by its label or by the code that the source stores for it."""
+    key = canonical(str(value))
+    labels = {str(code): label for code, label in rows.table.value_labels.get(name, {}).items()}
+    if key not in names and (key := canonical(labels.get(key, key))) not in names:
         raise TellwordError(
-            f"--{flag} is {value!r}, but {column.name!r} holds {listing(sorted(names.values()))}."
+            f"--{flag} is {value!r}, but {name!r} holds {listing(sorted(names.values()))}."
         )
     return key
 
@@ -56,17 +57,20 @@ def read_treatment(
     rows: RowFilter, name: str, treated: object, control: object
 ) -> tuple[np.ndarray, list[str]]:
     """1 for the treated, and the names of the control and treated levels."""
-    column = rows.table.frame[name]
-    missing = is_missing_number(column)
+    column = rows.table[name].whole()
+    missing = is_missing(column)
     # "None" can be an arm. It is a missing value only beside two other levels.
     is_two = len(_spellings(column.filter(~missing))) == 2 and control is None
     rows.drop("missing treatment", missing if is_two else is_blank(column))
     names = _spellings(rows.kept(name))
     if treated is not None and control is not None:
-        pair = {_key("treated", treated, column, names), _key("control", control, column, names)}
+        pair = {
+            _key("treated", treated, rows, name, names),
+            _key("control", control, rows, name, names),
+        }
         rows.drop("other treatment level", _is_any(column, pair) == 0)
         names = {key: names[key] for key in pair}
-    yes = _yes_no(set(names)) if treated is None else {_key("treated", treated, column, names)}
+    yes = _yes_no(set(names)) if treated is None else {_key("treated", treated, rows, name, names)}
     levels = 2 if treated is None and yes and yes != set(names) else len(names)
     if levels != 2:
         cure = (
@@ -83,84 +87,127 @@ def read_treatment(
             f"{name!r} holds {listing(sorted(names.values()))}. Say which is the treatment "
             "with --treated."
         )
+    rows.table.record(name, "two levels")
     return _is_any(column, yes), [names[min(set(names) - yes)], names[min(yes)]]
 
 
 def read_outcome(rows: RowFilter, name: str, positive: object) -> np.ndarray:
-    column = rows.table.frame[name]
-    rows.drop(
-        "missing outcome", is_missing_number(column) if positive is None else is_blank(column)
-    )
-    values = rows.kept(name)
+    column = rows.table[name].whole()
     if positive is not None:
-        return _is_any(column, {_key("positive", positive, column, _spellings(values))})
+        return _is_positive(rows, column, positive)
+    rows.drop("missing outcome", is_missing(column))
+    values = rows.kept(name)
     if values.n_unique() <= 20 and numeric_share(values) < 1:
         names = _spellings(values)
         if (yes := _yes_no(set(names))) is not None:
+            rows.table.record(name, "yes or no")
             return _is_any(column, yes)
         if numeric_share(values) == 0:
             raise TellwordError(
                 f"The outcome {name!r} is not numeric: it holds "
                 f"{listing(sorted(names.values()), 6)}. "
                 "Give a column of numbers, or name the value that counts as 1 with --positive."
+                + scales.codes_hint(rows.table, name)
             )
     return read_numbers(rows, name)
 
 
+def _is_positive(rows: RowFilter, column: pl.Series, positive: object) -> np.ndarray:
+    """A missing value is left out, and never counted as a 0."""
+    key = _key("positive", positive, rows, column.name, _spellings(rows.kept(column.name)))
+    is_positive, marks = _is_any(column, {key}), is_missing(column)
+    answers = column.filter(~marks)
+    # Among words, "none" or "unknown" may be an answer like any other.
+    has_words = numeric_share(answers) < 1 and _yes_no(set(_spellings(answers))) is None
+    missing = is_missing(column, among_words=has_words or bool(is_positive[marks].any()))
+    rows.drop("missing outcome", missing & pl.Series(is_positive == 0))
+    if len(doubtful := column.filter(marks & pl.Series(rows.keep & (is_positive == 0)))):
+        message = (
+            f"In {column.name!r}, {listing(doubtful.unique().sort())} counts as 0 in "
+            f"{len(doubtful):,} rows. If it means that the outcome is missing, empty those cells."
+        )
+        rows.table.notices.append(Notice("missing-category", message))
+    rows.table.record(column.name, f"1 for {positive}, and 0 for any other value")
+    return is_positive
+
+
 def read_numbers(rows: RowFilter, name: str) -> np.ndarray:
     """For all rows of the table, with NaN in those that are left out."""
-    return parse_numbers(rows.table.frame[name].set(pl.Series(~rows.keep), None))
+    return scales.read_numbers(rows.table, name, rows.keep)
 
 
-def is_numeric(column: pl.Series) -> bool:
-    """A few words among many numbers are mistakes to report, not categories."""
-    return numeric_share(column) >= 0.9
+def _covariate_scale(rows: RowFilter, name: str, categorical: list[str]) -> Scale:
+    """It is kept, since dropping the rows with a missing value must not change the decision."""
+    if name not in rows.scales:
+        scale = CATEGORY if name in categorical else scales.scale_of(rows.table, name, rows.keep)
+        column = scales.kept_cells(rows.table, name, rows.keep)
+        if scale != CATEGORY and (strays := scale.strays(column)).any():
+            raise TellwordError(
+                f"In {name!r}, {example(column, strays)}, which is not a {scale.kind}, though "
+                f"{example(column, ~strays & ~is_missing(column))}. Mend it or leave the cell "
+                f"empty, or add --categorical {name} if the values are categories."
+                + scales.codes_hint(rows.table, name)
+            )
+        rows.scales[name] = scale
+    return rows.scales[name]
 
 
 def encode_covariates(
     rows: RowFilter, names: list[str], categorical: list[str]
 ) -> tuple[np.ndarray, list[str], list[Notice]]:
     """The matrix for the rows that are kept, and the covariate that each column comes from."""
-    blocks, sources, notices = [np.zeros((rows.keep.sum(), 0))], [], []
+    blocks, sources, notices = [np.zeros((rows.keep.sum(), 0))], [], list[Notice]()
     for name in names:
-        values = rows.kept(name)
-        if name not in categorical and is_numeric(values):
-            block = standardised(read_numbers(rows, name)[rows.keep, None])
+        values, scale = rows.kept(name), _covariate_scale(rows, name, categorical)
+        if scale == CATEGORY:
+            block = _indicators(values, notices)
+        elif scale.kind == "date":
+            block = standardised(scale.values(values)[:, None])
         else:
-            keys = values.fill_null("").replace_strict(
-                {v: canonical(v) for v in values.fill_null("").unique()}
+            block = standardised(
+                scales.read_numbers(rows.table, name, rows.keep, scale)[rows.keep, None]
             )
-            _, codes, sizes = np.unique(keys.to_numpy(), return_inverse=True, return_counts=True)
-            if len(sizes) > max(_MOST_LEVELS, len(values) / 2):
-                raise TellwordError(
-                    f"The covariate {name!r} has {len(sizes):,} different values, like an id or a "
-                    "text. Give it as --text, --group or --within, or leave it out."
-                )
-            block = (codes[:, None] == np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]) * 1.0
-            block = block[:, :1] if len(sizes) == 2 else block
-            if len(sizes) > _MOST_LEVELS:
-                message = (
-                    f"Only the {_MOST_LEVELS} commonest values of {name!r} are adjusted for. Try "
-                    "--within."
-                )
-                notices.append(Notice("levels-merged", message))
-            if empty := int(is_blank(values).sum()):
-                message = f"{empty:,} rows have no {name!r}. They form a category of their own."
-                notices.append(Notice("missing-category", message))
+        scales.record(rows.table, name, scale)
+        if not np.ptp(block, axis=0).any():
+            message = f"{name!r} has one value in all the rows used, so it adjusts for nothing."
+            notices.append(Notice("constant-covariate", message))
         blocks.append(block)
         sources += [name] * block.shape[1]
     return np.hstack(blocks), sources, notices
 
 
+def _indicators(values: pl.Series, notices: list[Notice]) -> np.ndarray:
+    """A column for each category, the commonest first. Adds to `notices`."""
+    name, filled = values.name, values.fill_null("")
+    keys = filled.replace_strict({value: canonical(value) for value in filled.unique()})
+    _, codes, sizes = np.unique(keys.to_numpy(), return_inverse=True, return_counts=True)
+    if len(sizes) > max(_MOST_LEVELS, len(values) / 2):
+        raise TellwordError(
+            f"The covariate {name!r} has {len(sizes):,} different values, like an id or a "
+            "text. Give it as --text, --group or --within, or leave it out."
+        )
+    notices += merged_spellings(values)
+    if len(sizes) > _MOST_LEVELS:
+        message = (
+            f"Only the {_MOST_LEVELS} commonest values of {name!r} are adjusted for. Try --within."
+        )
+        notices.append(Notice("levels-merged", message))
+    if empty := int(is_blank(values).sum()):
+        message = f"{empty:,} rows have no {name!r}. They form a category of their own."
+        notices.append(Notice("missing-category", message))
+    block = (codes[:, None] == np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]) * 1.0
+    return block[:, :1] if len(sizes) == 2 else block
+
+
 def drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
     """Returns the sampling weights."""
-    frame = rows.table.frame
+    table = rows.table
     for name in [*q.covariate, *as_list(q.by)]:
-        if name not in q.categorical and is_numeric(rows.kept(name)):
-            rows.drop("missing covariate", is_missing_number(frame[name]))
-    w = np.ones(len(frame))
+        if _covariate_scale(rows, name, q.categorical) != CATEGORY:
+            rows.drop("missing covariate", is_missing(table[name].whole()))
+    w = np.ones(len(table))
     if q.weight:
-        rows.drop("missing weight", is_missing_number(frame[q.weight]))
+        rows.drop("missing weight", is_missing(table[q.weight].whole()))
         w = read_numbers(rows, q.weight)
         if (w < 0).any():
             raise TellwordError(
@@ -168,8 +215,8 @@ def drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
             )
         rows.drop("zero weight", w == 0)
     if q.within:
-        rows.drop("missing block", is_blank(frame[q.within]))
-        blocks = value_codes(frame[q.within])
+        rows.drop("missing block", is_blank(table[q.within].whole()))
+        blocks = value_codes(table[q.within].whole())
         treated, controls = (np.bincount(blocks, rows.keep & (t == arm)) for arm in (1, 0))
         rows.drop("block with one arm", (treated * controls == 0)[blocks])
     return w

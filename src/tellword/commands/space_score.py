@@ -15,7 +15,8 @@ from tellword.options.reading import ReadOptions
 from tellword.options.space import ScoreOptions
 from tellword.tables.reading import read_table
 from tellword.tables.rows import RowFilter
-from tellword.tables.values import is_blank, is_missing_number, number_or_none, parse_numbers
+from tellword.tables.scales import read_numbers
+from tellword.tables.values import is_blank, is_missing, number_or_none
 
 _QUESTIONS = 300
 
@@ -79,8 +80,8 @@ def _read_pairs(source: Any, read: ReadOptions | None, notices: list[Notice]) ->
             "other names. If it has no header, add --no-header."
         )
     rows = RowFilter(table)
-    first, second, scores = (table.frame[column] for column in columns)
-    rows.drop("incomplete pair", is_blank(first) | is_blank(second) | is_missing_number(scores))
+    first, second, scores = (table[column].whole() for column in columns)
+    rows.drop("incomplete pair", is_blank(first) | is_blank(second) | is_missing(scores))
+    numbers = read_numbers(table, columns[2], rows.keep)[rows.keep]
     notices += rows.notices()
-    numbers = parse_numbers(scores)[rows.keep]
     return ScoredPairs(table.name, rows.kept(columns[0]), rows.kept(columns[1]), numbers)

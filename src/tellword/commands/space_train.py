@@ -102,5 +102,5 @@ def _count_corpus(options: TrainOptions, tokeniser: Tokeniser) -> Source:
         return (part for field in fields for part in table[field].parts())
 
     source = from_corpus(table.name, texts, tokeniser, options.words, options.window)
-    source.notices += table.notices
+    source.notices += table.all_notices()
     return source

@@ -11,6 +11,7 @@ from scipy import sparse
 from tellword.cues.base import Context, Cue, CueSet, Origin
 from tellword.stats.matrices import indicator
 from tellword.tables.levels import EMPTY, Levels
+from tellword.tables.scales import Scale
 from tellword.tables.values import canonical
 from tellword.text.corpus import Batch, Corpus
 
@@ -22,6 +23,7 @@ class Value(Cue):
     kind = "meta"
 
     scale: str  # category, number or date
+    form: str = ""  # How the numbers or dates were written. Another file may differ.
     cuts: tuple[float, ...] = ()
     band: int = 0
 
@@ -33,7 +35,7 @@ class Value(Cue):
 
     def flags(self, batch: Batch) -> np.ndarray:
         known = {"" if self.key == EMPTY else canonical(self.key): 0}
-        levels = Levels([self.key], self.scale, np.array(self.cuts), known)
+        levels = Levels([self.key], Scale(self.scale, self.form), np.array(self.cuts), known)
         return np.asarray(levels.apply(batch.meta[self.fields[0]]) == self.band)
 
     @classmethod
@@ -63,8 +65,15 @@ class Values(CueSet):
         return replace(self, keys=self.keys[places], chosen=self.chosen[places])
 
     def spelled_out(self, corpus: Corpus) -> list[Cue]:
-        scale, cuts = self.levels.kind, tuple(self.levels.cuts.tolist())
+        scale, cuts = self.levels.scale, tuple(self.levels.cuts.tolist())
         return [
-            Value(key=key, fields=self.fields, scale=scale, cuts=cuts, band=band if cuts else 0)
+            Value(
+                key=key,
+                fields=self.fields,
+                scale=scale.kind,
+                form=scale.form,
+                cuts=cuts,
+                band=band if cuts else 0,
+            )
             for key, band in zip(self.keys, self.chosen.tolist(), strict=True)
         ]

@@ -12,7 +12,8 @@ class ReadOptions(Options):
     """Overrides for what the reader would detect. Each is also a flag of the command."""
 
     format: Annotated[
-        str | None, Option("One of csv, tsv, jsonl, json, parquet, xlsx, fasttext and text.")
+        str | None,
+        Option("One of csv, tsv, jsonl, json, parquet, xlsx, fasttext, text, stata, spss and r."),
     ] = None
     encoding: Annotated[str | None, Option("The text's encoding, such as utf-8 or cp1252.")] = None
     separator: Annotated[str | None, Option("The character between cells, or the word tab.")] = None
@@ -20,7 +21,24 @@ class ReadOptions(Options):
     header: Annotated[bool, Option("Without a header, the columns are named 1, 2 and so on.")] = (
         True
     )
-    sheet: Annotated[str | None, Option("The sheet of a workbook to read.")] = None
+    sheet: Annotated[
+        str | None, Option("The sheet of a workbook, or the data frame of an R file.")
+    ] = None
+    decimal: Annotated[
+        str | None,
+        Option("What marks decimals, where 1.234 could be either.", choices=("point", "comma")),
+    ] = None
+    dates: Annotated[
+        str | None,
+        Option("The order in a date such as 01/02/2024.", choices=("day-first", "month-first")),
+    ] = None
+    lists: Annotated[
+        str | None,
+        Option(
+            "What several labels in one cell are: tags, people's answers, or one class.",
+            choices=("tags", "answers", "classes"),
+        ),
+    ] = None
 
     def ignoring(self, reason: str, *names: str) -> list[Notice]:
         """With no `names`, it is about all of these options."""

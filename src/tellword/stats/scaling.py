@@ -4,7 +4,11 @@ import numpy as np
 
 
 def standardised(columns: np.ndarray) -> np.ndarray:
+    """A column that varies only by rounding becomes zeros.
+
+    Rounding is in a float's last digits, so a timestamp that varies by one in 1.7e9 is kept.
+    """
     spread = columns.std(axis=0)
     return (columns - columns.mean(axis=0)) / np.where(
-        spread > 1e-9 * np.abs(columns).max(axis=0), spread, np.inf
+        np.ptp(columns, axis=0) > 1e-13 * np.abs(columns).max(axis=0), spread, np.inf
     )

@@ -9,12 +9,16 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.stats.folds import codes
 from tellword.tables.grouping import Grouping, group_rows, text_keys
-from tellword.tables.labels import Classes, find_classes, is_unlabelled
+from tellword.tables.label_lists import TIE
+from tellword.tables.labels import Classes, find_classes, is_missing_class, is_unlabelled
+from tellword.tables.messages import read_as_text
+from tellword.tables.numbers import numeric_share
 from tellword.tables.pages import Column
 from tellword.tables.reading import check_text_size
 from tellword.tables.rows import RowCounts, RowFilter
+from tellword.tables.scales import known_mark, read_numbers
 from tellword.tables.table import Table
-from tellword.tables.values import is_blank, is_missing_number, numeric_share
+from tellword.tables.values import is_blank, is_missing
 
 _RARE_CLASS = 10
 
@@ -61,9 +65,11 @@ def label_rows(
     """The rows that have a text, and a usable value in every label column.
 
     `labels` gives each column the classes of the training set or, in the training set itself,
-    the kind of label.
+    the kind of label. The notices are about the rows and labels; the table holds its own.
     """
     columns = [table.column(field) for field in fields]
+    for column in columns:
+        read_as_text(table, column)
     sizes = np.stack([check_text_size(table, column) for column in columns]).sum(0, np.uint32)
     rows = RowFilter(table)
     rows.drop_repeated_headers([*columns, *map(table.column, labels)])
@@ -76,12 +82,12 @@ def label_rows(
     keys = {field: column.map(text_keys)[rows.keep] for field, column in texts.items()}
     used = np.flatnonzero(rows.keep)
     grouping = group_rows(len(used), keys, rows.kept(table.column(group)) if group else None)
-    notices = rows.notices() + notices
+    notices = rows.own_notices() + notices
     y, classes = {}, {}
     for name, known in labels.items():
         values = rows.kept(table.column(name))
         classes[name], found = (
-            find_classes(values, known) if isinstance(known, str) else (known, [])
+            _classes(rows, name, known) if isinstance(known, str) else (known, [])
         )
         y[name] = classes[name].codes(values)
         if isinstance(known, str):
@@ -93,18 +99,35 @@ def label_rows(
     )
 
 
+def _classes(rows: RowFilter, name: str, kind: str) -> tuple[Classes, list[Notice]]:
+    table = rows.table
+    if kind == "number":
+        read_numbers(table, name, rows.keep)  # A refusal from here names the table's own rows.
+    classes, notices = find_classes(rows.kept(name), kind, known_mark(table, name))
+    classes.accept_ids(table.value_labels.get(name, {}))
+    if classes.cuts is not None:
+        read_numbers(table, name, rows.keep)
+        table.record(name, "numbers, cut into bands")
+    elif name not in table.detected.get("columns", {}):
+        table.record(name, "classes")
+    return classes, notices
+
+
 def _drop_unusable(rows: RowFilter, labels: pl.Series, known: Classes | str) -> list[Notice]:
     rows.drop("empty label", is_blank(labels))
     rows.drop("no label (-)", is_unlabelled(labels))
+    rows.drop("tied answers", labels.eq_missing(TIE))
     values = labels.unique()
     is_numeric = known == "number" or (isinstance(known, Classes) and known.cuts is not None)
     if is_numeric or (known == "auto" and len(values) > 12 and numeric_share(values) == 1):
-        rows.drop("empty label", is_missing_number(labels))
+        rows.drop("empty label", is_missing(labels))
     if isinstance(known, str):
+        rows.drop("empty label", is_missing_class(labels.set(pl.Series(~rows.keep), None)))
         return []
     is_new = np.zeros(len(labels), bool)
     is_new[rows.keep] = known.codes(labels.filter(rows.keep)) < 0
-    if not is_new.any():
+    rows.drop("empty label", is_new & is_missing(labels, among_words=True).to_numpy())
+    if not (is_new := is_new & rows.keep).any():
         return []
     message = (
         f"{rows.table.name} has classes that the training data lacks: "

@@ -1,14 +1,17 @@
 """From a column of labels as people typed them to classes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.tables import limits
+from tellword.tables.numbers import parse_numbers
 from tellword.tables.table import fold
-from tellword.tables.values import canonical, commonest_spellings, number_or_none, parse_numbers
+from tellword.tables.values import canonical, commonest_spellings, is_missing, number_or_none
 
 _FEW_VALUES = 10
 
@@ -20,16 +23,34 @@ class Classes:
     names: list[str]
     code_of: dict[str, int]
     cuts: np.ndarray | None = None  # Where a numeric label was cut into bands.
+    mark: str | None = None  # The decimal mark of such a label, where its values leave it open.
 
     def codes(self, labels: pl.Series) -> np.ndarray:
         """Each label's class, or -1 for one that is unknown."""
         if self.cuts is not None:
-            return np.searchsorted(self.cuts, parse_numbers(labels), side="left").astype(np.int32)
+            return np.searchsorted(self.cuts, parse_numbers(labels, self.mark)).astype(np.int32)
         known = {value: self.code_of.get(canonical(value), -1) for value in labels.unique()}
         return labels.replace_strict(known, return_dtype=pl.Int32).to_numpy()
 
     def find(self, name: str) -> int | None:
         return self.names.index(name) if name in self.names else self.code_of.get(canonical(name))
+
+    def accept_ids(self, names: Mapping[Any, str]) -> None:
+        """Let the id that a source stores for a class stand for it too, as in predictions."""
+        if not any(number_or_none(key) is not None for key in self.code_of):
+            codes = {str(key): self.code_of.get(canonical(name)) for key, name in names.items()}
+            self.code_of |= {key: code for key, code in codes.items() if code is not None}
+
+
+def is_missing_class(labels: pl.Series) -> pl.Series:
+    """Among classes that are numbers, or true and false, a mark such as NA is no class."""
+    marks = is_missing(labels, among_words=True)
+    others = labels.filter(~marks).unique()
+    if marks.sum() == labels.null_count() or not 2 <= len(others) <= limits.CLASSES:
+        return labels.is_null()
+    keys = map(canonical, others)
+    are_codes = all(key in ("true", "false") or number_or_none(key) is not None for key in keys)
+    return marks if are_codes else labels.is_null()
 
 
 def is_unlabelled(labels: pl.Series) -> pl.Series:
@@ -38,12 +59,16 @@ def is_unlabelled(labels: pl.Series) -> pl.Series:
     return (stripped == "-").fill_null(False) & (not (stripped == "+").any())
 
 
-def find_classes(labels: pl.Series, kind: str = "auto") -> tuple[Classes, list[Notice]]:
+def find_classes(
+    labels: pl.Series, kind: str = "auto", mark: str | None = None
+) -> tuple[Classes, list[Notice]]:
     """`kind` is classes, number, or auto to decide from the values."""
     column = labels.name
     counts = labels.value_counts(name="count\0").sort(column)
-    if kind == "number" or (kind == "auto" and _look_like_scores(counts[column], len(labels))):
-        return _bands(labels)
+    if kind == "number" or (
+        kind == "auto" and _look_like_scores(counts[column], len(labels), mark)
+    ):
+        return _bands(labels, mark)
     if len(counts) > max(_FEW_VALUES, len(labels) / 2):
         raise TellwordError(
             f"{column!r} has {len(counts):,} different values in {len(labels):,} rows, so it "
@@ -71,6 +96,12 @@ def find_classes(labels: pl.Series, kind: str = "auto") -> tuple[Classes, list[N
         notices.append(Notice("labels-merged", message))
     if kind == "auto" and all(number_or_none(key) is not None for key in keys):
         notices += _doubts_about_codes(column, keys)
+    elif marks := pl.Series(names).filter(is_missing(pl.Series(names), among_words=True)).to_list():
+        message = (
+            f"Took {listing(marks)} in {column!r} as a class. If it means no label, empty those "
+            "cells."
+        )
+        notices.append(Notice("missing-category", message))
     return Classes(names, {key: code for code, key in enumerate(keys)}), notices
 
 
@@ -81,26 +112,26 @@ def _doubts_about_codes(column: str, keys: list[str]) -> list[Notice]:
             "--label-kind number."
         )
         return [Notice("numbers-as-classes", message)]
-    if keys[:4] == ["-1", "0", "1", "2"]:
+    if keys[:3] == ["-1", "0", "1"]:
         message = f"Took -1 in {column!r} as a class. If it means no label, remove those rows."
         return [Notice("numbers-as-classes", message)]
     return []
 
 
-def _look_like_scores(values: pl.Series, rows: int) -> bool:
+def _look_like_scores(values: pl.Series, rows: int, mark: str | None) -> bool:
     """Fractions are scores. Whole numbers are class codes or ids, unless spread like counts."""
     if len(values) <= _FEW_VALUES:
         return False
     try:
-        numbers = np.unique(parse_numbers(values))
+        numbers = np.unique(parse_numbers(values, mark))
     except TellwordError:
         return False
     is_spread = 100 < len(numbers) < 0.9 * rows and np.ptp(numbers) > 1.5 * len(numbers)
     return len(numbers) > _FEW_VALUES and bool((numbers % 1).any() or is_spread)
 
 
-def _bands(labels: pl.Series) -> tuple[Classes, list[Notice]]:
-    numbers = parse_numbers(labels)
+def _bands(labels: pl.Series, mark: str | None) -> tuple[Classes, list[Notice]]:
+    numbers = parse_numbers(labels, mark)
     values = np.unique(numbers)
     if len(values) < 2:
         raise TellwordError(f"{labels.name!r} has only one value. An audit needs at least two.")
@@ -112,4 +143,4 @@ def _bands(labels: pl.Series) -> tuple[Classes, list[Notice]]:
         "high above that. To keep each value as a class, add --label-kind classes."
     )
     code_of = {fold(name): code for code, name in enumerate(names)}
-    return Classes(names, code_of, cuts), [Notice("numeric-label", message)]
+    return Classes(names, code_of, cuts, mark), [Notice("numeric-label", message)]

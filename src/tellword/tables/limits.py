@@ -9,3 +9,10 @@ JSON_DEPTH = 100
 FREE_BYTES = 64 * 2**20
 EXPANSION = 200
 SHEET_CELLS = 50_000_000
+EMPTY_SHEET_CELLS = 20_000_000
+BLANK_LINES = 1_000_000  # More are allowed only if a tenth of the lines are not blank.
+TAGS = 100
+# The encoding is detected from all of a file's bytes. A larger file needs --encoding unless it is
+# UTF-8.
+DETECTED_BYTES = 256 * 2**20
+TEXT_COLUMNS = 6  # Of an audit.

@@ -11,6 +11,7 @@ import polars as pl
 from tellword.base.plain import Json
 from tellword.base.shelf import Shelf, Stored
 from tellword.base.threads import thread_map
+from tellword.tables.cells import as_cells
 
 T = TypeVar("T")
 # The cells with their own types, where the source has types and the request kept them.
@@ -30,26 +31,54 @@ def chunks(items: Iterator[T], size: Callable[[T], int]) -> Iterator[list[T]]:
 
 
 @dataclass
+class Scattered:
+    """A column that few of a page's rows have, without the cost of its empty cells."""
+
+    rows: list[int]
+    cells: pl.Series
+
+
+@dataclass
 class Page:
     """Some consecutive rows. Each column is stored by itself, so that it can be read alone."""
 
     rows: int
-    cells: dict[str, Stored[pl.Series]]
+    cells: dict[str, Stored[pl.Series | Scattered]]
     values: Stored[Values]
+    # The cells that the source gave, for a column whose cells were then rewritten.
+    given: dict[str, Stored[pl.Series | Scattered]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, frame: pl.DataFrame, shelf: Shelf, values: Values = None) -> "Page":
-        cells = {c.name: shelf.put(c, c.estimated_size() + 16 * len(c)) for c in frame}
         size = 0 if values is None else 2 * frame.estimated_size() + 100 * frame.width * len(frame)
-        return cls(len(frame), cells, shelf.put(values, size))
+        page = cls(len(frame), {}, shelf.put(values, size))
+        for column in frame:
+            page.put(column, shelf)
+        return page
 
-    def column(self, name: str) -> pl.Series:
-        if name not in self.cells:
-            return pl.repeat(None, self.rows, dtype=pl.String, eager=True).alias(name)
-        return self.cells[name].get().alias(name)
+    def put(self, column: pl.Series, shelf: Shelf) -> None:
+        self.cells[column.name] = shelf.put(column, column.estimated_size() + 16 * len(column))
 
-    def frame(self, names: Sequence[str]) -> pl.DataFrame:
-        return pl.DataFrame([self.column(name) for name in names])
+    def column(self, name: str, as_given: bool = False) -> pl.Series:
+        stored = (self.given if as_given and name in self.given else self.cells).get(name)
+        found = stored.get() if stored else Scattered([], pl.Series([], dtype=pl.String))
+        if isinstance(found, Scattered):
+            empty = found.cells.clear(self.rows)
+            return (empty.scatter(found.rows, found.cells) if found.rows else empty).alias(name)
+        return (found if found.dtype == pl.String else as_cells(found)).alias(name)
+
+    def frame(self, names: Sequence[str], as_given: bool = False) -> pl.DataFrame:
+        return pl.DataFrame([self.column(name, as_given) for name in names])
+
+    def take(self, rows: list[int], shelf: Shelf) -> "Page":
+        """Some rows, with their cells as they were given."""
+        values = self.values.get()
+        if values is not None:
+            values = [values[row] for row in rows] if isinstance(values, list) else values[rows, :]
+        columns = [
+            self.column(name, True).alias("").gather(rows).alias(name) for name in self.cells
+        ]
+        return Page.of(pl.DataFrame(columns), shelf, values)
 
     def rename(self, names: dict[str, str]) -> None:
         """Rename columns from old to new, and drop those that are not among the `names`."""

@@ -1,23 +1,45 @@
 """The one way in for tables."""
 
+import glob
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-import polars as pl
 
-from tellword.base.errors import Notice, TellwordError, check_choice, listing
+from tellword.base.errors import Notice, TellwordError, check_choice
+from tellword.options.declaring import check_values
 from tellword.options.reading import ReadOptions
-from tellword.tables import limits, sources
-from tellword.tables.formats import delimited, folders, frames, records, sheets
-from tellword.tables.table import Request, Table, fold
+from tellword.tables import limits, shards, sources
+from tellword.tables.formats import (
+    delimited,
+    folders,
+    frames,
+    parquet,
+    records,
+    sheets,
+    statistical,
+)
+from tellword.tables.table import Request, Table
 
-FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "fasttext", "text")
+FORMATS = (
+    "csv",
+    "tsv",
+    "jsonl",
+    "json",
+    "parquet",
+    "xlsx",
+    "fasttext",
+    "text",
+    *statistical.STARTS,
+)
 _WHOLE_FILE = 2**31  # A JSON array is often one line.
+_OPTIONS_FOR_FILES = ("format", "encoding", "separator", "quoting", "header", "sheet")
 # Each kind of source as a message names it, and the options of reading that it has a use for.
 _KINDS = {
     "csv": ("delimited text", ("format", "encoding", "separator", "quoting", "header")),
@@ -27,6 +49,9 @@ _KINDS = {
     "text": ("plain lines", ("format", "encoding")),
     "parquet": ("Parquet", ("format",)),
     "xlsx": ("a workbook", ("format", "header", "sheet")),
+    "stata": ("a Stata file", ("format",)),
+    "spss": ("an SPSS file", ("format",)),
+    "r": ("an R file", ("format", "sheet")),
     "folder": ("a folder of classes", ("encoding",)),
     "frame": ("it stands, with no parsing", ()),
 }
@@ -40,14 +65,15 @@ def read_table(
 ) -> Table:
     """Read a path, a pattern or a frame. `wanted` names help to find the header."""
     request = Request("the frame", options or ReadOptions(), [w for w in wanted if w], keep_values)
+    check_values(request.options)
     if request.options.format:
         check_choice("format", request.options.format, FORMATS)
     if isinstance(source, str | os.PathLike):
-        paths = sources.resolve(str(source))
-        tables = [_read_path(path, request) for path in paths]
+        tables = _read_paths(str(source), request)
     else:
         tables = [frames.read_frame(source, request)]
-    table = _join(tables, str(source)) if len(tables) > 1 else tables[0]
+    table = shards.join(tables, str(source)) if len(tables) > 1 else tables[0]
+    table.options = request.options
     if not len(table):
         raise TellwordError(f"{table.name} has no rows of data.")
     table.notices += _unused_options(request.options, tables, table.name)
@@ -55,36 +81,57 @@ def read_table(
 
 
 def _unused_options(options: ReadOptions, tables: list[Table], name: str) -> list[Notice]:
-    kinds = [_KINDS[table.detected["format"]] for table in tables]
-    unused = [option for option in vars(options) if not any(option in uses for _, uses in kinds)]
+    kinds = [_KINDS[table.detected["format"]] for table in tables if len(table)]
+    unused = [
+        option for option in _OPTIONS_FOR_FILES if not any(option in uses for _, uses in kinds)
+    ]
     return options.ignoring(f"{name} is read as {kinds[0][0]}", *unused) if unused else []
 
 
-def _read_path(path: Path, request: Request) -> Table:
-    request = replace(request, name="standard input" if str(path) == "-" else str(path))
-    if path.is_dir():
-        return folders.read(path, request)
-    with sources.open_bytes(path) as stream:
-        table = _read_stream(stream, request)
-    table.files.append(path)
-    return table
+def _read_paths(source: str, request: Request) -> list[Table]:
+    paths, tables = sources.resolve(source), []
+    # Only the folders that the user did not spell out can be partitions.
+    root = Path(*takewhile(lambda part: not glob.has_magic(part), Path(source).expanduser().parts))
+    for path in paths:
+        own = replace(request, name="standard input" if str(path) == "-" else str(path))
+        if path.is_dir():
+            tables.append(folders.read(path, own))
+            continue
+        with sources.open_bytes(path) as stream:
+            is_empty_shard = len(paths) > 1 and not sources.peek(stream, 1)
+            table = Table(own.name, [], [], {}) if is_empty_shard else _read_stream(stream, own)
+        table.files.append(path)
+        if path != root:
+            shards.add_partitions(table, path, root)
+        tables.append(table)
+    return tables
 
 
 def _read_stream(stream: IO[bytes], request: Request) -> Table:
     """The content decides the format, since names mislead and pipes have none."""
-    kind, magic = request.options.format, sources.peek(stream, 4)
+    kind, magic = request.options.format, sources.peek(stream, 16)
     if not magic:
         raise TellwordError(f"{request.name} is empty.")
-    if kind == "parquet" or (not kind and magic == b"PAR1"):
-        return frames.read_parquet(stream, request)
-    if kind == "xlsx" or (not kind and magic == b"PK\x03\x04"):
+    if kind == "parquet" or (not kind and magic.startswith(b"PAR1")):
+        return parquet.read(stream, request)
+    if kind == "xlsx" or (not kind and magic.startswith(b"PK\x03\x04")):
         return sheets.read(stream, request)
-    if magic == b"\xd0\xcf\x11\xe0":
+    if magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise TellwordError(f"{request.name} is an old or locked Excel file. Save it as XLSX.")
+    for name, start in statistical.STARTS.items():
+        if kind == name or (not kind and start.match(magic)):
+            return statistical.read(stream, request, name)
+    if request.name.lower().endswith(".spacy"):
+        raise TellwordError(
+            f"{request.name} is spaCy's binary DocBin, which only spaCy can open. Save each "
+            "document's text and cats as a line of JSON; docs/input.md shows how."
+        )
 
     encoding = sources.choose_encoding(request.name, stream, request.options.encoding)
     lines = partial(sources.lines, request.name, stream, encoding)
-    kind = kind or _text_format(*sources.start_of(stream, encoding))
+    if not kind:
+        with closing(lines(_WHOLE_FILE)) as text:
+            kind = _text_format(*islice(filter(None, map(str.strip, text)), 2))
     if kind == "json":
         table = records.read_array("".join(lines(_WHOLE_FILE)), request)
     elif kind == "jsonl":
@@ -104,39 +151,12 @@ def _read_stream(stream: IO[bytes], request: Request) -> Table:
     return table
 
 
-def _text_format(first: str, second: str = "") -> str:
+def _text_format(first: str = "", second: str = "") -> str:
     if first.startswith("[") and (first[1:].lstrip() or second)[:1] in ("{", "]", "["):
         return "json"
     if first.startswith("{") or (second.startswith('{"') and second.endswith("}")):
         return "json" if first == "{" or not second else "jsonl"
     return "fasttext" if "__label__" in first else "csv"
-
-
-def _join(tables: list[Table], name: str) -> Table:
-    first = tables[0]
-    for table in tables[1:]:
-        if set(map(fold, table.columns)) != set(map(fold, first.columns)):
-            raise TellwordError(
-                f"{table.name} has the columns {listing(table.columns)}, but {first.name} "
-                f"has {listing(first.columns)}. Narrow the pattern."
-            )
-        for page in table.pages:
-            page.rename({column: first.column(column) for column in table.columns})
-    kinds = [_kind_of_values(table) for table in tables]
-    return Table(
-        name,
-        first.columns,
-        [page for table in tables for page in table.pages],
-        first.detected | {"files": len(tables)},
-        [notice for table in tables for notice in table.notices],
-        first.typed and all(kind == kinds[0] for kind in kinds),
-        [path for table in tables for path in table.files],
-    )
-
-
-def _kind_of_values(table: Table) -> Any:
-    values = table.pages[0].values.get() if table.pages else None
-    return list(values.schema.items()) if isinstance(values, pl.DataFrame) else type(values)
 
 
 def check_text_size(table: Table, column: str) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError
+from tellword.tables.scales import Scale
 from tellword.tables.table import Table, fold
 
 
@@ -21,6 +22,7 @@ class RowCounts(TypedDict):
 class RowFilter:
     table: Table
     dropped: dict[str, int] = field(default_factory=dict)
+    scales: dict[str, Scale] = field(default_factory=dict)  # Of the columns read so far.
 
     def __post_init__(self) -> None:
         self.keep = np.ones(len(self.table), bool)
@@ -46,10 +48,12 @@ class RowFilter:
         return {"read": len(self.keep), "used": int(self.keep.sum()), "dropped": dict(self.dropped)}
 
     def notices(self) -> list[Notice]:
-        if not self.dropped:
-            return list(self.table.notices)
+        """All that there is to say of the table and its rows, once every column has been read."""
+        return self.table.all_notices() + self.own_notices()
+
+    def own_notices(self) -> list[Notice]:
         message = f"Left out rows of {self.table.name}: {self._reasons()}."
-        return [*self.table.notices, Notice("rows-dropped", message)]
+        return [Notice("rows-dropped", message)] if self.dropped else []
 
     def _reasons(self) -> str:
         return ", ".join(f"{reason} ({count:,})" for reason, count in self.dropped.items())

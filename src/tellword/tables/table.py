@@ -1,11 +1,12 @@
 """The table that every reader returns, and how columns are found in it."""
 
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 import polars as pl
@@ -13,8 +14,17 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.shelf import Shelf
 from tellword.options.reading import ReadOptions
-from tellword.tables import limits
+from tellword.tables import limits, nested
 from tellword.tables.pages import Column, Page
+
+Convert = Callable[[pl.Series], pl.Series]
+_LONGEST_NAME = 1_000
+_POLARS_PATTERN = re.compile(r"\^.*\$|\*", re.DOTALL)
+_OPTIONS_FOR_VALUES = {
+    "decimal": "no column of numbers is written that way",
+    "dates": "no column of dates is written that way",
+    "lists": "no label column holds lists",
+}
 
 
 @dataclass(frozen=True)
@@ -35,14 +45,35 @@ class Detected(TypedDict, total=False):
     encoding: str
     separator: str
     quoting: bool
+    escape: str
     header_line: int
     sheet: str
     files: int
+    columns: dict[str, str]  # For each column that was used, how its values were read.
+
+
+@dataclass
+class Origin:
+    """What the source knew beyond its cells, so that it can be given back."""
+
+    frame: Any = None  # The user's own frame or data set.
+    metadata: dict[str, str] = field(default_factory=dict)  # That of a Parquet file.
+    titles: dict[str, str] = field(default_factory=dict)  # Header cells that are not our names.
+    descriptions: dict[str, str] = field(
+        default_factory=dict
+    )  # Stata's and SPSS's variable labels.
+    missing_codes: dict[str, list[Any]] = field(default_factory=dict)  # Those that SPSS declares.
+    # Stata and SPSS label any codes, where Hugging Face numbers its classes from 0.
+    has_own_codes: bool = False
 
 
 @dataclass
 class Table:
-    """Cells as strings, with null for an empty one."""
+    """Cells as strings, with null for an empty one.
+
+    `columns` are the source's own. A column that is derived from one of them, as by a dotted
+    name, can be read like any other, but is never written back.
+    """
 
     name: str
     columns: list[str]
@@ -51,6 +82,15 @@ class Table:
     notices: list[Notice] = field(default_factory=list)
     typed: bool = False  # Whether the pages hold their values too.
     files: list[Path] = field(default_factory=list)
+    # The columns that the source itself stores as a "number" or as a "category".
+    declared: dict[str, str] = field(default_factory=dict)
+    # For a column that is stored as codes, the name of each code. Its cells hold the names.
+    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
+    rare: set[str] = field(default_factory=set)  # Keys that hardly any JSON record has.
+    origin: Origin = field(default_factory=Origin)
+    options: ReadOptions = field(default_factory=ReadOptions)
+    used_options: set[str] = field(default_factory=set)
+    derived: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return sum(page.rows for page in self.pages)
@@ -58,10 +98,14 @@ class Table:
     def __getitem__(self, asked: str) -> Column:
         return Column(self.column(asked), self.pages)
 
-    @cached_property
+    @property
     def frame(self) -> pl.DataFrame:
-        """All of it, in memory."""
-        return pl.DataFrame([self[name].whole() for name in self.columns])
+        """All of it in memory, but for rare keys that were not asked for."""
+        return pl.DataFrame([Column(name, self.pages).whole() for name in self.usual_columns])
+
+    @property
+    def usual_columns(self) -> list[str]:
+        return [name for name in (*self.columns, *self.derived) if name not in self.rare]
 
     def take(self, rows: np.ndarray) -> "Table":
         """Some rows, in rising order."""
@@ -71,21 +115,15 @@ class Table:
             at = (rows[slice(*np.searchsorted(rows, [start, start + page.rows]))] - start).tolist()
             start += page.rows
             if at or not pages:
-                values = page.values.get()
-                if values is not None:
-                    values = (
-                        [values[row] for row in at] if isinstance(values, list) else values[at, :]
-                    )
-                pages.append(Page.of(page.frame(self.columns)[at, :], shelf, values))
-        return replace(self, pages=pages)
+                pages.append(page.take(at, shelf))
+        return replace(self, pages=pages, origin=replace(self.origin, frame=None))
 
     def has(self, asked: str) -> bool:
-        return fold(asked) in map(fold, self.columns)
+        return bool(self._matches(asked))
 
     def column(self, asked: str) -> str:
         """The table's own spelling of a column's name."""
-        columns = self.columns
-        matches = [asked] if asked in columns else [c for c in columns if fold(c) == fold(asked)]
+        matches = self._matches(asked)
         if len(matches) > 1:
             raise TellwordError(
                 f"{asked!r} could be {listing(matches)} in {self.name}. Give the exact name."
@@ -95,15 +133,89 @@ class Table:
             if "separator" in self.detected or "sheet" in self.detected:
                 cure = " If the file has no header, add --no-header and name the columns 1, 2, …"
             raise TellwordError(
-                f"{self.name} has no column {asked!r}. "
-                f"Its columns are {listing(columns, 40)}.{cure}"
+                f"{self.name} has no column {asked!r}. Its columns are {self.names_listed()}.{cure}"
             )
+        if not is_usable_name(matches[0]):
+            raise TellwordError(
+                f"The column {matches[0]!r} of {self.name} has a name that polars takes for a "
+                "pattern. Rename it."
+            )
+        self.rare.discard(matches[0])
         return matches[0]
+
+    def names_listed(self) -> str:
+        """The columns for a message, with the dotted names of those that hold records."""
+        names: list[str] = []
+        for name in [name for name in self.columns if name not in self.rare][:40]:
+            sample = self.pages[0].column(name).head(50).to_list()
+            names += [name, *nested.paths_in(pl.Series(name, sample, pl.String))]
+        return listing([*names, *self.columns[40:], *sorted(self.rare)], 40, longest=80)
+
+    def _matches(self, asked: str) -> list[str]:
+        known = [*self.columns, *self.derived]
+        if asked in known:
+            return [asked]
+        folded = fold(asked)
+        return [name for name in known if fold(name) == folded] or self._reach(asked.strip())
+
+    def _reach(self, asked: str) -> list[str]:
+        """Derive the column that a dotted name stands for, if there is one."""
+        for dot in reversed([place for place, sign in enumerate(asked) if sign == "."]):
+            stem, path = fold(asked[:dot]), asked[dot + 1 :]
+            for source in (name for name in self.columns if fold(name) == stem):
+                if source in self.value_labels and fold(path) == "code":
+                    codes = {name: str(code) for code, name in self.value_labels[source].items()}
+                    self.derive(asked, source, partial(pl.Series.replace, old=codes))
+                    self.declared[asked] = "number"
+                    return [asked]
+                self.derive(asked, source, partial(nested.reach, path=path))
+                if any(part.count() for part in self[asked].parts()):
+                    return [asked]
+                self.derived.remove(asked)
+        return []
+
+    def derive(self, name: str, source: str, convert: Convert) -> None:
+        if name in self.columns:
+            raise TellwordError(f"{self.name} has both {source!r} and {name!r}. Rename one.")
+        shelf = Shelf()
+        for page in self.pages:
+            page.given.pop(name, None)
+            page.put(convert(page.column(source).alias("")).alias(name), shelf)
+        self.derived += [] if name in self.derived else [name]
+
+    def rewrite(self, name: str, convert: Convert) -> None:
+        """Change what is read from a column. What is written back stays as it was given."""
+        shelf = Shelf()
+        for page in self.pages:
+            if name in page.cells:
+                page.given.setdefault(name, page.cells[name])
+                page.put(convert(page.column(name)).alias(name), shelf)
+
+    def record(self, name: str, reading: str, is_notable: bool = False) -> None:
+        """Say in the report how a column was read."""
+        self.detected.setdefault("columns", {})[name] = reading
+        if is_notable:
+            self.notices.append(Notice("column-read", f"Read {name!r} as {reading}."))
+
+    def all_notices(self) -> list[Notice]:
+        """Ask once every column has been read, since only then is an option known to be idle."""
+        idle = [
+            self.options.ignoring(reason, option)
+            for option, reason in _OPTIONS_FOR_VALUES.items()
+            if option not in self.used_options
+        ]
+        return [*self.notices, *(notice for notices in idle for notice in notices)]
+
+
+def is_usable_name(name: str) -> bool:
+    return not _POLARS_PATTERN.fullmatch(name)
 
 
 def fold(name: str) -> str:
     """A name without the differences that people do not mean: case, spacing, Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").split()).casefold()
+    # Python takes quadratic time to normalise a run of combining marks. No name is that long.
+    name = unicodedata.normalize("NFKC", name) if len(name) <= _LONGEST_NAME else name
+    return " ".join(name.replace("\ufeff", "").split()).casefold()
 
 
 def check_width(name: str, width: int) -> None:

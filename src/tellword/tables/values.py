@@ -1,20 +1,22 @@
-"""Numbers and categories as people write them."""
+"""Categories and missing values as people write them."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-import numpy as np
 import polars as pl
 
-from tellword.base.errors import TellwordError
 from tellword.tables.table import fold
 
-_PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-_POINT = rf"^(?:{_PLAIN}|[+-]?[1-9]\d{{0,2}}(?:,\d{{3}})+(?:\.\d*)?)$"
-_COMMA = r"^[+-]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?(?:[eE][+-]?\d+)?$"
-_MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a", ".", "-"]
+# What programs write for a missing value: R, pandas, SQL, SAS and spreadsheets.
+_PROGRAM_MARKS = [
+    *r"na n/a n.a. <na> nan nat null \n .".split(),
+    *"#n/a #div/0! #value! #ref! #num! #name? #null! #spill! #calc!".split(),
+]
+# What people type for one. Among words, each of these could also be a real answer.
+_TYPED_MARKS = [*"none nil unknown missing ? - -- – —".split(), "not available", "not applicable"]
 _SHORT_NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]0{1,2}|\.\d{1,9})?")
+_FULL_STOP = re.compile(r"(?<=[^\W\d_])\.$")
 
 
 def number_or_none(text: str) -> float | None:
@@ -24,10 +26,10 @@ def number_or_none(text: str) -> float | None:
 def canonical(value: str) -> str:
     """One form for the spellings of a category.
 
-    >>> canonical(" Positive"), canonical("1.0"), canonical("1.10")
+    >>> canonical(" Positive."), canonical("1.0"), canonical("1.10")
     ('positive', '1', '1.10')
     """
-    value = fold(value).replace("−", "-")
+    value = _FULL_STOP.sub("", fold(value).replace("−", "-"))
     number = number_or_none(value)
     return str(int(number)) if number is not None and number.is_integer() else value
 
@@ -44,56 +46,19 @@ def is_blank(column: pl.Series) -> pl.Series:
     return ~column.str.contains(r"\S").fill_null(False)
 
 
-def is_missing_number(column: pl.Series) -> pl.Series:
-    return column.str.strip_chars().str.to_lowercase().is_in(_MISSING).fill_null(True)
+def is_missing(column: pl.Series, among_words: bool = False) -> pl.Series:
+    """Which cells are empty or hold a mark for a missing value.
 
+    In a column of words, only the marks that programs write count, so `none` stays an answer.
 
-def _bare(column: pl.Series) -> pl.Series:
-    """Without spaces, currency signs and the percent sign, and with a plain minus."""
-    bare = (
-        column.str.normalize("NFKC")
-        .str.replace_all(r"[\s$€£¥%'’]", "")
-        .str.replace("−", "-", literal=True)
-    )
-    return bare.str.replace(r"^\((.*)\)$", "-$1").set(is_missing_number(column), None)
-
-
-def numeric_share(column: pl.Series) -> float:
-    """The share of a column's values, missing ones aside, that are written as numbers."""
-    bare = _bare(column).drop_nulls()
-    return float((bare.str.contains(_POINT) | bare.str.contains(_COMMA)).sum()) / max(1, len(bare))
-
-
-def parse_numbers(column: pl.Series) -> np.ndarray:
-    """Floats, with NaN for a missing value. `12%` is 12.
-
-    The whole column decides whether a comma marks decimals or thousands.
-
-    >>> parse_numbers(pl.Series(["3,5", "1.200,25", "NA"])).tolist()
-    [3.5, 1200.25, nan]
+    >>> is_missing(pl.Series(["NA", "none", "3", None]), among_words=True).to_list()
+    [True, False, False, True]
     """
-    bare = _bare(column)
+    marks = ["", *_PROGRAM_MARKS, *([] if among_words else _TYPED_MARKS)]
+    return column.str.strip_chars().str.to_lowercase().is_in(marks).fill_null(True)
 
-    def refuse(rows: pl.Series, problem: str) -> TellwordError:
-        row = rows.fill_null(False).arg_true()[0]
-        return TellwordError(
-            f"Row {row:,} of {column.name!r} holds {column[row][:40]!r}, {problem}"
-        )
 
-    point, comma = bare.str.contains(_POINT), bare.str.contains(_COMMA)
-    if not (point | comma).all():
-        raise refuse(~(point | comma), "which is not a number. Mend it, or leave the cell empty.")
-    if not point.all() and not comma.all():
-        raise refuse(~point, "but other rows mark decimals with a point. Use one mark.")
-    has_comma = bare.str.contains(",", literal=True)
-    if point.all() and comma.all() and has_comma.any():
-        raise refuse(has_comma, "where the comma may mark decimals or thousands. Save it without.")
-    percent = column.str.contains("%", literal=True).filter(bare.is_not_null())
-    if percent.any() and not percent.all():
-        raise refuse(column.str.contains("%"), "but other rows are not percentages. Use one unit.")
-    if not point.all():
-        bare = bare.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-    numbers = bare.str.replace_all(",", "", literal=True).cast(pl.Float64)
-    if (numbers.abs() > 1e100).any():
-        raise refuse(numbers.abs() > 1e100, "which is too large to compute with. Rescale it.")
-    return numbers.to_numpy()
+def example(column: pl.Series, rows: pl.Series) -> str:
+    """The first of the marked rows, as a message names it."""
+    row = rows.fill_null(False).arg_true()[0]
+    return f"row {row:,} holds {column[row][:40]!r}"

@@ -1,13 +1,10 @@
 """Write a table back, page by page, with new columns and the user's values unchanged."""
 
 import gzip
-import json
-import math
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import polars as pl
 
@@ -16,16 +13,16 @@ from tellword.base.files import PathLike, check_writable, replacing
 from tellword.base.plain import Json
 from tellword.base.progress import step
 from tellword.base.threads import thread_map
-from tellword.tables.formats.frames import as_strings
-from tellword.tables.formats.records import cell
+from tellword.tables import record_types
+from tellword.tables.cells import as_strings, nested_value, stored_values
+from tellword.tables.messages import edit_each
 from tellword.tables.pages import Page, Values
 from tellword.tables.table import Table
+from tellword.tables.writers import native, parquet, sheet, statistical, text
 
 Added = Callable[[pl.DataFrame, int], list[pl.Series]]  # From a page's cells and its first row.
-_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx")
-_CELL_CHARACTERS, _SHEET_ROWS = 32_767, 1_048_575
-# Python's splitlines, which many readers use, would break a record at these.
-_LINE_BREAKS = "\x85\u2028\u2029"
+_JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+_ENDINGS = (".csv", ".tsv", *_JSON_ENDINGS, ".parquet", ".xlsx", *statistical.ENDINGS)
 
 
 def check_destination(path: PathLike, inputs: Sequence[object] = ()) -> str:
@@ -34,6 +31,8 @@ def check_destination(path: PathLike, inputs: Sequence[object] = ()) -> str:
     ending = Path(Path(path).name.lower().removesuffix(".gz")).suffix
     if ending not in _ENDINGS:
         raise TellwordError(f"The name {str(path)!r} must end in one of {listing(_ENDINGS)}.")
+    if ending in statistical.ENDINGS:
+        statistical.library_for(ending)
     return ending
 
 
@@ -42,148 +41,157 @@ def check_new_columns(table: Table, names: Sequence[str]) -> None:
         raise TellwordError(f"{table.name} already has {listing(taken)}. Rename or remove them.")
 
 
+class Part(NamedTuple):
+    """One page of what is written."""
+
+    page: Page
+    values: Values
+    added: list[pl.Series]
+
+
 class Extended:
-    """A table with new columns, which are made when a page is asked for."""
+    """A table with new columns, which are made when a page is asked for.
+
+    A new column named COL_SOMETHING is taken to be an edit of the text column COL. If that holds
+    chat messages, so does the new one, and each message is edited by itself.
+    """
 
     def __init__(self, table: Table, added: Added) -> None:
         self.table, self._added = table, added
 
-    def pages(self) -> Iterator[tuple[pl.DataFrame, Values, list[pl.Series]]]:
-        table = self.table
+    def parts(self) -> Iterator[Part]:
+        pages, starts = self.table.pages, [0]
+        for page in pages:
+            starts.append(starts[-1] + page.rows)
+        for done, part in enumerate(thread_map(self._part, zip(pages, starts, strict=False))):
+            step("Writing", done, len(pages))
+            yield part
 
-        def one(place: tuple[Page, int]) -> tuple[pl.DataFrame, Values, list[pl.Series]]:
-            cells = place[0].frame(table.columns)
-            added = self._added(cells, place[1])
-            check_new_columns(table, [column.name for column in added])
-            return cells, place[0].values.get() if table.typed else None, added
+    def _part(self, place: tuple[Page, int]) -> Part:
+        page, start = place
+        names = list(self.table.detected.get("columns", {})) or self.table.usual_columns
+        cells = page.frame(names)
+        added = self._added(cells, start)
+        check_new_columns(self.table, [column.name for column in added])
+        for at, column in enumerate(added):
+            if (source := self._messages_behind(column.name)) is not None:
 
-        starts = table[table.columns[0]].starts.tolist()
-        for done, page in enumerate(thread_map(one, zip(table.pages, starts, strict=False))):
-            step("Writing", done, len(table.pages))
-            yield page
+                def edit(texts: pl.Series, at: int = at) -> pl.Series:
+                    return self._added(cells.clear(len(cells)).with_columns(texts), start)[at]
+
+                given = page.column(source, as_given=True)
+                added[at] = edit_each(given, cells[source], edit).alias(column.name)
+        return Part(page, page.values.get() if self.table.typed else None, added)
+
+    def _messages_behind(self, name: str) -> str | None:
+        source = name.rpartition("_")[0]
+        is_read = source in self.table.detected.get("columns", {})
+        return source if is_read and any(source in p.given for p in self.table.pages) else None
 
     @cached_property
-    def _json_types(self) -> dict[str, type[pl.DataType]]:
-        """A JSON column keeps its type if it has just one; otherwise it is written as text."""
-        kinds: dict[str, set[type]] = {name: set() for name in self.table.columns}
-        for page in self.table.pages:
-            records: Any = page.values.get()
-            for record in records:
-                for name, value in record.items():
-                    if value is not None:
-                        is_huge = type(value) is int and abs(value) >= 2**53
-                        kinds[name].add(str if is_huge else type(value))
-        types: dict[type[pl.DataType], set[type]] = {
-            pl.Boolean: {bool},
-            pl.Int64: {int},
-            pl.Float64: {int, float},
-        }
-        found = {
-            n: next((t for t, fits in types.items() if k and k <= fits), None)
-            for n, k in kinds.items()
-        }
-        return {name: dtype for name, dtype in found.items() if dtype is not None}
+    def _schema(self) -> dict[str, Any]:
+        """One type for each column, though each page or file may have had its own."""
+        values = [page.values for page in self.table.pages]
+        if not self.table.typed:
+            return {}
+        if isinstance(values[0].get(), list):
+            return record_types.find(self.table.columns, values)
+        empty = [frame.clear() for each in values if isinstance(frame := each.get(), pl.DataFrame)]
+        if (
+            len({tuple(frame.schema.items()) for frame in empty}) > 1
+        ):  # Shards may differ in their levels.
+            empty = [frame.cast({pl.Enum: pl.String}) for frame in empty]
+        try:
+            return dict(pl.concat(empty, how="diagonal_relaxed").schema)
+        except pl.exceptions.PolarsError as error:
+            raise TellwordError(
+                f"The files of {self.table.name} store a column in different types ({error})."
+            ) from error
+
+    def _given(self, part: Part) -> list[pl.Series]:
+        """The source's own columns, with their own types."""
+        if isinstance(values := part.values, pl.DataFrame):
+            if list(values.schema.items()) != list(self._schema.items()):
+                values = pl.concat(
+                    [pl.DataFrame(schema=self._schema), values.cast({pl.Enum: pl.String})],
+                    how="diagonal_relaxed",
+                )
+            return values.get_columns()
+        return [
+            record_types.column(name, values, self._schema[name])
+            if values is not None and name in self._schema
+            else part.page.column(name, as_given=True)
+            for name in self.table.columns
+        ]
+
+    def _shaped(self, column: pl.Series) -> pl.Series:
+        """New messages get the type of those that they were made from."""
+        dtype = self._schema.get(self._messages_behind(column.name) or "\0")
+        if dtype is None or not dtype.is_nested():
+            return column
+        return pl.Series(column.name, [nested_value(cell) for cell in column], dtype)
 
     def typed_pages(self) -> Iterator[pl.DataFrame]:
-        for frame, values, added in self.pages():
-            if isinstance(values, list):
-                frame = frame.with_columns(
-                    pl.Series(name, [record.get(name) for record in values], dtype, strict=False)
-                    for name, dtype in self._json_types.items()
-                )
-            yield (values if isinstance(values, pl.DataFrame) else frame).with_columns(added)
+        for part in self.parts():
+            yield pl.DataFrame([*self._given(part), *map(self._shaped, part.added)])
 
     def frame(self) -> pl.DataFrame:
+        """As a polars frame. The index of a pandas frame becomes a column."""
         return pl.concat(self.typed_pages())
+
+    def as_given(self) -> Any:
+        """The kind of frame or data set that the user gave. For a file, that is a polars frame."""
+        if self.table.origin.frame is None:
+            return self.frame()
+        added = pl.concat(pl.DataFrame(map(self._shaped, part.added)) for part in self.parts())
+        return native.with_columns(self.table.origin.frame, added)
+
+    def records(self) -> Iterator[list[Json]]:
+        """The rows of each page. A cell keeps its own type, even if its column has several."""
+        for part in self.parts():
+            if not isinstance(part.values, list):
+                columns = [*self._given(part), *map(self._shaped, part.added)]
+                yield pl.DataFrame(map(stored_values, columns)).fill_nan(None).to_dicts()
+                continue
+            rows = [dict(record) for record in part.values]
+            for column in part.added:
+                source = self._messages_behind(column.name)
+                for row, cell in zip(rows, column.to_list(), strict=True):
+                    is_nested = source is not None and not isinstance(row.get(source), str)
+                    row[column.name] = nested_value(cell) if is_nested else cell
+            yield rows
+
+    def _spelled_pages(self) -> Iterator[pl.DataFrame]:
+        for part in self.parts():
+            is_frame = isinstance(part.values, pl.DataFrame)
+            given = self._given(part) if is_frame else part.page.frame(self.table.columns, True)
+            yield pl.DataFrame([as_strings(column) for column in [*given, *part.added]])
 
     def write(self, path: PathLike) -> list[Notice]:
         ending = check_destination(path, self.table.files)
-        if ending == ".xlsx" and len(self.table) > _SHEET_ROWS:
-            raise TellwordError(
-                f"A sheet holds at most {_SHEET_ROWS:,} rows. Write .parquet or .csv."
-            )
         opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
         with replacing(path) as scratch, opener(scratch, "wb") as file:
-            if ending in (".jsonl", ".ndjson", ".json"):
-                _write_json(self._records(), file, ending == ".json")
-            elif ending == ".parquet":
-                _write_parquet(self.typed_pages(), file)
-            elif ending == ".xlsx":
-                _write_sheet(self.frame(), file)
-            else:
-                return self._write_delimited(file, "," if ending == ".csv" else "\t", path)
+            notices = self._write(file, ending, path)
+        keeps_names = (".dta", ".sav") if self.table.origin.has_own_codes else (".parquet",)
+        if self.table.typed and self.table.value_labels and ending not in keeps_names:
+            message = (
+                f"{path} holds the codes of {listing(self.table.value_labels)}, but has no place "
+                f"for their names. To keep those, write {' or '.join(keeps_names)}."
+            )
+            notices.append(Notice("codes-only", message))
+        return notices
+
+    def _write(self, file: IO[bytes], ending: str, path: PathLike) -> list[Notice]:
+        table = self.table
+        if ending in (".csv", ".tsv"):
+            separator = "," if ending == ".csv" else "\t"
+            return text.write_delimited(self._spelled_pages(), file, separator, table, path)
+        if ending in _JSON_ENDINGS:
+            text.write_json(self.records(), file, as_array=ending == ".json")
+        elif ending == ".xlsx":
+            sheet.write(self.records(), file, table)
+        elif ending in statistical.ENDINGS:
+            statistical.write(self.frame(), file, ending, table)
+        elif not (table.origin.frame is not None and native.write_parquet(self.as_given(), file)):
+            parquet.write(self.typed_pages(), file, table)
         return []
-
-    def _write_delimited(self, file: IO[bytes], separator: str, path: PathLike) -> list[Notice]:
-        formulas = 0
-        for number, (cells, values, added) in enumerate(self.pages()):
-            given = values if isinstance(values, pl.DataFrame) else cells
-            frame = pl.DataFrame([as_strings(column) for column in [*given, *added]])
-            file.write(frame.write_csv(separator=separator, include_header=not number).encode())
-            formulas += sum(int(c.str.contains(r"^\s*(?:=|[+@-].*[(|!])").sum()) for c in frame)
-        message = (
-            f"{formulas:,} cells of {path} start like a formula, and are written unchanged. To "
-            "open the data in a spreadsheet, write .xlsx, where they stay text."
-        )
-        return [Notice("formula-like-text", message)] if formulas else []
-
-    def _records(self) -> Iterator[Iterable[Json]]:
-        for cells, values, added in self.pages():
-            if isinstance(values, list):
-                news = pl.DataFrame(added).to_dicts() if added else [{}] * len(values)
-                yield (old | new for old, new in zip(values, news, strict=True))
-            else:
-                frame = (cells if values is None else values).with_columns(added)
-                yield frame.fill_nan(None).iter_rows(named=True)
-
-
-def _write_json(pages: Iterator[Iterable[Json]], file: IO[bytes], as_array: bool) -> None:
-    encode, lead = json.JSONEncoder(ensure_ascii=False, default=str).encode, ""
-    file.write(b"[\n" if as_array else b"")
-    for records in pages:
-        if text := ("\n," if as_array else "\n").join(map(encode, records)):
-            for mark in _LINE_BREAKS:
-                text = text.replace(mark, f"\\u{ord(mark):04x}")
-            file.write(f"{lead}{text}\n".encode("utf-8", "backslashreplace"))
-            lead = "," * as_array
-    file.write(b"]\n" if as_array else b"")
-
-
-def _write_parquet(pages: Iterator[pl.DataFrame], file: IO[bytes]) -> None:
-    """polars cannot append to a Parquet file, but it can stream several into one."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = []
-        try:
-            for number, page in enumerate(pages):
-                paths.append(Path(folder, str(number)))
-                page.write_parquet(paths[-1], compression="lz4")
-            pl.scan_parquet(paths, glob=False).sink_parquet(file)
-        except pl.exceptions.ComputeError as error:  # polars's word for a full disk.
-            raise OSError(str(error)) from error
-
-
-def _write_sheet(frame: pl.DataFrame, file: IO[bytes]) -> None:
-    import io
-
-    import xlsxwriter
-
-    buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        for row, values in enumerate([frame.columns, *frame.iter_rows()]):
-            for column, value in enumerate(values):
-                if isinstance(value, bool):
-                    sheet.write_boolean(row, column, value)
-                elif isinstance(value, int | float) and math.isfinite(value) and abs(value) < 1e15:
-                    sheet.write_number(row, column, value)
-                elif text := cell(value):
-                    if len(text) > _CELL_CHARACTERS:
-                        raise TellwordError(
-                            f"Row {row - 1:,} has a text past a sheet's limit of "
-                            f"{_CELL_CHARACTERS:,} characters. Write .parquet or .csv."
-                        )
-                    if text.startswith("<r>"):  # XlsxWriter would take it for its own markup.
-                        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-                    else:
-                        sheet.write_string(row, column, text)
-    file.write(buffer.getvalue())

@@ -16,6 +16,7 @@ from tellword.tables.table import Detected, Request, Table
 
 Lines = Callable[[], Iterator[str]]
 _SEPARATORS = ["\t", ",", ";", "|"]
+_ESCAPED = re.compile(r'\\(["\\])')
 
 
 def read(lines: Lines, request: Request) -> Table:
@@ -24,11 +25,36 @@ def read(lines: Lines, request: Request) -> Table:
     separator = {"\\t": "\t", "tab": "\t"}.get(separator, separator)
     if len(separator) != 1 or separator in '"\r\n':
         raise TellwordError(f"--separator must be one character or 'tab', not {separator!r}.")
+    try:
+        return _read(lines, separator, request)
+    except TellwordError:
+        # Spark writes a quote inside a cell as \", which breaks the usual rules.
+        if request.options.quoting is False or not any('\\"' in line for line in lines()):
+            raise
+        with suppress(TellwordError):
+            table = _read(lambda: map(_with_doubled_quotes, lines()), separator, request)
+            table.detected["escape"] = "\\"
+            return table
+        raise
+
+
+def _with_doubled_quotes(line: str) -> str:
+    if '"' not in line:
+        return line
+    return _ESCAPED.sub(lambda found: '""' if found[1] == '"' else "\\", line)
+
+
+def _read(lines: Lines, separator: str, request: Request) -> Table:
     quoting = request.options.quoting
     if quoting is None:
         quoting = separator not in "\t|" or not _quotes_are_text(lines, separator, request)
     detected: Detected = {"format": "csv", "separator": separator, "quoting": quoting}
-    table = grid.build(_rows(lines(), separator, quoting, request.name), request, detected)
+    # A file that was typed by hand may have a space after every separator, before any quote.
+    first = [cells for _, cells in _sample(lines, separator, False)[:5] if len(cells) > 1]
+    is_spaced = bool(first) and all(cell[:1] == " " for cell in first[0][1:])
+    is_spaced = is_spaced and all(row[1][:1] == " " for row in first)
+    rows = _rows(lines(), separator, quoting, request.name, is_spaced and separator != " ")
+    table = grid.build(rows, request, detected)
     if not quoting and request.options.quoting is None:
         message = (
             f"Quotes in {request.name} do not enclose its cells, so they were read as text. To "
@@ -38,11 +64,14 @@ def read(lines: Lines, request: Request) -> Table:
     return table
 
 
-def _rows(lines: Iterable[str], separator: str, quoting: bool, name: str) -> Iterator[grid.Row]:
+def _rows(
+    lines: Iterable[str], separator: str, quoting: bool, name: str, is_spaced: bool = False
+) -> Iterator[grid.Row]:
     reader = csv.reader(
         lines,
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+        skipinitialspace=is_spaced,
         strict=True,
     )
     line = 1

@@ -1,87 +1,150 @@
-"""Typed sources: Parquet files, data frames and Hugging Face data sets."""
+"""Data frames and Hugging Face data sets, and the tables of any source that has types."""
 
-import json
-from collections.abc import Iterable
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, cast
 
 import polars as pl
 
 from tellword.base.errors import TellwordError, listing
 from tellword.tables import pages
-from tellword.tables.formats.records import string_column
+from tellword.tables.cells import as_cells, stored_values, string_column
 from tellword.tables.pages import Page
 from tellword.tables.table import Request, Table, check_width
 
-
-def read_parquet(stream: IO[bytes], request: Request) -> Table:
-    # Given a plain file's path, polars reads a part at a time.
-    is_plain = getattr(stream, "name", None) == request.name
-    source = Path(request.name).resolve() if is_plain else stream.read()
-    try:
-        scan = pl.scan_parquet(source, glob=False)
-        check_width(request.name, len(scan.collect_schema()))
-        about = json.loads(pl.read_parquet_metadata(source).get("huggingface", "{}"))
-        features = about.get("info", {}).get("features", {})
-        names = {k: v["names"] for k, v in features.items() if isinstance(v, dict) and "names" in v}
-        parts = scan.collect_batches(chunk_size=pages.PAGE_ROWS // 2)
-        return _table(parts, request, "parquet", names)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise TellwordError(
-            f"{request.name} is not a whole Parquet file ({error}). Copy or download it again."
-        ) from error
+ValueLabels = dict[str, dict[Any, str]]
 
 
 def read_frame(source: Any, request: Request) -> Table:
+    if hasattr(source, "with_format"):
+        return _read_dataset(source, request)
     import narwhals as nw
 
-    names = {}
-    if hasattr(source, "with_format"):
-        if isinstance(source, dict):
-            raise TellwordError(f"Give one split of this data set: {listing(source)}.")
-        names = {k: v.names for k, v in source.features.items() if hasattr(v, "names")}
-        source = source.with_format("arrow")[:]
+    is_batch = type(source).__name__.startswith("RecordBatch")
     try:
-        frame = nw.from_native(source).lazy().collect()
-    except (TypeError, ValueError) as error:
+        frame = nw.from_native(pl.DataFrame(source) if is_batch else source).lazy().collect()
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
         raise TellwordError(
             "The data must be a path, a pandas, polars or Arrow frame with distinct column names, "
             f"or a Hugging Face Dataset. This {type(source).__name__} is not: {error}"
         ) from error
     check_width(request.name, len(frame.columns))
-    if not frame.implementation.is_pandas_like():
-        return _table(frame.to_polars().iter_slices(pages.PAGE_ROWS), request, "frame", names)
-    # Column by column: pandas allows mixed types, and does not always come with pyarrow.
-    columns = []
-    for column in frame.iter_columns():
-        pairs = zip(column.to_list(), column.is_null().to_list(), strict=True)
-        values = [None if missing else value for value, missing in pairs]
-        plain = {type(value) for value in values if value is not None}
-        is_typed = plain in ({int}, {float}, {bool})
-        name = str(column.name)
-        columns.append(pl.Series(name, values) if is_typed else string_column(name, values))
-    return _table(pl.DataFrame(columns).iter_slices(pages.PAGE_ROWS), request, "frame", names)
+    if frame.implementation.is_pandas_like():
+        table = read_pandas(frame.to_native(), request, "frame")
+    else:
+        table = typed_table(frame.to_polars().iter_slices(pages.PAGE_ROWS), request, "frame")
+    if request.keep_values and not is_batch:
+        native = frame.to_native()
+        table.origin.frame = native.copy(deep=False) if hasattr(native, "iloc") else native
+    return table
 
 
-def _table(
-    parts: Iterable[pl.DataFrame], request: Request, kind: str, names: dict[str, list[str]]
+def _read_dataset(source: Any, request: Request) -> Table:
+    if isinstance(source, dict):
+        raise TellwordError(f"Give one split of this data set: {listing(source)}.")
+    features = source.features or {}
+    names = {k: dict(enumerate(v.names)) for k, v in features.items() if hasattr(v, "names")}
+    batches = source.with_format("arrow").iter(pages.PAGE_ROWS)
+    table = typed_table(map(pl.DataFrame, batches), request, "frame", names, hides_others=True)
+    if request.keep_values and hasattr(source, "__len__"):
+        table.origin.frame = source
+    return table
+
+
+def read_pandas(
+    source: Any, request: Request, kind: str, labels: ValueLabels | None = None
 ) -> Table:
-    """`names` are the classes of each ClassLabel column, in which -1 stands for no label."""
-    made = []
+    """Column by column, since pandas allows mixed types and does not always come with pyarrow."""
+    columns = [_from_pandas(str(name), column) for name, column in source.items()]
+    if len({column.name for column in columns}) < len(columns):
+        raise TellwordError(f"{request.name} has two columns with the same name. Rename one.")
+    frame = pl.DataFrame(columns)
+    index = _index_columns(source, frame.columns) if request.keep_values else []
+    parts = pl.DataFrame([*columns, *index]).iter_slices(pages.PAGE_ROWS)
+    table = typed_table(parts, request, kind, labels)
+    table.columns = frame.columns
+    table.declared |= {str(n): "category" for n, c in source.items() if c.dtype.name == "category"}
+    return table
+
+
+def _from_pandas(name: str, column: Any) -> pl.Series:
+    if column.dtype.name == "category":
+        levels = _from_pandas(name, column.cat.categories.to_series()).alias("")
+        levels = levels.cast(pl.Enum(levels)) if levels.dtype == pl.String else levels
+        codes = pl.Series(column.cat.codes.to_numpy())
+        return levels.gather(codes.set(codes < 0, None)).alias(name)
+    if column.dtype.kind in "biufmM":
+        with suppress(ImportError):  # polars needs pyarrow for some of pandas's types.
+            return cast(pl.Series, pl.from_pandas(column.rename(None))).alias(name)
+    values = [
+        None if is_missing else value.tolist() if hasattr(value, "tolist") else value
+        for value, is_missing in zip(column.tolist(), column.isna().tolist(), strict=True)
+    ]
+    kinds = {type(value) for value in values if value is not None}
+    if len(kinds) == 1 and kinds != {str}:
+        with suppress(TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+            typed = pl.Series(name, values)
+            # polars drops the keys that a column's first records lack, so the result is checked.
+            if typed.dtype != pl.Object and (
+                kinds.isdisjoint({dict, list}) or _same(typed, values)
+            ):
+                return typed
+    return string_column(name, values)
+
+
+def _same(column: pl.Series, values: list[Any]) -> bool:
+    return repr(column.to_list()) == repr(values) or column.to_list() == values
+
+
+def _index_columns(source: Any, taken: list[str]) -> Iterator[pl.Series]:
+    """An index that says more than each row's position."""
+    index = source.index
+    if index.names == [None] and index.equals(type(source)(index=range(len(index))).index):
+        return
+    for level, title in enumerate(index.names):
+        name = str(title or ("index" if index.nlevels == 1 else f"level_{level}"))
+        if title is None or name not in taken:
+            name += "_" * (name in taken)
+            yield _from_pandas(name, index.get_level_values(level).to_series())
+
+
+def typed_table(
+    parts: Iterable[pl.DataFrame],
+    request: Request,
+    kind: str,
+    labels: ValueLabels | None = None,
+    hides_others: bool = False,
+) -> Table:
+    """`labels` name the codes of some columns.
+
+    With `hides_others`, a code that has no name is a missing value, as -1 is in a ClassLabel.
+    """
+    table = Table(request.name, [], [], {"format": kind}, typed=request.keep_values)
     for frame in parts:
-        columns = []
-        for column in frame:
-            if column.name in names and column.dtype.is_integer():
-                classes = dict(enumerate(names[column.name]))
-                column = column.replace_strict(classes, default=None, return_dtype=pl.String)
-            columns.append(as_strings(column).replace("", None))
+        check_width(request.name, frame.width)
+        table.columns = frame.columns
+        table.value_labels = {
+            name: names
+            for name, names in (labels or {}).items()
+            if name in frame.schema and (frame.schema[name].is_numeric() or not hides_others)
+        }
+        columns = [_cells(c, table.value_labels.get(c.name), hides_others) for c in frame]
         values = frame if request.keep_values else None
-        made.append(Page.of(pl.DataFrame(columns), request.shelf, values))
-    titles = list(made[0].cells) if made else []
-    return Table(request.name, titles, made, {"format": kind}, typed=request.keep_values)
+        table.pages.append(Page.of(pl.DataFrame(columns), request.shelf, values))
+        for name, dtype in frame.schema.items():
+            if dtype.is_numeric() or dtype in (pl.Categorical, pl.Enum):
+                table.declared[name] = "number" if dtype.is_numeric() else "category"
+    return table
 
 
-def as_strings(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
-        return string_column(column.name, column.to_list())
-    return (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)
+def _cells(column: pl.Series, names: dict[Any, str] | None, hides_others: bool) -> pl.Series:
+    column = stored_values(column)
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
+        return column  # A page spells these out only if they are used.
+    if names is None:
+        return as_cells(column)
+    codes = column.alias("")
+    spelled = {code: names.get(code) for code in codes.drop_nulls().unique() if code == code}
+    if not hides_others:
+        spelled = {code: name or f"{code}".removesuffix(".0") for code, name in spelled.items()}
+    return codes.replace_strict(spelled, default=None, return_dtype=pl.String).alias(column.name)

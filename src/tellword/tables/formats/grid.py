@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,12 @@ from tellword.tables.table import Detected, Request, Table, check_width, fold
 
 Row = tuple[int, Sequence[str]]  # The line where it starts, and its cells.
 SAMPLE_ROWS = 200
+
+
+class TypedCells(list[str]):
+    """The cells of a sheet's row, with the values that they spell."""
+
+    values: list[Any]
 
 
 def named_header(sample: Sequence[Row], request: Request) -> Row | None:
@@ -59,15 +66,21 @@ def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
     check_width(request.name, len(names))
 
     short: list[int] = []
-    pages, filled = [], np.zeros(len(names), bool)
+    pages, filled, fractional = [], np.zeros(len(names), bool), set[int]()
+    is_typed = isinstance(sample[0][1], TypedCells)
     body = chain((row for row in sample if row[0] > start), rows)
     for chunk in chunks(body, lambda row: sum(map(len, row[1])) + 16 * len(row[1])):
         frame = _frame_of(chunk, names, request, short)
         filled |= frame.null_count().to_numpy()[0] < len(frame)
-        pages.append(Page.of(frame, request.shelf))
+        values = [cells.values for _, cells in chunk if isinstance(cells, TypedCells)]
+        fractional |= {i for i, v in enumerate(zip(*values, strict=True)) if float in map(type, v)}
+        kept: Any = values if is_typed and request.keep_values else None
+        pages.append(Page.of(frame, request.shelf, kept))
     columns = _name_columns(filled, names, request)
     for page in pages:
         page.rename(columns)
+        if (kept := cast(Any, page.values.get())) is not None:
+            page.values.set([{name: row[int(at)] for at, name in columns.items()} for row in kept])
     notices = []
     if skipped := [line for line, _ in sample if line < start]:
         message = f"The header of {request.name} is on line {start}; rows above it: {len(skipped)}."
@@ -78,7 +91,13 @@ def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
             f"line {short[0]:,}. The missing cells count as empty. Look for an unquoted line break."
         )
         notices.append(Notice("short-rows", message))
-    return Table(request.name, list(columns.values()), pages, detected, notices)
+    table = Table(request.name, list(columns.values()), pages, detected, notices)
+    table.typed = is_typed and request.keep_values
+    table.declared = {name: "number" for at, name in columns.items() if int(at) in fractional}
+    if request.options.header:
+        titles = {name: names[int(at)] for at, name in columns.items()}
+        table.origin.titles = {name: title for name, title in titles.items() if title != name}
+    return table
 
 
 def _frame_of(

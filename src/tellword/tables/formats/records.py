@@ -1,8 +1,8 @@
 """JSON Lines, JSON arrays, fastText lines and plain lines."""
 
 import json
-import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -12,11 +12,13 @@ import polars as pl
 from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
 from tellword.tables import limits
-from tellword.tables.pages import Page, chunks
+from tellword.tables.cells import as_cells, string_column
+from tellword.tables.pages import Page, Scattered, chunks
 from tellword.tables.table import Request, Table, check_width
 
 _LABEL = re.compile(r"(?:^|\s)__label__(\S*)")
 _DECODER = json.JSONDecoder()
+_PAGE_CELLS, _FEW_KEYS = 2_000_000, 50
 
 
 def read_lines(lines: Iterable[str], request: Request) -> Table:
@@ -60,15 +62,11 @@ def read_array(text: str, request: Request) -> Table:
 
 def read_fasttext(lines: Iterable[str], request: Request) -> Table:
     def records() -> Iterator[Json]:
-        for number, line in enumerate(lines, start=1):
+        for line in lines:
             labels = _LABEL.findall(line)
-            if len(labels) > 1:
-                raise TellwordError(
-                    f"Line {number:,} of {request.name} has {len(labels)} labels. Save a table "
-                    "with one column for each label."
-                )
+            label = labels if len(labels) > 1 else next(iter(labels), None)
             if not line.isspace():
-                yield {"label": next(iter(labels), None), "text": _LABEL.sub("", line).strip()}
+                yield {"label": label, "text": _LABEL.sub("", line).strip()}
 
     return _table(chunks(records(), _size), request, "fasttext")
 
@@ -108,37 +106,45 @@ def _record(item: Any, where: str) -> Json:
     raise _too_deep(where)
 
 
-def cell(value: Any) -> str | None:
-    """Any Python value as the text that a CSV file would hold for it."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return None
-    if isinstance(value, bool | dict | list):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
-
-
-def string_column(name: str, values: Iterable[Any]) -> pl.Series:
-    cells = [value if type(value) is str else cell(value) for value in values]
-    try:
-        return pl.Series(name, cells, dtype=pl.String)
-    except (UnicodeEncodeError, TypeError):  # Half an emoji, as in tweets that were cut short.
-        mended = [c and c.encode("utf-8", "replace").decode() for c in cells]
-        return pl.Series(name, mended, dtype=pl.String)
-
-
 def _size(record: Json) -> int:
     return len(str(record))
 
 
 def _table(parts: Iterator[list[Json]], request: Request, kind: str) -> Table:
-    pages, keys = [], dict[str, None]()
+    table = Table(request.name, [], [], {"format": kind}, typed=request.keep_values)
+    uses = Counter[str]()
     for records in filter(None, parts):
-        keys |= dict.fromkeys(chain.from_iterable(records))
-        check_width(request.name, len(keys))
-        columns = [string_column(key, [r.get(key) for r in records]) for key in keys]
-        frame = pl.DataFrame(columns).select(pl.all().replace("", None))
-        pages.append(Page.of(frame, request.shelf, records if request.keep_values else None))
-        pages[-1].rows = len(records)  # Even if they are all empty.
-    if not keys:
+        uses.update(chain.from_iterable(records))
+        check_width(request.name, len(uses))
+        # With very many keys, a page is kept short enough to be written out in full.
+        size = max(100, _PAGE_CELLS // max(1, len(uses)))
+        for start in range(0, len(records), size):
+            table.pages.append(_page(records[start : start + size], table, request))
+    if not uses:
         raise TellwordError(f"{request.name} is empty.")
-    return Table(request.name, list(keys), pages, {"format": kind}, typed=request.keep_values)
+    table.columns, rows = list(uses), len(table)
+    if len(uses) > _FEW_KEYS:
+        table.rare = {key for key, count in uses.items() if count < rows / 100}
+    return table
+
+
+def _page(records: list[Json], table: Table, request: Request) -> Page:
+    uses = Counter(chain.from_iterable(records))
+    scattered: dict[str, list[int]] = {k: [] for k, n in uses.items() if n < len(records) / 20}
+
+    def cells(key: str, among: Iterable[Json]) -> pl.Series:
+        values = [record.get(key) for record in among]
+        if float in map(type, values):
+            table.declared[key] = "number"
+        return as_cells(string_column(key, values))
+
+    frame = pl.DataFrame([cells(key, records) for key in uses if key not in scattered])
+    page = Page.of(frame, request.shelf, records if request.keep_values else None)
+    page.rows = len(records)  # Even if they are all empty.
+    for row, record in enumerate(records if scattered else []):
+        for key in record.keys() & scattered.keys():
+            scattered[key].append(row)
+    for key, rows in scattered.items():
+        found = cells(key, (records[row] for row in rows)).alias("")
+        page.cells[key] = request.shelf.put(Scattered(rows, found), found.estimated_size())
+    return page

@@ -1,0 +1,90 @@
+"""Texts that are stored as chat messages, or as lists of strings, read as their plain text."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import polars as pl
+
+from tellword.base.errors import Notice, listing
+from tellword.tables import nested
+from tellword.tables.cells import nested_value, string_column
+from tellword.tables.table import Table
+
+_NESTED = r"""^\s*(?:\{\s*["']|\[\s*[{\]"'\[])"""
+_SPEAKERS, _CONTENTS = ("role", "from", "speaker"), ("content", "value", "text")
+_Place = tuple[Any, Any]  # A list or a dict, and the index or key under which it holds a text.
+
+
+def read_as_text(table: Table, name: str) -> None:
+    """From now on the column's cells are plain text. The messages are joined by line breaks."""
+    if name in table.detected.get("columns", {}):
+        return
+    table.record(name, "text")
+    column = table[name]
+    count = column.map(lambda texts: texts.str.contains(_NESTED).fill_null(False)).sum()
+    if not count:
+        return
+    # A text may happen to look like a list of strings, but a whole column does not.
+    is_all = count == sum(part.count() for part in column.parts())
+
+    def plain(text: str | None) -> str | None:
+        value = nested_value(text)
+        places = list(_places(value, is_all))
+        if not places:
+            return None if is_all and value == [] else text
+        return "\n".join(holder[key] for holder, key in places) or None
+
+    sample = next(cells for part in column.parts() if len(cells := _nested_cells(part).head(50)))
+    if any(plain(text) not in (text, None) for text in sample) or (is_all and "[]" in sample):
+        table.rewrite(name, lambda texts: string_column(name, map(plain, texts)))
+        table.record(name, "the plain text of its messages or parts", is_notable=True)
+    elif is_all and (paths := nested.paths_in(sample)):
+        message = (
+            f"{name!r} holds records, which were read as they are spelled, keys and all. To read "
+            f"one part, give a dotted name: {listing(paths, 6)}."
+        )
+        table.notices.append(Notice("column-read", message))
+
+
+def _nested_cells(texts: pl.Series) -> pl.Series:
+    return texts.filter(texts.str.contains(_NESTED))
+
+
+def _places(value: Any, with_strings: bool = True) -> Iterator[_Place]:
+    if isinstance(value, list):
+        for place, item in enumerate(value):
+            if isinstance(item, str) and with_strings:
+                yield value, place
+            else:
+                yield from _places(item, with_strings)
+    elif isinstance(value, dict):
+        is_message = any(key in value for key in _SPEAKERS) or value.get("type") == "text"
+        key = next((key for key in _CONTENTS if is_message and value.get(key) is not None), None)
+        if isinstance(value.get(key), str):
+            yield value, key
+        elif key:
+            yield from _places(value[key])  # The content is a list of parts.
+
+
+def edit_each(
+    given: pl.Series, plain: pl.Series, edit: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    """The cells in their own shape, with every message edited by itself.
+
+    `given` are the cells as the source spelled them, and `plain` what was read from them. `edit`
+    gets the first message of each row, then the second, and so on.
+    """
+    # Each value goes into a list, so that a cell of plain text has a place too.
+    holders = [[g if g == p else nested_value(g)] for g, p in zip(given, plain, strict=True)]
+    places = [list(_places(holder)) for holder in holders]
+    for turn in range(max(map(len, places), default=0)):
+        texts = [row[turn][0][row[turn][1]] if turn < len(row) else None for row in places]
+        for row, text in zip(places, edit(string_column(given.name, texts)), strict=True):
+            if turn < len(row):
+                row[turn][0][row[turn][1]] = text
+    cells = (
+        json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+        for (value,) in holders
+    )
+    return string_column(given.name, cells)
