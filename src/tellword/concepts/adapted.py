@@ -21,6 +21,7 @@ from tellword.concepts.results import Origin
 from tellword.concepts.space import Space, unit_rows
 from tellword.concepts.storage import built_in, read_space, save_space
 from tellword.encoders.words import encode_words
+from tellword.text.symbols import is_symbol
 from tellword.text.tokens import Tokeniser
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -40,6 +41,8 @@ def adapted_space(
     encoder: str | None = None,
 ) -> Space:
     """Labels play no part, so findings in this space need no further correction."""
+    is_word = ~is_symbol(vocabulary)
+    vocabulary, frequency = vocabulary.filter(is_word), frequency[is_word.to_numpy()]
     commonest = np.sort(np.argsort(-frequency, kind="stable")[:_MOST_WORDS])
     words, encoder = vocabulary.gather(commonest), encoder or MULTILINGUAL
     if len(words) < _WORDS_PER_CONCEPT:

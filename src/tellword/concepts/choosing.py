@@ -14,6 +14,7 @@ from tellword.concepts.storage import BUILT_IN, built_in, read_space
 from tellword.concepts.vectors import read_vectors
 from tellword.options.declaring import several
 from tellword.tables.sources import open_bytes, peek
+from tellword.text.symbols import is_symbol
 from tellword.text.tokens import Segmenter, Tokeniser
 
 FROM_DATA = "data"
@@ -58,19 +59,22 @@ def space_and_language(
 
 
 def tokeniser_for(space: Space | None, lang: str) -> Tokeniser:
+    """It cuts words as the space does. Emoji are tokens too, whether or not the space has them."""
     if space is not None and "lang" in space.about:
-        return space.tokeniser
-    return Segmenter() if lang in _UNSPACED else Tokeniser()
+        return space.tokeniser.with_symbols()
+    return (Segmenter() if lang in _UNSPACED else Tokeniser()).with_symbols()
 
 
 def coverage(
     space: Space, vocabulary: pl.Series, frequency: np.ndarray, rows: np.ndarray
 ) -> tuple[float, list[Notice]]:
-    """The share of tokens that the space knows, given its `rows` for the vocabulary."""
-    share = float(frequency[rows >= 0].sum() / max(1, frequency.sum()))
+    """The share of words that the space knows, given its `rows` for the vocabulary."""
+    frequency = frequency * ~is_symbol(vocabulary).to_numpy()  # An emoji is in no language.
+    share = float(frequency[rows >= 0].sum() / frequency.sum()) if frequency.any() else 1.0
     notices = []
     if share < LOW_COVERAGE:
-        unknown = np.argsort(-frequency * (rows < 0), kind="stable")[: min(5, (rows < 0).sum())]
+        unknown = np.argsort(-frequency * (rows < 0), kind="stable")[:5]
+        unknown = unknown[(frequency * (rows < 0))[unknown] > 0]
         message = (
             f"The space knows only {share:.0%} of the words (not {listing(vocabulary[unknown])}), "
             "so concepts and probes miss much; findings of other kinds still hold. For another "

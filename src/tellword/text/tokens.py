@@ -1,5 +1,6 @@
 """From texts to word ids. A tokeniser belongs to a space, so that both agree on what a word is."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,8 @@ from scipy import sparse
 
 from tellword.base.errors import require
 from tellword.base.threads import thread_map
-from tellword.text.interning import finder, gather_runs, intern, stretches
+from tellword.text import symbols
+from tellword.text.interning import Runs, finder, gather_runs, intern, stretches
 
 MARKUP = r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s*/|\s[^<>=]{1,40}=[^<>]{0,300})?>|&(?:#\d{1,6}|[a-z]{2,6});"
 _LETTERS = r"[\p{L}\p{N}--\p{Han}][\p{L}\p{N}\p{M}--\p{Han}]*"
@@ -44,20 +46,31 @@ class Tokeniser:
     """Lower-cased runs of letters and digits. A Chinese character counts as a word."""
 
     name = "words"
+    _word, _piece = _WORD, _PIECE
+
+    def with_symbols(self) -> "Tokeniser":
+        """The tokeniser that cuts words as this one does, and also keeps emoji and faces."""
+        return SymbolTokeniser()
+
+    def _prepared(self, texts: pl.Series) -> pl.Series:
+        return _with_contractions_split(texts)
 
     def split(self, texts: pl.Series) -> pl.Series:
         """A list of words for each text."""
-        return _with_contractions_split(texts).str.extract_all(_WORD)
+        return self._prepared(texts).str.extract_all(self._word)
 
     def interned(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
         """The texts' words in sorted order, and their tokens in that vocabulary.
 
         The same as `split`, but the pattern, which is slow, reads each distinct stretch only once.
         """
-        distinct, (places, offsets) = stretches(_with_contractions_split(texts))
-        words, runs = intern(distinct.str.extract_all(_WORD))
+        distinct, (places, offsets) = stretches(self._prepared(texts))
+        words, runs = self._numbered(distinct.str.extract_all(self._word))
         tokens = Tokens(*runs, len(words)).take(places)
         return words, Tokens(tokens.ids, tokens.offsets[offsets], len(words))
+
+    def _numbered(self, lists: pl.Series) -> tuple[pl.Series, Runs]:
+        return intern(lists)
 
     def counted(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
         """Like `interned`, with the counts already worked out, so that a worker does that too."""
@@ -67,7 +80,7 @@ class Tokeniser:
 
     def pieces(self, texts: pl.Series) -> pl.Series:
         """Each text as it was written, cut so that no word spans two pieces."""
-        return texts.fill_null("").str.extract_all(_PIECE)
+        return texts.fill_null("").str.extract_all(self._piece)
 
     def words_of(self, texts: Sequence[str]) -> list[list[str]]:
         return self.split(pl.Series(texts, dtype=pl.String)).to_list()
@@ -77,6 +90,9 @@ class Segmenter(Tokeniser):
     """ICU's dictionaries cut Chinese, Japanese, Thai and other scripts that have no spaces."""
 
     name = "icu"
+
+    def with_symbols(self) -> Tokeniser:
+        return SymbolSegmenter()
 
     def split(self, texts: pl.Series) -> pl.Series:
         is_word = pl.element().str.contains(r"[\p{L}\p{N}]")
@@ -92,7 +108,53 @@ class Segmenter(Tokeniser):
         return pl.Series(cut, dtype=pl.List(pl.String))
 
 
-TOKENISERS = {kind.name: kind for kind in (Tokeniser, Segmenter)}
+class SymbolTokeniser(Tokeniser):
+    """
+    >>> SymbolTokeniser().words_of(["Great:-) 👍🏽👍 http://a.b"])
+    [['great', ':)', '👍', '👍', 'http', 'a', 'b']]
+    """
+
+    name = "words+symbols"
+    _word = f"{_WORD}|{symbols.EMOJI}|{symbols.STAND_IN}"
+    _piece = f"{MARKUP}|{symbols.WRITTEN_FACE}|{symbols.WRITTEN_EMOJI}|{_PIECE}"
+
+    def _prepared(self, texts: pl.Series) -> pl.Series:
+        return symbols.with_stand_ins(super()._prepared(texts))
+
+    def split(self, texts: pl.Series) -> pl.Series:
+        return super().split(texts).list.eval(pl.element().replace(symbols.FACE_OF))
+
+    def _numbered(self, lists: pl.Series) -> tuple[pl.Series, Runs]:
+        words, (ids, offsets) = intern(lists)
+        if not words.str.contains(symbols.STAND_IN).any():
+            return words, (ids, offsets)
+        words = words.replace(symbols.FACE_OF)
+        places = np.argsort(words.arg_sort().to_numpy()).astype(np.int32)
+        return words.sort(), (places.take(ids), offsets)
+
+
+class SymbolSegmenter(Segmenter):
+    name = "icu+symbols"
+
+    def split(self, texts: pl.Series) -> pl.Series:
+        pieces, piece = super().pieces(symbols.with_stand_ins(normalise(texts))), pl.element()
+        symbol = piece.str.extract(f"{symbols.EMOJI}|{symbols.STAND_IN}", 0)
+        token = pl.when(piece.str.contains(r"[\p{L}\p{N}]")).then(piece).otherwise(symbol)
+        return pieces.list.eval(token.drop_nulls().replace(symbols.FACE_OF))
+
+    def pieces(self, texts: pl.Series) -> pl.Series:
+        """ICU would cut a face into its signs, so it gets only what lies between the faces."""
+        rows = [re.split(f"({symbols.WRITTEN_FACE})", text) for text in texts.fill_null("")]
+        between = pl.Series([part for row in rows for part in row[::2]], dtype=pl.String)
+        cut = iter(super().pieces(between).to_list())
+        pieces = [
+            [piece for at, part in enumerate(row) for piece in ([part] if at % 2 else next(cut))]
+            for row in rows
+        ]
+        return pl.Series(pieces, dtype=pl.List(pl.String))
+
+
+TOKENISERS = {kind.name: kind for kind in (Tokeniser, Segmenter, SymbolTokeniser, SymbolSegmenter)}
 
 
 @dataclass
@@ -110,6 +172,13 @@ class Tokens:
     def take(self, rows: np.ndarray) -> "Tokens":
         runs = gather_runs(self.ids, self.offsets.take(rows), self.lengths.take(rows))
         return Tokens(*runs, self.vocabulary_size)
+
+    def without(self, is_left_out: np.ndarray) -> "Tokens":
+        """The same texts without some words, which are marked in an array over the vocabulary."""
+        if not is_left_out.any() or not len(gone := np.flatnonzero(is_left_out.take(self.ids))):
+            return self
+        offsets = self.offsets - np.searchsorted(gone, self.offsets).astype(self.offsets.dtype)
+        return Tokens(np.delete(self.ids, gone), offsets, self.vocabulary_size)
 
     @classmethod
     def joined(cls, parts: Sequence["Tokens"]) -> "Tokens":
