@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ import platformdirs
 from tellword.base.errors import TellwordError
 
 PathLike = str | os.PathLike[str]
+_NAME_BYTES = 255
+_LOCKS_OPEN_FILES = sys.platform == "win32"
 
 
 def cache_folder() -> Path:
@@ -23,10 +26,24 @@ def check_writable(path: PathLike | None, inputs: Iterable[object] = ()) -> None
     if path is None:
         return
     target = Path(path)
+    if any(len(os.fsencode(part)) > _NAME_BYTES for part in target.parts):
+        raise TellwordError(
+            f"The name {str(path)[:40]}… is too long. The limit is {_NAME_BYTES} bytes."
+        )
     if target.is_dir():
         raise TellwordError(f"{target} is a folder. Give the name of a file.")
     if not target.parent.is_dir():
         raise TellwordError(f"The folder {target.parent} does not exist. Create it first.")
+    if not target.exists() and not os.access(target.parent, os.W_OK):
+        raise TellwordError(f"The folder {target.parent} is read-only. Choose another.")
+    if _LOCKS_OPEN_FILES and target.is_file():
+        try:
+            target.open("r+b").close()
+        except PermissionError:
+            raise TellwordError(
+                f"{target} is read-only, or open in another program such as Excel. Close it, or "
+                "choose another name."
+            ) from None
     for source in inputs:
         is_path = isinstance(source, str | os.PathLike)
         if (

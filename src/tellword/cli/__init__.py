@@ -13,7 +13,7 @@ import typer
 from tellword.base.errors import TellwordError
 from tellword.base.version import __version__
 from tellword.cli.commands import add_commands
-from tellword.cli.output import complain
+from tellword.cli.output import complain, prepare_streams
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -42,14 +42,14 @@ def _top(
 
 def main() -> None:
     """Exit 0: it ran. Exit 1: --fail-on was met. Exit 2: it could not run, crashes included."""
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    prepare_streams()
     # Looking for cycles among the many objects that imports make costs a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So files are tidied.
     try:
-        app(prog_name="tellword")
+        # On Windows, Typer would expand a pattern that the user had quoted.
+        app(prog_name="tellword", windows_expand_args=False)
     except SystemExit:
         raise
     except TellwordError as error:

@@ -1,12 +1,16 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
+import errno
+import io
 import os
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from tellword.base.errors import TellwordError
 from tellword.base.progress import listening
 from tellword.report.wording import one_line
 
@@ -14,6 +18,34 @@ if TYPE_CHECKING:
     from tellword.report.result import Result
 
 _LOG_EVERY = 10.0
+_NO_READER = (errno.EPIPE, errno.EBADF, errno.EINVAL)  # Windows gives the last for a closed pipe.
+
+
+class _Forgiving(io.FileIO):
+    """A reader may leave early, as `| head` does. That must not change the exit code."""
+
+    def write(self, content: Any) -> int:
+        try:
+            return os.write(self.fileno(), content)
+        except OSError as error:
+            if error.errno in _NO_READER or self.fileno() == 2:
+                return len(content)
+            raise
+
+
+def prepare_streams() -> None:
+    """Whatever is not a terminal gets UTF-8, so that output is the same on every system."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # It was closed before the command started.
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+        elif stream.isatty() or stream is not getattr(sys, f"__{name}__"):
+            stream.reconfigure(errors="backslashreplace")
+        else:
+            raw = _Forgiving(stream.fileno(), "w", closefd=False)
+            text = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "backslashreplace")
+            text.reconfigure(line_buffering=True)
+            setattr(sys, name, text)
 
 
 def complain(message: str) -> None:
@@ -25,7 +57,7 @@ class _Progress:
 
     def __init__(self) -> None:
         self.is_terminal = sys.stderr.isatty()
-        self.shown = time.monotonic()
+        self.shown, self.width = time.monotonic(), 0
         self.starts: dict[str, tuple[float, int]] = {}
 
     def __call__(self, what: str, done: int, total: int | None) -> None:
@@ -39,10 +71,15 @@ class _Progress:
                 f", about {left:.0f} s left" if left < 90 else f", about {left / 60:.0f} min left"
             )
         if self.is_terminal:
-            print(f"\r\x1b[K{one_line(text)}…", end="", file=sys.stderr, flush=True)
+            self.replace_line(f"{one_line(text)}…")
         elif now - self.shown > _LOG_EVERY:
             self.shown = now
             complain(text)
+
+    def replace_line(self, text: str) -> None:
+        """Spaces cover the old line, since Windows's old console prints an escape code as text."""
+        print(f"\r{text.ljust(self.width)}\r", end="", file=sys.stderr, flush=True)
+        self.width = len(text)
 
 
 @contextmanager
@@ -53,7 +90,7 @@ def progress() -> Iterator[None]:
             yield
     finally:
         if display.is_terminal:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            display.replace_line("")
 
 
 def show(result: "Result", as_json: bool) -> None:
@@ -61,11 +98,15 @@ def show(result: "Result", as_json: bool) -> None:
         complain(f"Note: {warning.message} [{warning.code}]")
     try:
         print(result.to_json() if as_json else _for_terminal(result), flush=True)
-    except BrokenPipeError:  # As after `| head`. It must not change the exit code.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        sys.stdout = io.StringIO()  # Or Python would try the same write again as it exits.
+        raise TellwordError(f"Could not write the output: {error.strerror}.") from error
 
 
 def _for_terminal(result: "Result") -> str:
+    from rich import console
+
     from tellword.report.terminal import as_text
 
-    return as_text(result._show("terminal"), sys.stdout.isatty())
+    has_colours = sys.stdout.isatty() and not console.detect_legacy_windows()
+    return as_text(result._show("terminal"), has_colours)

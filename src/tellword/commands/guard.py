@@ -1,5 +1,6 @@
 """The check that every command passes before any work: no output may destroy another file."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
@@ -13,12 +14,21 @@ from tellword.options.declaring import Options, declarations, flag_of, several
 from tellword.tables import sources
 from tellword.tables.formats import folders
 
-_DATA_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz")
+_DATA_ENDINGS = ".csv .tsv .jsonl .ndjson .parquet .xlsx .dta .sav .rds .rdata .gz".split()
 Identity = tuple[int, int] | Path
 
 
 def guard_outputs(options: Options) -> None:
     """Compare each output with every file that will be read, and with the other outputs."""
+    try:
+        _compare(options)
+    except OSError as error:
+        is_long = error.errno == errno.ENAMETOOLONG
+        cause = "its name is too long, past 255 bytes" if is_long else error.strerror
+        raise TellwordError(f"Could not use {str(error.filename)[:80]}: {cause}.") from error
+
+
+def _compare(options: Options) -> None:
     declared = list(declarations(type(options)))
     outputs = [
         (name, option, Path(path))
