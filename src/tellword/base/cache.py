@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,14 @@ def digest(*parts: Any) -> str:
     return total.hexdigest()[:32]
 
 
+def checksum(arrays: dict[str, np.ndarray], notes: str = "") -> str:
+    """Shows damage to a stored file, which safetensors would load without a word."""
+    total = zlib.crc32(notes.encode())
+    for name in sorted(arrays):
+        total = zlib.crc32(np.ascontiguousarray(arrays[name]).ravel().view(np.uint8).data, total)
+    return f"{total:08x}"
+
+
 def cache_path(*parts: str) -> Path:
     return cache_folder().joinpath(*parts[:-1], parts[-1] + ".safetensors")
 
@@ -40,7 +49,8 @@ def keep(path: Path, arrays: dict[str, np.ndarray], notes: Json | None = None) -
     with suppress(OSError, TellwordError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as scratch:
-            scratch.write_bytes(save(whole, {"notes": json.dumps(notes or {})}))
+            spelled = json.dumps(notes or {})
+            scratch.write_bytes(save(whole, {"notes": spelled, "sum": checksum(whole, spelled)}))
 
 
 def recall(path: Path) -> Kept | None:
@@ -48,6 +58,8 @@ def recall(path: Path) -> Kept | None:
     try:
         with safe_open(path, "numpy") as file:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            return arrays, json.loads((file.metadata() or {})["notes"])
+            header = file.metadata() or {}
+        is_whole = header["sum"] == checksum(arrays, header["notes"])
+        return (arrays, json.loads(header["notes"])) if is_whole else None
     except (SafetensorError, OSError, KeyError, ValueError):
         return None

@@ -10,7 +10,7 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
 from tellword.concepts.space import Space
-from tellword.concepts.storage import BUILT_IN, built_in, read_space
+from tellword.concepts.storage import BUILT_IN, built_in, checked, read_space
 from tellword.concepts.vectors import read_vectors
 from tellword.options.declaring import several
 from tellword.tables.sources import open_bytes, peek
@@ -25,7 +25,7 @@ _UNSPACED = {"zh", "ja", "th", "lo", "km", "my"}
 def load_space(space: Space | PathLike | None = None) -> Space:
     """The built-in English space, or the one in a file of Tellword's or of published vectors."""
     if isinstance(space, Space):
-        return space
+        return checked(space)
     if space is None or space == BUILT_IN:
         return built_in()
     path = Path(space).expanduser()

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 from scipy import sparse
 
+from tellword.base.cache import checksum
 from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike, replacing
 from tellword.concepts.space import Space
@@ -41,6 +42,7 @@ def save_space(space: Space, path: PathLike, compact: bool = False) -> None:
         "scale": scale,
         "tokeniser": space.tokeniser.name,
         "about": space.about,
+        "checksum": checksum(tensors),
     }
     with replacing(path) as scratch:
         scratch.write_bytes(save(tensors, {"tellword-space": json.dumps(header)}))
@@ -53,6 +55,8 @@ def read_space(path: Path) -> Space:
             if header["format"] > FORMAT:
                 raise TellwordError(f"{path} is from a later Tellword. Upgrade to open it.")
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if "checksum" in header and header["checksum"] != checksum(tensors):
+            raise ValueError("its contents have changed since it was written")
         words = pl.Series(json.loads(tensors["words"].tobytes()), dtype=pl.String)
         parts = (
             tensors["values"].astype(np.float32) * header["scale"],
@@ -62,11 +66,21 @@ def read_space(path: Path) -> Space:
         codes = sparse.csr_array(parts, shape=(len(words), header["dims"]))
         codes.check_format(full_check=True)
         tokeniser = TOKENISERS[header["tokeniser"]]()
-        return Space(header["name"], words, codes, tensors.get("dense"), tokeniser, header["about"])
+        dense = tensors.get("dense")
+        return checked(Space(header["name"], words, codes, dense, tokeniser, header["about"]))
     except TellwordError:
         raise
     except (SafetensorError, KeyError, ValueError, OSError) as error:
         raise TellwordError(f"{path} is not a whole Tellword space ({error}).") from error
+
+
+def checked(space: Space) -> Space:
+    parts = [space.codes.data] if space.dense is None else [space.codes.data, space.dense]
+    if not all(np.isfinite(part).all() for part in parts if part.dtype.kind == "f"):
+        raise TellwordError(
+            f"The space {space.name!r} holds NaN or infinity. Train or convert it again."
+        )
+    return space
 
 
 @cache
