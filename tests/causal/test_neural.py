@@ -272,3 +272,44 @@ def test_a_missing_extra_gives_its_install_command(frame, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(TellwordError, match=r'pip install "\.\[neural\]"'):
         estimate(frame, "catm")
+
+
+def test_training_without_the_operations_that_apples_gpu_lacks(frame, monkeypatch, tmp_path):
+    expected = estimate(frame, "catm").estimate
+    monkeypatch.setenv("TELLWORD_CACHE", str(tmp_path / "other"))
+    monkeypatch.setattr(devices, "is_apple", lambda device: True)
+    monkeypatch.delattr(torch.nn.functional, "embedding_bag")
+    for check in ("_has_foreach_support", "_device_has_foreach_support"):
+        monkeypatch.setattr(torch.nn.utils.clip_grad, check, lambda *_: False)
+    assert estimate(frame, "catm").estimate == pytest.approx(expected, abs=0.02)
+
+
+def test_a_device_out_of_memory_points_to_the_batch_size(frame, monkeypatch):
+    def exhausted(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+    monkeypatch.setattr(fitting.Network, "loss", exhausted)
+    with pytest.raises(TellwordError, match="Lower --batch-size, which is 128"):
+        estimate(frame, "nn")
+
+
+@pytest.mark.parametrize("without_gradients", [torch.no_grad, torch.inference_mode])
+def test_a_call_with_gradients_off_still_trains(frame, tiny, without_gradients):
+    with without_gradients():
+        result = estimate(frame, "cbert", tiny, {"epochs": 1})
+        assert not torch.is_grad_enabled()
+    assert result.estimate == pytest.approx(-1, abs=0.3)
+
+
+@pytest.mark.parametrize("kind", ["deberta", "deberta-v2", "mobilebert", "xlnet", "t5"])
+def test_other_kinds_of_encoder_train_or_are_refused(frame, tmp_path, kind):
+    model = make_model("cbert", encoder=save_encoder(tmp_path, frame["text"], kind))
+    inputs = Inputs({"text": frame["text"]}, np.zeros((600, 0)), tellword.load_space(), Tokeniser())
+    fold = Fold(inputs, np.arange(600), *[None] * 5, False, 0)
+    try:
+        embedding, loss = model.reader(fold, np.random.default_rng(0))(np.arange(20), True)
+    except TellwordError as error:
+        assert kind in ("mobilebert", "xlnet", "t5") and str(tmp_path) in str(error)
+    else:
+        loss.backward()
+        assert embedding.shape == (20, 32) and 0 < loss.item() < 20

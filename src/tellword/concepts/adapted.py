@@ -20,6 +20,7 @@ from tellword.concepts.kmeans import (
 from tellword.concepts.results import Origin
 from tellword.concepts.space import Space, unit_rows
 from tellword.concepts.storage import built_in, read_space, save_space
+from tellword.encoders.locating import identity
 from tellword.encoders.words import encode_words
 from tellword.text.symbols import is_symbol
 from tellword.text.tokens import Tokeniser
@@ -44,10 +45,12 @@ def adapted_space(
     is_word = ~is_symbol(vocabulary)
     vocabulary, frequency = vocabulary.filter(is_word), frequency[is_word.to_numpy()]
     commonest = np.sort(np.argsort(-frequency, kind="stable")[:_MOST_WORDS])
-    words, encoder = vocabulary.gather(commonest), encoder or MULTILINGUAL
+    words, encoder = vocabulary.gather(commonest), str(encoder or MULTILINGUAL)
     if len(words) < _WORDS_PER_CONCEPT:
         raise TellwordError(f"{len(words)} different words are too few to build a space from.")
-    key = json.dumps([_CACHE_VERSION, encoder, lang, tokeniser.name, words.to_list()])
+    key = json.dumps(
+        [_CACHE_VERSION, encoder, identity(encoder), lang, tokeniser.name, words.to_list()]
+    )
     path = cache_folder() / "spaces" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.space"
     with suppress(TellwordError):  # It is missing, or was damaged.
         return read_space(path)

@@ -1,5 +1,6 @@
 """From texts to an encoder's pieces, and from its states to one vector for each text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from tellword.encoders.devices import mixed_precision
+from tellword.encoders.devices import mixed_precision, within_memory
 
 _BATCH_TOKENS = 2_048
 _TEXTS_AT_ONCE = 1_024
@@ -31,6 +32,17 @@ class Pieces:
                 cut += bool(found.overflowing)
         return cls(ids, padding, cut)
 
+    @classmethod
+    def by_python(cls, texts: list[str], tokenizer: Any, most: int) -> "Pieces":
+        """For the few tokenizers, such as BERTweet's, that are not of the tokenizers library."""
+        longer = tokenizer(texts, truncation=True, max_length=most + 1)["input_ids"]
+        ids = [
+            tokenizer(text, truncation=True, max_length=most)["input_ids"] if row[most:] else row
+            for text, row in zip(texts, longer, strict=True)
+        ]
+        cut = sum(len(row) > most for row in longer)
+        return cls([np.array(row, np.int32) for row in ids], tokenizer.pad_token_id, cut)
+
     @cached_property
     def lengths(self) -> np.ndarray:
         return np.array([len(ids) for ids in self.ids])
@@ -48,15 +60,19 @@ def pooled(states: Any, is_real: Any) -> Any:
     return (states.float() * is_real[..., None]).sum(dim=1) / is_real.sum(dim=1, keepdim=True)
 
 
-def embed(model: Any, pieces: Pieces, rows: np.ndarray, device: str) -> np.ndarray:
-    """The mean of each text's last states. Texts of like length go together."""
-    vectors = np.zeros((len(rows), model.config.hidden_size), np.float32)
-    order = np.argsort(-pieces.lengths[rows], kind="stable")
-    budget = _BATCH_TOKENS * (1 if device == "cpu" else 8)
-    with torch.inference_mode(), mixed_precision(device):
-        while len(order):
-            at, order = np.split(order, [max(1, budget // pieces.lengths[rows[order[0]]])])
-            ids, is_real = (torch.from_numpy(x).to(device) for x in pieces.padded(rows[at]))
-            states = model(input_ids=ids, attention_mask=is_real.long()).last_hidden_state
-            vectors[at] = pooled(states, is_real).cpu().numpy()
-    return vectors
+def embed(
+    model: Any, pieces: Pieces, rows: np.ndarray, device: str, pool: Callable[..., Any] = pooled
+) -> np.ndarray:
+    """Each text's last states, pooled. Texts of like length go together."""
+    if not len(rows):
+        return np.zeros((0, model.config.hidden_size), np.float32)
+    order, parts = np.argsort(-pieces.lengths[rows], kind="stable"), []
+    budget, left = _BATCH_TOKENS * (1 if device == "cpu" else 8), rows[order]
+    with torch.inference_mode(), within_memory(device, "Lower --max-tokens."):
+        while len(left):
+            at, left = np.split(left, [max(1, budget // pieces.lengths[left[0]])])
+            ids, is_real = (torch.from_numpy(x).to(device) for x in pieces.padded(at))
+            with mixed_precision(device, model):
+                states = model(input_ids=ids, attention_mask=is_real.long()).last_hidden_state
+            parts.append(pool(states, is_real).cpu().numpy())
+    return np.concatenate(parts)[np.argsort(order)]

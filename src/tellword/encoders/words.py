@@ -7,32 +7,35 @@ import numpy as np
 
 from tellword.base.progress import track
 from tellword.encoders.devices import has_bf16
-from tellword.encoders.loading import load_encoder
+from tellword.encoders.loading import check_reads_text, load_encoder
 
-_BATCH = 512
+_BATCH, _PIECES_OF_A_WORD = 512, 16
 
 
 def encode_words(words: Sequence[str], model_name: str) -> np.ndarray:
-    """Each word on its own through the model, averaged over its pieces. Covers any word."""
+    """Each word on its own through the model, pooled as the model declares. Covers any word."""
     tokenizer, model = load_encoder(model_name)
     import torch
 
-    from tellword.encoders.pooling import pooled
+    from tellword.encoders.declared import declared_pooling
 
+    check_reads_text(model_name, model)
+    pooling = declared_pooling(model_name, tokenizer)
     if has_bf16("cpu"):
         model = model.to(torch.bfloat16)
-    ids = tokenizer(list(words), truncation=True, max_length=16)["input_ids"]
+    most = _PIECES_OF_A_WORD + len(tokenizer.tokenize(pooling.prompt))
+    ids = tokenizer(pooling.prepared(list(words)), truncation=True, max_length=most)["input_ids"]
     lengths = np.array([len(pieces) for pieces in ids])
     batches = [
         batch
         for rows in (np.flatnonzero(lengths == length) for length in np.unique(lengths))
         for batch in np.array_split(rows, 1 + len(rows) // _BATCH)
     ]
-    vectors = np.zeros((len(words), model.config.hidden_size), np.float32)
+    vectors = np.zeros((len(words), pooling.size(model.config.hidden_size)), np.float32)
     with torch.inference_mode():
         for rows in track("Encoding words", batches):
             states = model(torch.tensor([ids[row] for row in rows])).last_hidden_state
-            vectors[rows] = pooled(states, torch.ones(states.shape[:2], dtype=torch.bool)).numpy()
+            vectors[rows] = pooling(states, torch.ones(states.shape[:2], dtype=torch.bool)).numpy()
     return vectors
 
 

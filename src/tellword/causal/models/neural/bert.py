@@ -10,7 +10,7 @@ from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
 from tellword.causal.models.neural.reader import ParameterGroup, Reader
 from tellword.encoders.devices import has_bf16, mixed_precision
-from tellword.encoders.loading import load_encoder
+from tellword.encoders.loading import load_encoder, quietly
 from tellword.encoders.pooling import embed, pooled
 from tellword.encoders.texts import Encoder
 
@@ -32,13 +32,21 @@ class BertReader(Reader):
         if encoder.tokenizer.mask_token_id is None:
             raise TellwordError(f"{encoder.name!r} has no mask token. Give a BERT-like --encoder.")
         self.model = load_encoder(encoder.name, "AutoModelForMaskedLM")[1]
-        if settings["device"] == "cpu" and has_bf16("cpu"):
-            self.model.set_attn_implementation("eager")  # The fused gradient is slow there.
+        # The fused attention's gradient is slow on a CPU with bf16, and does not repeat on CUDA.
+        if settings["device"].startswith("cuda") or has_bf16(settings["device"]):
+            with quietly():
+                self.model.set_attn_implementation("eager")
         self.size = self.model.config.hidden_size
         counts = np.bincount(np.concatenate([encoder.pieces.ids[row] for row in rows]))
         self.special = np.array(encoder.tokenizer.all_special_ids)
         self.used = np.flatnonzero(counts)
-        self._narrow_head(counts[self.used])
+        try:
+            self._narrow_head(counts[self.used])
+        except (AttributeError, IndexError, RuntimeError, TypeError) as error:
+            raise TellwordError(
+                f"{encoder.name!r} has a head for masked words that cbert cannot train. Give "
+                "another --encoder, or use its frozen embeddings with --model encoder."
+            ) from error
         self.model.get_input_embeddings().requires_grad_(False)
 
     @torch.no_grad()
@@ -51,6 +59,10 @@ class BertReader(Reader):
         frequency = torch.tensor(np.log(counts / counts.sum()))
         head.bias.copy_(frequency if self.is_new_head else whole.bias[self.used])
         self.model.set_output_embeddings(head)
+        # Some models keep a second copy of the head's size, which shows only when they run.
+        logits = self.model(input_ids=torch.from_numpy(self.used[None, :4])).logits
+        if logits.shape[-1] != len(self.used):
+            raise RuntimeError("The narrowed head is not the one that the model uses.")
 
     def forward(self, rows: np.ndarray, with_language: bool) -> tuple[Any, Any]:
         device = self.settings["device"]
@@ -72,7 +84,8 @@ class BertReader(Reader):
             embeddings.append(pooled(output.last_hidden_state, real))
             output.last_hidden_state = output.last_hidden_state[hidden][None]
 
-        with mixed_precision(device), self.model.base_model.register_forward_hook(keep_hidden):
+        hook = self.model.base_model.register_forward_hook(keep_hidden)
+        with mixed_precision(device, self.model), hook:
             logits = self.model(input_ids=tokens, attention_mask=real.long()).logits[0]
         loss = nn.functional.cross_entropy(logits.float(), answers, reduction="sum")
         return embeddings[0], loss / max(len(truth), 1)

@@ -16,6 +16,7 @@ from tellword.base.progress import step
 from tellword.causal.models.neural.heads import Heads, Known
 from tellword.causal.models.neural.reader import ParameterGroup, Reader
 from tellword.causal.models.protocol import Fold
+from tellword.encoders import devices
 from tellword.stats.folds import assign_folds, codes
 
 TRAINING = "Training steps"
@@ -26,9 +27,15 @@ _ONE_AT_A_TIME = threading.Lock()
 def seeded(seed: int) -> Iterator[np.random.Generator]:
     """Seed torch for a block, and give the caller's random state back after it.
 
-    torch has one random state for all threads, so only one thread enters at a time.
+    torch has one random state for all threads, so only one thread enters at a time. Gradients
+    are on inside the block, even if the caller has turned them off.
     """
-    with _ONE_AT_A_TIME, torch.random.fork_rng([]):
+    with (
+        _ONE_AT_A_TIME,
+        torch.random.fork_rng([]),
+        torch.inference_mode(False),
+        torch.enable_grad(),
+    ):
         torch.default_generator.manual_seed(seed)
         yield np.random.default_rng(seed)
 
@@ -38,7 +45,9 @@ class Descent:
 
     def __init__(self, groups: list[ParameterGroup], steps: int, what: str) -> None:
         self.parameters = [parameter for group in groups for parameter in group["params"]]
-        self.optimiser = torch.optim.Adam(groups, fused=True)
+        self.optimiser = torch.optim.Adam(
+            groups, fused=not devices.is_apple(self.parameters[0].device)
+        )
         self.schedule = torch.optim.lr_scheduler.LambdaLR(
             self.optimiser, lambda done: min((done + 1) / (1 + steps // 10), 1 - done / steps)
         )
@@ -48,7 +57,7 @@ class Descent:
     def take(self, loss: Any) -> None:
         check_finite(loss)
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.parameters, 1.0, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self.parameters, 1.0)
         self.optimiser.step()
         self.optimiser.zero_grad()
         self.schedule.step()

@@ -75,18 +75,18 @@ class Heads(nn.Module):
         (Kumar et al. 2022). The `held` rows choose the penalty."""
         centre = embedding.mean(axis=0)
         spread = max(np.sqrt(embedding.var(axis=0).mean()), 1 / len(centre))
-        self.centre.copy_(torch.tensor(centre))
+        self.centre.copy_(torch.tensor(centre).float())
         self.spread.fill_(float(spread))
         x = np.hstack([(embedding - centre) / spread, self.covariates[known.rows].cpu().numpy()])
         arms = np.column_stack([1 - known.t, known.t])
         slopes, levels = _ridge(x, len(centre), arms, known.y, known.w, held, self.binary)
-        self.shared.weight.copy_(torch.tensor(slopes))
+        self.shared.weight.copy_(torch.tensor(slopes).float())
         for head, level in zip((self.q0, self.q1), levels, strict=True):
             head[-1].weight.mul_(0.01)
             head[-1].bias.fill_(level)
         ones = np.ones((len(x), 1))
         slopes, levels = _ridge(x, len(centre), ones, known.t, known.w, held, True)
-        self.g.weight.copy_(torch.tensor(slopes))
+        self.g.weight.copy_(torch.tensor(slopes).float())
         self.g.bias.fill_(levels[0])
 
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from tellword.base.cache import Kept, cache_path, digest, keep, recall
-from tellword.base.errors import require
+from tellword.base.errors import TellwordError, require
 from tellword.base.files import PathLike
 from tellword.base.plain import Json
 from tellword.base.progress import followed_by
 from tellword.causal.inputs import Inputs
 from tellword.causal.models.calibration import calibrate
 from tellword.causal.models.protocol import Fit, Fold, Predictions
+from tellword.encoders.devices import repeatable, within_memory
 
 if TYPE_CHECKING:
     from tellword.causal.models.neural.fitting import Trained
@@ -23,12 +24,12 @@ FOLDS = 3
 _CACHE_VERSION = 1  # Raise it with any change to training, so that no older fold is reused.
 _TOPICS = {"epochs": 12, "batch_size": 128, "learning_rate": 1e-3, "topics": 100, "device": "auto"}
 _SUPERVISED = {"propensity_weight": 1.0, "outcome_weight": 1.0}
-FROZEN = {"max_tokens": 250, "device": "auto"}
+FROZEN: Json = {"max_tokens": None, "device": "auto"}  # None is the length that the model declares.
 DEFAULTS: dict[str, Json] = {
     "nn": _TOPICS | _SUPERVISED,
     "atm": _TOPICS,
     "catm": _TOPICS | _SUPERVISED | {"lm_weight": 1.0},
-    "cbert": FROZEN
+    "cbert": {"max_tokens": 250, "device": "auto"}
     | {"epochs": 2, "batch_size": 16, "learning_rate": 5e-5, "lm_weight": 1.0}
     | _SUPERVISED,
 }
@@ -41,9 +42,10 @@ FIXED = {
 def encoder_of(inputs: Inputs, settings: Json) -> "Encoder":
     from tellword.encoders.texts import Encoder
 
-    key = settings["encoder"], settings["max_tokens"], settings["device"]
+    is_frozen = "epochs" not in settings
+    key = settings["encoder"], settings["max_tokens"], settings["device"], is_frozen
     if key not in inputs.cache:
-        inputs.cache[key] = Encoder(key[0], inputs.joined, key[1], key[2])
+        inputs.cache[key] = Encoder(key[0], inputs.joined, *key[1:])
     return inputs.cache[key]
 
 
@@ -90,12 +92,23 @@ class Neural:
     def train(self, fold: Fold, later: int = 0) -> "Trained":
         from tellword.causal.models.neural import fitting
 
-        with fitting.seeded(fold.seed) as rng, followed_by(fitting.TRAINING, later):
+        device = self.settings["device"]
+        with (
+            fitting.seeded(fold.seed) as rng,
+            followed_by(fitting.TRAINING, later),
+            repeatable(device),
+            within_memory(device, f"Lower --batch-size, which is {self.settings['batch_size']}."),
+        ):
             return fitting.train(self.reader(fold, rng), fold, self.settings)
 
     def save(self, everything: Fold, path: PathLike) -> None:
         from tellword.causal.models.neural.saving import save_reader
 
+        if self.name == "cbert" and encoder_of(everything.inputs, self.settings).cutter is None:
+            raise TellwordError(
+                f"The tokeniser of {self.settings['encoder']!r} is Python code, which a saved "
+                "model cannot hold. Leave out --save-model: the finished folds are kept."
+            )
         reader = self.train(everything).network.reader
         save_reader(reader, self.name, everything.inputs.tokeniser, path)
 

@@ -14,6 +14,7 @@ from tellword.base.plain import Json
 from tellword.causal.models.neural.fitting import Descent
 from tellword.causal.models.neural.reader import ParameterGroup, Reader
 from tellword.concepts.space import unit_rows
+from tellword.encoders import devices
 from tellword.stats.matrices import ones_like
 from tellword.text.tokens import Tokeniser, count_words
 
@@ -56,8 +57,13 @@ class Posterior(nn.Module):
         lengths = np.repeat(np.sqrt(counts.sum(axis=1).clip(1)), np.diff(counts.indptr))
         parts = (counts.indices.astype(np.int64), counts.indptr.astype(np.int64))
         values = np.sqrt(counts.data) / lengths
-        given = (torch.from_numpy(x).to(self.first.weight.device) for x in (*parts, values))
-        mean, log_variance = self.rest(self.first(*given)).chunk(2, dim=1)
+        weight = self.first.weight
+        if devices.is_apple(weight.device):  # It has no EmbeddingBag, so the same sum is a product.
+            bags = sparse.csr_array((values, *parts), counts.shape).toarray()
+            hidden = weight.new_tensor(bags) @ weight
+        else:
+            hidden = self.first(*(torch.from_numpy(x).to(weight.device) for x in (*parts, values)))
+        mean, log_variance = self.rest(hidden).chunk(2, dim=1)
         return mean, log_variance.clamp(-10, 3)
 
     @torch.no_grad()
