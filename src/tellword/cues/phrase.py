@@ -18,6 +18,7 @@ from tellword.stats.matrices import ones_like
 from tellword.text.corpus import Batch, Corpus
 from tellword.text.masking import phrase_pattern
 from tellword.text.spans import CutText, Marked
+from tellword.text.symbols import is_symbol
 from tellword.text.tokens import Tokens, positions
 
 SIZE = 4
@@ -57,6 +58,7 @@ def _rows_of(tokens: Tokens, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray
 @dataclass
 class Phrases(CueSet):
     runs: np.ndarray  # Cues by SIZE word ids.
+    symbols: np.ndarray  # Marks the emoji and faces of the vocabulary, which a run passes over.
     candidates: "Phrases | None" = None  # All of them, where this holds only some.
 
     def __post_init__(self) -> None:
@@ -65,6 +67,9 @@ class Phrases(CueSet):
         self._sorted, self._place = np.unique(keys, return_inverse=True)
         self._maybe = np.zeros(2**_SLOTS, bool)
         self._maybe[_slots(self.runs.ravel())[::SIZE]] = True
+
+    def words_in(self, batch: Batch) -> Tokens:
+        return batch.tokens[self.fields[0]].without(self.symbols)
 
     def matches(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The position, row and place in `_sorted` of each occurrence."""
@@ -79,12 +84,13 @@ class Phrases(CueSet):
         """`matches`, searched for once a batch among all the candidates."""
         everything = self.candidates or self
         if id(everything) not in batch.memo:
-            batch.memo[id(everything)] = everything.matches(batch.tokens[self.fields[0]])
+            batch.memo[id(everything)] = everything.matches(self.words_in(batch))
         return batch.memo[id(everything)]
 
     def present(self, batch: Batch) -> sparse.csr_array:
-        tokens = batch.tokens[self.fields[0]]
-        _, rows, cues = self.matches(tokens) if self.candidates else self._found(batch)
+        _, rows, cues = (
+            self.matches(self.words_in(batch)) if self.candidates else self._found(batch)
+        )
         where = (rows.astype(np.int32), cues.astype(np.int32))
         shape = (len(batch), len(self._sorted))
         return ones_like(
@@ -125,7 +131,7 @@ class Phrases(CueSet):
         windows: list[list[np.ndarray]] = [[] for _ in self._sorted]
         for batch in corpus.batches():
             tokens, is_full = (
-                batch.tokens[self.fields[0]],
+                self.words_in(batch),
                 np.array([len(w) == _WINDOWS for w in windows]),
             )
             if is_full.all():
@@ -158,12 +164,14 @@ class Phrase(Cue):
     def candidates(cls, context: Context) -> Iterator[Phrases]:
         """Candidates come from evenly spaced rows; all rows are then counted."""
         corpus = context.corpus
+        symbols = is_symbol(corpus.vocabulary).to_numpy()
         for field in corpus.fields:
             step = 1 + int(corpus.lengths(field).sum()) // _SAMPLE_TOKENS
             ids, rows = [], []
             for batch in corpus.batches(np.arange(0, len(corpus.data), step)):
-                ids.append(batch.tokens[field].ids)
-                rows.append(np.repeat(batch.rows, batch.tokens[field].lengths))
+                tokens = batch.tokens[field].without(symbols)
+                ids.append(tokens.ids)
+                rows.append(np.repeat(batch.rows, tokens.lengths))
             words, row = np.concatenate(ids), np.concatenate(rows)
             starts = np.flatnonzero(row[: max(0, len(row) - SIZE + 1)] == row[SIZE - 1 :])
             hashes = run_keys(words.take(starts + place) for place in range(SIZE))
@@ -177,13 +185,14 @@ class Phrase(Cue):
                     {str(i): corpus.vocabulary.gather(runs[:, i]) for i in range(SIZE)}
                 )
                 keys = parts.select(pl.concat_str(pl.all(), separator=" ")).to_series().to_numpy()
-                yield Phrases(cls, (field,), keys, runs)
+                yield Phrases(cls, (field,), keys, runs, symbols)
 
     @classmethod
     def together(cls, cues: Sequence[Self], vocabulary: pl.Series | None = None) -> Phrases:
         assert vocabulary is not None
         runs = positions(vocabulary, [word for cue in cues for word in cue.run]).reshape(-1, SIZE)
-        return Phrases(cls, cues[0].fields, np.array([cue.key for cue in cues]), runs)
+        keys = np.array([cue.key for cue in cues])
+        return Phrases(cls, cues[0].fields, keys, runs, is_symbol(vocabulary).to_numpy())
 
     @classmethod
     def of_words(cls, words: Sequence[str], field: str) -> Self:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import polars as pl
 
 from tellword.base.threads import thread_map
+from tellword.text.symbols import FACES
 from tellword.text.tokens import Tokeniser, batch_edges, pieces_holding
 
 _HOLE = "\ufdd0"  # A code point that Unicode reserves for a program's own use.
@@ -14,7 +15,9 @@ _SPACED = r"\d\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}\p{Devanagari}\p
 def phrase_pattern(words: Sequence[str]) -> str:
     """Matches a run of words whatever its case and punctuation."""
     parts = ("n?['’]t" if w == "n't" else pl.escape_regex(w).replace("'", "['’]") for w in words)
-    start, end = (r"\b" if word.isascii() else "" for word in (words[0], words[-1]))
+    start, end = (
+        r"\b" if word.isascii() and word not in FACES else "" for word in (words[0], words[-1])
+    )
     return "(?i)" + start + r"[^\p{L}\p{N}]*".join(parts) + end
 
 
