@@ -66,8 +66,12 @@ def with_example_ids(findings: list[Finding], corpus: Corpus, column: str) -> li
     return [replace(f, example_ids=[next(keys) for _ in f.examples]) for f in findings]
 
 
-def with_excerpts(findings: list[Finding], corpus: Corpus, leading: list[str]) -> list[Finding]:
-    """To keep the page small, only the first of `leading` and of the findings get excerpts."""
+def with_excerpts(findings: list[Finding], corpus: Corpus) -> list[Finding]:
+    """To keep the page small, only the first findings and those that lead a story get excerpts."""
+    first_of_story: dict[str | None, str] = {}
+    for finding in findings:
+        first_of_story.setdefault(finding.story, finding.id)
+    leading = list(first_of_story.values())
     ids = dict.fromkeys([*leading[: FINDINGS_WITH_EXCERPTS // 3], *(f.id for f in findings)])
     chosen = set(list(ids)[:FINDINGS_WITH_EXCERPTS])
     rows = {f.id: f.examples[: _EXCERPTS_EACH * (f.id in chosen)] for f in findings}

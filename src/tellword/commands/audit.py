@@ -53,13 +53,11 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
             counted = count_candidates(data)
         with in_background(_probes, data, data.tasks if probes else [], options) as probing:
             studies, notices = judged_studies(data, counted, options, accepted)
-            told = [_stories(study, data, options.seed) for study in studies]
-            studies = [
-                _illustrated(study, own, data)
-                for study, (own, _) in zip(studies, told, strict=True)
-            ]
+            with in_background(_stories, studies, data, options.seed) as telling:
+                studies = [_illustrated(study, data) for study in studies]
             step("Fitting probes")
         fits, repeats = probing.result(), checking.result()
+    told, shortcut_accuracy = telling.result()
     model, notices = None, data.notices + notices
     if options.predictions is not None:
         corpus = data.test or data.corpus
@@ -81,8 +79,8 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
         coverage=data.coverage,
         tests=max(study.tests for study in studies),
         probes=[probe for probes, _ in fits for probe in probes],
-        stories=sorted((story for own, _ in told for story in own), key=stories.importance),
-        shortcut_accuracy=told[0][1],
+        stories=told,
+        shortcut_accuracy=shortcut_accuracy,
         findings=findings,
         identity=[
             row for pair in zip(studies, counted, strict=True) for row in identity_rates(*pair)
@@ -103,16 +101,18 @@ def _probes(
     ]
 
 
-def _stories(study: Study, data: AuditData, seed: int) -> tuple[list[stories.Story], float]:
-    """Also returns the accuracy that the suspects give alone."""
-    gains = Gains(study, data.test, seed)
-    suspects = sorted((f for f in study.findings if f.verdict == "suspect"), key=lambda f: -f.z)
-    told = sorted(stories.tell_stories(study, gains), key=stories.importance)
-    return told, gains.alone([finding.id for finding in suspects]).accuracy
+def _stories(studies: list[Study], data: AuditData, seed: int) -> tuple[list[stories.Story], float]:
+    """Also returns the accuracy that the first label's suspects give alone."""
+    gains = [Gains(study, data.test, seed) for study in studies]
+    told = [
+        story for pair in zip(studies, gains, strict=True) for story in stories.tell_stories(*pair)
+    ]
+    suspects = [finding.id for finding in studies[0].findings if finding.verdict == "suspect"]
+    return sorted(told, key=stories.importance), gains[0].alone(suspects).accuracy
 
 
-def _illustrated(study: Study, told: list[stories.Story], data: AuditData) -> Study:
-    findings = with_excerpts(study.findings, study.corpus, [story.findings[0] for story in told])
+def _illustrated(study: Study, data: AuditData) -> Study:
+    findings = with_excerpts(study.findings, study.corpus)
     if data.columns.id:
         findings = with_example_ids(findings, study.corpus, data.columns.id)
     return replace(study, findings=findings)

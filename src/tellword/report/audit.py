@@ -22,7 +22,7 @@ _HYGIENE = {
 def _stories(summary: Json) -> list[Json]:
     """Each with its strongest finding. Release 0.1.0 told none, so there a finding stands alone."""
     findings = {finding["id"]: finding for finding in summary["findings"]}
-    unknown = {"accuracy_alone": None, "majority": None, "classes": {}}
+    unknown: Json = {"accuracy_alone": None, "majority": None, "classes": {}}
     stories = summary["stories"] or [
         finding | unknown | {"family": finding["kind"], "findings": [finding["id"]]}
         for finding in summary["findings"]

@@ -23,7 +23,7 @@ HEADERS = (
     rf"(?:[A-Za-z][A-Za-z0-9-]*:{_REST_OF_HEADER})+"
 )
 SIGNATURE = r"\n(?:-- ?|_{10,}|-{10,})\r?\n(?:.*\n){0,8}.*\s*$"
-ESCAPED_HTML = r"&lt;[a-zA-Z/].*?&gt;|&?(?:#[0-9]{2,5}|(?-u:\b)(?:quot|amp|lt|gt|nbsp));"
+ESCAPED_HTML = r"&lt;[a-zA-Z/].*?&gt;|[& ]?#[0-9]{2,5};|[& ](?:quot|amp|lt|gt|nbsp);"
 _BEFORE_T = "do|does|did|is|was|are|were|ca|wo|ai|has|have|had|[cw]ould|should"
 LOST_NEGATION = rf"(?-u:\b)((?i-u:{_BEFORE_T})n) (t)(?-u:\b)"
 LOST_ENDING = r"([A-Za-z]{2}|I) (s|re|ve|ll)( [A-Za-z]{2}| a )"

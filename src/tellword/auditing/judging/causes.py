@@ -32,14 +32,14 @@ def causes_of_form(
 ) -> list[Cause | None]:
     """The causes that lie in where and how a cue stands. None where only meaning can tell."""
     lone, holding = lone_fields(study, about), in_rows.traces_holding(study)
-    is_added = in_rows.added_passages(study)
+    added = in_rows.added_passages(study, [p.finding for p in profiles if p.lift >= _ONE_SIDED])
     negations = set(NEGATIONS.get(study.context.lang, "").split())
     causes: list[Cause | None] = []
-    for profile, trace, added in zip(profiles, holding, is_added, strict=True):
+    for profile, trace in zip(profiles, holding, strict=True):
         origin, finding = profile.cue.origin, profile.finding
         if origin and origin.family == "source":
             trace = origin.key
-        elif added and profile.lift >= _ONE_SIDED and finding.field not in lone:
+        elif finding.id in added and finding.field not in lone:
             trace = trace or "signature"
         cause = None
         if trace:

@@ -26,7 +26,7 @@ def features(profile: Profile, judged: float | None = None) -> dict[str, float]:
         "lift": profile.lift,
         "left": finding.left_after_adjustment or 0.0,
         "rarity": profile.rarity - 8,
-        "family": profile.share("names", "places", "numbers", "dates", "identity"),
+        "family": profile.share({"names", "places", "numbers", "dates", "identity"}),
         "side": meaning.side if meaning else 0.0,
         "named": float(np.clip(meaning.named, -2, 3)) if meaning else 0.0,
     } | ({} if judged is None else {"judged": judged})

@@ -6,11 +6,11 @@ import numpy as np
 
 from tellword.auditing.findings import Finding
 from tellword.auditing.study import Study
-from tellword.text.masking import phrase_pattern
 from tellword.text.traces import TRACES
 
 _MOSTLY = 0.7
-_IN_SENTENCE = re.compile(r"(?:[a-z,] |\()\Z")
+_EXAMPLES, _CLOSING = 3, 200  # Rows of each finding, and characters at the end of a text.
+_SENTENCE_END = re.compile(r"[.!?\n]")
 _TEMPLATE_WORDS = 7  # People seldom repeat so many words by chance.
 
 
@@ -24,7 +24,9 @@ def traces_holding(study: Study) -> list[str | None]:
     found: list[str | None] = [None] * len(study.findings)
     for field in corpus.fields:
         own = [i for i, f in enumerate(study.findings) if f.field == field and f.words]
-        examples = {i: np.searchsorted(data.rows, study.findings[i].examples) for i in own}
+        examples = {
+            i: np.searchsorted(data.rows, study.findings[i].examples[:_EXAMPLES]) for i in own
+        }
         rows = np.unique(np.concatenate([np.zeros(0, int), *examples.values()]))
         if not len(rows):
             continue
@@ -48,40 +50,44 @@ def traces_holding(study: Study) -> list[str | None]:
     return found
 
 
-def added_passages(study: Study) -> list[bool]:
-    """Whether each finding is a passage that is added to texts, and not what they have to say.
+def added_passages(study: Study, findings: list[Finding]) -> set[str]:
+    """Which findings are passages that are added to texts, and not what those have to say.
 
-    That is a template that fills under half of its rows, or a phrase that closes them on its own.
+    That is a template that fills only part of its rows, or a phrase that closes them on its own.
     """
-    found = []
-    for finding in study.findings:
-        cue, is_added = study.evidence[finding.id].cue, False
-        if cue.traits.is_ordered and finding.examples:
-            rows = np.searchsorted(study.corpus.data.rows, finding.examples)
-            texts = study.corpus.data.text(finding.field, rows)
-            closing = rf"[.!?\n]\W*{phrase_pattern(cue.words)}\W*$"
-            is_part = np.median(study.corpus.lengths(finding.field)[rows]) > 1.5 * len(cue.words)
-            is_added = (len(cue.words) >= _TEMPLATE_WORDS and is_part) or (
-                texts.str.contains(closing).sum() >= _MOSTLY * len(rows)
-            )
-        found.append(bool(is_added))
-    return found
+    phrases = [f for f in findings if f.cue and f.cue.traits.is_ordered and f.examples]
+    closings = [
+        "".join(_SENTENCE_END.split(text.rstrip(" .!?\n")[-_CLOSING:])[1:][-1:])
+        for texts in _example_texts(study, phrases)
+        for text in texts
+    ]
+    supply, added = iter(study.corpus.tokeniser.words_of(closings)), set()
+    for finding in phrases:
+        words = study.evidence[finding.id].cue.words
+        rows = np.searchsorted(study.corpus.data.rows, finding.examples)
+        is_part = np.median(study.corpus.lengths(finding.field)[rows]) > 1.5 * len(words)
+        closes = [next(supply) for _ in rows].count(list(words)) >= _MOSTLY * len(rows)
+        if closes or (len(words) >= _TEMPLATE_WORDS and is_part):
+            added.add(finding.id)
+    return added
 
 
 def capitalised(study: Study, findings: list[Finding]) -> list[bool]:
     """Whether each finding's first word mostly has a capital, even inside a sentence."""
-    data, found = study.corpus.data, []
-    for finding in findings:
-        text = "\n".join(data.text(finding.field, np.searchsorted(data.rows, finding.examples)))
-        word = re.escape(finding.words[0])
-        found_at = re.finditer(rf"(?i)\b{word}\b", text)
-        uses = [
-            use[0]
-            for use in found_at
-            if _IN_SENTENCE.search(text, max(0, use.start() - 3), use.start())
-        ]
-        found.append(
-            len(uses) > 1
-            and sum(use.istitle() and use.isalpha() for use in uses) >= _MOSTLY * len(uses)
-        )
+    found = []
+    for finding, texts in zip(findings, _example_texts(study, findings), strict=True):
+        text, word = " ".join(texts), finding.words[0]
+        capitals = text.count(f" {word.title()}") - text.count(f". {word.title()}")
+        small = text.count(f" {word}")
+        found.append(word.isalpha() and capitals >= max(2, _MOSTLY * (capitals + small)))
     return found
+
+
+def _example_texts(study: Study, findings: list[Finding]) -> list[list[str]]:
+    data, texts = study.corpus.data, {}
+    for field in {finding.field for finding in findings}:
+        rows = sorted({row for f in findings if f.field == field for row in f.examples})
+        texts[field] = dict(
+            zip(rows, data.text(field, np.searchsorted(data.rows, rows)), strict=True)
+        )
+    return [[texts[finding.field][row] for row in finding.examples] for finding in findings]

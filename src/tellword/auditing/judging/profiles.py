@@ -1,8 +1,9 @@
 """What is known about each finding's words, gathered in one place for the verdict."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,17 +36,17 @@ class Profile:
         rate, chance = self.finding.rate, self.finding.expected_rate
         return (rate - chance) / max(1 - chance, 1e-9)
 
-    @property
+    @cached_property
     def breadth(self) -> float:
         """How many words really carry it. Several words fix each other's sense."""
         return 1 / float(self.weights @ self.weights) if len(self.weights) else 0.0
 
-    def share(self, *families: str) -> float:
+    def share(self, families: Container[str | None]) -> float:
         return float(
             sum(w for w, f in zip(self.weights, self.families, strict=True) if f in families)
         )
 
-    @property
+    @cached_property
     def family(self) -> str | None:
         """The family or the subject of most of its words."""
         if not self.families:

@@ -38,6 +38,7 @@ _DEFINING = 0.75  # The share of a class's rows from which a cue may be what the
 _TOPICAL, _LEADING, _MANY_CLASSES = 0.4, 40, 10
 _ABUSE = re.compile(r"(?i)hate|toxic|offen[sc]|abus|insult|racis|sexis|obscen|harass|profan")
 _DENIED = re.compile(r"(?i)^(?:no[nt]?|in(?=offen))|=(?:0|false|no)$")
+_THINGS = {"names", "places", *SUBJECTS}
 
 Families = Mapping[Profile, str | None]
 
@@ -62,7 +63,9 @@ def causes_of_meaning(study: Study, profiles: Sequence[Profile]) -> list[Cause |
         if family and family != "numbers":
             members[family].append(profile)
     strong = [profile for own in members.values() for profile in own if _is_strong(profile, rows)]
-    companies = company_of(study, strong)
+    # Company takes a while to measure, and matters only where some finding might be a stray.
+    may_stray = any(p.breadth >= 2 * _GROUP or p.lift >= _STRONG_WORD for p in strong)
+    companies = company_of(study, strong) if may_stray else {}
     is_abuse = any(map(names_abuse, study.task.names))
 
     causes: dict[Profile, Cause] = {}
@@ -145,8 +148,7 @@ def _is_topical(
     others = [profile for profile, own in leading if own != family]
     of_class = [p for p, own in ranked if own != family and p.label == label and p.finding.words]
     return any(
-        len(group) >= 3
-        and np.mean([p.share("names", "places", *SUBJECTS) for p in group]) >= _TOPICAL
+        len(group) >= 3 and np.mean([p.share(_THINGS) for p in group]) >= _TOPICAL
         for group in (others, of_class[: _LEADING // 4])
     )
 
@@ -170,7 +172,7 @@ def _is_firm(profile: Profile, family: str, is_strong: bool) -> bool:
     """Whether a finding that is not tied to its class makes its family suspect."""
     if family in ("identity", "dates"):
         return True
-    is_one_subject = is_strong and profile.share(family) >= 0.5
+    is_one_subject = is_strong and profile.share({family}) >= 0.5
     return profile.breadth >= _GROUP and (family in FAMILIES or is_one_subject)
 
 
