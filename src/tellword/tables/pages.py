@@ -11,7 +11,7 @@ import polars as pl
 from tellword.base.plain import Json
 from tellword.base.shelf import Shelf, Stored
 from tellword.base.threads import thread_map
-from tellword.tables.cells import as_cells
+from tellword.tables.cells import as_cells, string_column
 
 T = TypeVar("T")
 # The cells with their own types, where the source has types and the request kept them.
@@ -35,7 +35,7 @@ class Scattered:
     """A column that few of a page's rows have, without the cost of its empty cells."""
 
     rows: list[int]
-    cells: pl.Series
+    values: list[Any]
 
 
 @dataclass
@@ -61,10 +61,12 @@ class Page:
 
     def column(self, name: str, as_given: bool = False) -> pl.Series:
         stored = (self.given if as_given and name in self.given else self.cells).get(name)
-        found = stored.get() if stored else Scattered([], pl.Series([], dtype=pl.String))
+        found = stored.get() if stored else Scattered([], [])
         if isinstance(found, Scattered):
-            empty = found.cells.clear(self.rows)
-            return (empty.scatter(found.rows, found.cells) if found.rows else empty).alias(name)
+            cells = pl.Series(dtype=pl.String).clear(self.rows)
+            if found.rows:
+                cells.scatter(found.rows, as_cells(string_column("", found.values)))
+            return cells.alias(name)
         return (found if found.dtype == pl.String else as_cells(found)).alias(name)
 
     def frame(self, names: Sequence[str], as_given: bool = False) -> pl.DataFrame:

@@ -132,19 +132,20 @@ def _page(records: list[Json], table: Table, request: Request) -> Page:
     uses = Counter(chain.from_iterable(records))
     scattered: dict[str, list[int]] = {k: [] for k, n in uses.items() if n < len(records) / 20}
 
-    def cells(key: str, among: Iterable[Json]) -> pl.Series:
+    def values_of(key: str, among: Iterable[Json]) -> list[Any]:
         values = [record.get(key) for record in among]
         if float in map(type, values):
             table.declared[key] = "number"
-        return as_cells(string_column(key, values))
+        return values
 
-    frame = pl.DataFrame([cells(key, records) for key in uses if key not in scattered])
+    usual = (key for key in uses if key not in scattered)
+    frame = pl.DataFrame([as_cells(string_column(key, values_of(key, records))) for key in usual])
     page = Page.of(frame, request.shelf, records if request.keep_values else None)
     page.rows = len(records)  # Even if they are all empty.
     for row, record in enumerate(records if scattered else []):
         for key in record.keys() & scattered.keys():
             scattered[key].append(row)
     for key, rows in scattered.items():
-        found = cells(key, (records[row] for row in rows)).alias("")
-        page.cells[key] = request.shelf.put(Scattered(rows, found), found.estimated_size())
+        values = values_of(key, (records[row] for row in rows))
+        page.cells[key] = request.shelf.put(Scattered(rows, values), 200 + len(str(values)))
     return page
