@@ -79,6 +79,11 @@ def test_any_spelling_of_labels_gives_the_same_classes(tmp_path, seed, spelling,
         assert "tags-as-labels" in [notice.code for notice in data.notices]
 
 
+def test_ids_joined_by_commas_are_tags_and_decimal_commas_are_not(tmp_path):
+    assert len(classes_of(labelled(tmp_path, ["1", "2", "3", "1,2", "1,2,3"] * 12))) == 3
+    assert list(classes_of(labelled(tmp_path, ["3", "4", "5", "3,5", "4,5"] * 12))) == ["label"]
+
+
 def test_an_empty_list_is_no_label_among_classes_and_no_tag_among_tags(tmp_path):
     single = labelled(tmp_path, [["pos"], ["neg"], []] * 20).corpus.data
     assert single.accounting["dropped"] == {"empty label": 20}

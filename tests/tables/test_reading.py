@@ -212,6 +212,8 @@ def test_frames():
     frame = pl.DataFrame(ROWS, HEADER, orient="row")
     for source in (frame, frame.lazy(), frame.to_pandas(), frame.to_arrow()):
         assert cells(read_table(source)) == ROWS
+    moments = pd.DataFrame({"when": pd.to_datetime(["2024-01-02 03:00"])})
+    assert cells(read_table(moments), ["when"]) == [["2024-01-02 03:00:00"]]
     mixed = pd.DataFrame({"text": ["a", 3, None], "label": pd.Categorical([1, 2, None])})
     assert [row[0] for row in cells(read_table(mixed))] == ["a", "3", None]
     with pytest.raises(TellwordError, match="must be a path"):

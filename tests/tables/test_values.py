@@ -135,6 +135,10 @@ def test_a_spreadsheets_day_numbers_are_dates_only_under_that_name():
     assert find_levels(column.alias("income")).names[0] == "up to 45293"
 
 
+def test_version_numbers_are_no_dates():
+    assert find_scale(pl.Series([f"2.3.{patch}" for patch in range(10, 30)])) == CATEGORY
+
+
 def test_words_among_many_numbers_get_a_level_of_their_own():
     column = pl.Series([*map(str, range(20)), "refused", "refused", "refused", "NA"])
     levels = find_levels(column)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import TellwordError
-from tellword.tables.numbers import in_ascii
+from tellword.tables.numbers import in_ascii, is_number
 from tellword.tables.values import example
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -16,7 +16,8 @@ _CLEAR = [
     rf"^(?<year>\d{{4}})[-/.年] ?{_MONTH}[-/.月] ?{_DAY}(?:$|\D)",
     rf"{_WEEKDAY}{_DAY}(?:st|nd|rd|th|\.)?[ /-]?{_NAMED},?[ /-]?{_YEAR}",
     rf"{_WEEKDAY}{_NAMED}[ -]{_DAY}(?:st|nd|rd|th)?,?[ -](?:\d\d:\S+ (?:\S+ )?)?{_YEAR}",
-    rf"^{_DAY}\. ?{_MONTH}\. ?(?<year>\d{{4}}|\d\d)(?:$|[ ,])",
+    rf"^{_DAY}\. ?{_MONTH}\. ?(?<year>\d{{4}})(?:$|[ ,])",
+    r"^(?<day>\d\d)\.(?<month>\d\d)\.(?<year>\d\d)(?:$|[ ,])",  # Not a version, such as 2.3.10.
 ]
 _BY_FORM = {
     "day-first": [rf"^{_DAY}[/-]{_MONTH}[/-]{_YEAR}"],
@@ -75,7 +76,8 @@ def date_form(column: pl.Series, known: str | None = None) -> str | None:
     values = in_ascii(column).drop_nulls().unique(maintain_order=True)
     if values.str.contains(r"^\d{8}(?:\.0+)?$").all():
         return None if np.isnan(as_days(values, "compact")).any() else "compact"
-    if values.str.contains(r"\d.*[-/. 年月a-zA-Z].*\d\d").sum() <= len(values) / 2:
+    has_parts = values.str.contains(r"\d.*\D.*\d\d") & ~is_number(values)
+    if has_parts.sum() <= len(values) / 2:
         return None
     if not values.str.contains(r"^\d\d?[/-]\d\d?[/-]\d\d").any():
         return "clear" if np.isfinite(as_days(values, "clear")).mean() > 0.5 else None

@@ -14,6 +14,7 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.tables import limits, nested
 from tellword.tables.cells import cell, nested_value
+from tellword.tables.numbers import is_number
 from tellword.tables.table import Table, fold
 from tellword.tables.values import canonical, commonest_spellings, example
 
@@ -21,6 +22,7 @@ TIE = "\ufdd0tie"  # Stands in a column for answers that have no majority. No te
 _SIGNS = "#|;,"
 _NAMES_ANSWERS = ("response", "annotator", "rater", "vote", "worker")
 _FEWEST_ROWS = 10
+_LONGEST_CELL = 1_000  # A longer one is a text, and not some tags.
 Answers = list[list[str]]  # For each person, the labels that they gave a row.
 
 
@@ -159,14 +161,14 @@ def _joining_sign(values: list[str], is_asked: bool) -> str:
 
     They do if their parts also stand alone, or if they also come in another order.
     """
-    if len(values) > 20 * limits.CLASSES:
+    if len(values) > 20 * limits.CLASSES or any(len(value) > _LONGEST_CELL for value in values):
         return ""
     for sign in _SIGNS:
-        rows = [tuple(map(canonical, value.split(sign))) for value in values if sign in value]
-        if not rows or (all(part.isdigit() for row in rows for part in row) and sign == ","):
-            if rows and is_asked:
-                return sign
-            continue  # These may be numbers with a decimal comma.
+        joined = [value for value in values if sign in value]
+        # Numbers such as 3,5 are no lists, but 3,5,12 shows that they are all lists of ids.
+        if not joined or (not is_asked and is_number(pl.Series(joined)).all()):
+            continue
+        rows = [tuple(map(canonical, value.split(sign))) for value in joined]
         alone, orders = set(map(canonical, values)), Counter(map(frozenset, set(rows)))
         shown = sum(set(row) <= alone or orders[frozenset(row)] > 1 for row in rows)
         if is_asked or shown > len(rows) / 2:

@@ -63,6 +63,10 @@ def read_pandas(
     parts = pl.DataFrame([*columns, *index]).iter_slices(pages.PAGE_ROWS)
     table = typed_table(parts, request, kind, labels)
     table.columns = frame.columns
+    for name in (name for name, dtype in frame.schema.items() if dtype == pl.Datetime):
+        for page in table.pages:  # As pandas prints them, with no fraction of zeros.
+            moments = page.column(name).alias("").str.replace(r"\.0+($|[+-])", "$1")
+            page.put(moments.alias(name), request.shelf)
     table.declared |= {str(n): "category" for n, c in source.items() if c.dtype.name == "category"}
     return table
 
