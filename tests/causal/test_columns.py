@@ -9,6 +9,7 @@ import pytest
 from helpers import codes
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 import tellword
 from tellword import ReadOptions, TellwordError
@@ -27,7 +28,9 @@ def clean():
 
 
 def effect(data, **options):
-    return tellword.effect(data, **{"outcome": "y", "treatment": "t", "covariate": "x"} | options)
+    return tellword.effect(
+        data, **{"outcome": "y", "treatment": "t", "covariate": "x", "folds": 2} | options
+    )
 
 
 @pytest.fixture(scope="module")
@@ -169,3 +172,14 @@ def test_the_value_labels_of_stata(clean, expected, tmp_path):
 def test_flags_for_values_that_no_column_needs(clean):
     result = effect(clean, read=ReadOptions(decimal="comma", dates="day-first", lists="tags"))
     assert codes(result).count("option-ignored") == 3
+
+
+def test_sparse_embeddings_are_read_or_refused(clean):
+    vectors = clean.select("x").to_numpy() / 50
+    options = {"covariate": None}
+    try:
+        result = effect(clean, embeddings=sparse.csr_array(vectors), **options)
+    except TellwordError as error:
+        assert "sparse" in str(error)
+    else:
+        assert result.estimate == effect(clean, embeddings=vectors, **options).estimate

@@ -10,9 +10,8 @@ import pytest
 from rich import console
 
 import tellword
-from tellword import cli
 from tellword.base.progress import step
-from tellword.cli import output
+from tellword.cli import main, output
 
 COMMAND = [sys.executable, "-m", "tellword"]
 
@@ -72,9 +71,15 @@ def test_the_old_console_of_windows_gets_no_escape_codes(monkeypatch):
 
 def test_typer_is_told_not_to_expand_patterns_on_windows(monkeypatch):
     asked = {}
-    monkeypatch.setattr(cli, "app", lambda **options: asked.update(options) or sys.exit(0))
+    monkeypatch.setattr("tellword.cli.app", lambda **options: asked.update(options) or sys.exit(0))
     for name in ("prepare_streams", "signal.signal", "gc.set_threshold", "atexit.register"):
         monkeypatch.setattr(f"tellword.cli.{name}", lambda *_: None)
     with pytest.raises(SystemExit):
-        cli.main()
+        main()
     assert asked["windows_expand_args"] is False
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has such a locale")
+def test_an_argument_that_an_ascii_locale_cannot_decode(cli):
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "PYTHONUTF8=1" in cli("space", "show", "--word", "café", env=env, code=2).stderr

@@ -6,6 +6,10 @@ import zipfile
 
 import pytest
 import xlsxwriter
+from helpers import coin_frame
+
+import tellword
+from tellword.tables.table import fold
 
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on memory")
@@ -63,3 +67,25 @@ def test_past_a_limit(cli, tmp_path, write, message):
     write(tmp_path / "data")
     done = cli("audit", "data", "--text", "text", "--label", "label", code=2, preexec_fn=capped)
     assert message in done.stderr and len(done.stderr) < 500
+
+
+def test_a_seventh_text_column_is_refused():
+    frame = coin_frame(20, 0)
+    texts = [frame["text"].alias(f"text{number}") for number in range(7)]
+    with pytest.raises(tellword.TellwordError, match="at most 6 --text"):
+        tellword.audit(frame.hstack(texts), [text.name for text in texts], "label")
+
+
+def test_a_long_run_of_combining_marks_is_not_normalised_as_a_name():
+    """Normalising would sort the marks, which takes quadratic time."""
+    assert fold("A\u0301\u0316") == "á\u0316"
+    assert fold("A" + (marks := "\u0301\u0316" * 40_000)) == "a" + marks
+
+
+def test_a_file_of_accepted_findings_that_was_edited_by_hand(tmp_path):
+    frame, path = coin_frame(20, 0), tmp_path / "ok.json"
+    path.write_text('{"format": 1, "accepted": [\n{"id": "word-a-000000"},\n]}\n')
+    assert tellword.audit(frame, accepted=path).rows["used"] == 20
+    path.write_text('{"format": 1, "train-test-overlap": 1e999, "accepted": []}')
+    with pytest.raises(tellword.TellwordError, match="whole number"):
+        tellword.audit(frame, accepted=path)

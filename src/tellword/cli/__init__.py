@@ -40,6 +40,11 @@ def _top(
     """Find the shortcuts in labelled text, test them, and repair the data."""
 
 
+def _arguments_are_text() -> bool:
+    """Python keeps the bytes that it could not decode as surrogates."""
+    return not any("\udc80" <= sign <= "\udcff" for argument in sys.argv for sign in argument)
+
+
 def main() -> None:
     """Exit 0: it ran. Exit 1: --fail-on was met. Exit 2: it could not run, crashes included."""
     prepare_streams()
@@ -57,6 +62,9 @@ def main() -> None:
     except MemoryError:
         complain("Error: out of memory. Try a sample of the rows, or a larger machine.")
     except BaseException as error:  # A panic in polars is not an Exception.
+        if isinstance(error, UnicodeEncodeError) and not _arguments_are_text():
+            complain("Error: an argument is not text in this locale. Set PYTHONUTF8=1.")
+            sys.exit(2)
         if os.environ.get("TELLWORD_DEBUG"):
             traceback.print_exc()
         complain(
