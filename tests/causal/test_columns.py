@@ -124,7 +124,7 @@ def test_a_date_is_a_time(clean, expected, spelling):
 
 
 def test_a_timestamp_is_adjusted_for_and_a_constant_gets_a_note(clean):
-    frame = clean.with_columns(pl.col("x") / 20, same=0.1)
+    frame = clean.with_columns(pl.col("x") / 16, same=0.1)
     result = effect(frame.with_columns(pl.col("x") + 1.7e9), covariate=["x", "same"])
     assert result.estimate == pytest.approx(
         effect(frame, covariate=["x", "same"]).estimate, abs=0.1
