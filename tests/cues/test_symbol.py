@@ -14,7 +14,8 @@ from tellword.text.tokens import Tokeniser
 def test_a_symbol_is_found_and_repaired(typed, token):
     plain = coin_frame(300, 0)
     frame = with_suffix(plain, rows := mostly(plain, "a", 0.6), typed)
-    first = tellword.audit(frame).findings[0]
+    # The other rows end in a letter, which is an equally strong cue for the other class.
+    (first,) = [finding for finding in tellword.audit(frame).findings if finding.label == "a"]
     assert (first.kind, first.words, first.rows) == ("symbol", [token], rows.sum())
     assert tellword.repair(frame, finding=first.id).frame["text_masked"].equals(plain["text"])
 
