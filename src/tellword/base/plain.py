@@ -33,7 +33,7 @@ def plain(value: Any) -> Any:
 
 def public_fields(value: Any) -> Json:
     """A dataclass as JSON, without the fields whose names start with an underscore."""
-    return dict(plain({name: getattr(value, name) for name in _public_names(type(value))}))
+    return dict(plain({name: getattr(value, name) for name in _public_names(value.__class__)}))
 
 
 def known_fields(kind: Any, saved: Json) -> Json:

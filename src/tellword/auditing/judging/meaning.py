@@ -13,7 +13,7 @@ from tellword.options.declaring import as_list
 from tellword.tables.labelled import Labelled
 
 _TELLING_WORDS = 300
-_TELLING_Z = 2.5
+_TELLING_Z, _CLEAR_Z = 2.5, 4.0
 _ORDINARY_WORDS = 3_000
 
 
@@ -110,5 +110,11 @@ def meanings_of(
             continue
         same, others = side == found.label, votes * (ids[:, None] != own).all(axis=1)
         contrast = mean_of(others * same) - mean_of(others * ~same)
-        results.append(Meaning(along(vector, contrast), along(vector, contrasts[found.label])))
+        # With no other clear word in its class, the telling words there are only chance.
+        has_peers = (strongest[top][same & (others > 0)] >= _CLEAR_Z).any()
+        results.append(
+            Meaning(
+                along(vector, contrast) if has_peers else 0.0, along(vector, contrasts[found.label])
+            )
+        )
     return results

@@ -16,6 +16,7 @@ from tellword.auditing.judging.company import Company, company_of
 from tellword.auditing.judging.profiles import Profile
 from tellword.auditing.study import Study
 from tellword.concepts.families import SUBJECTS
+from tellword.concepts.space import unit_rows
 
 # For each family of words: the family and the title of its story.
 FAMILIES = {
@@ -34,6 +35,7 @@ _STRONG_WORD = 0.6  # The lift that a few words need, where a whole subject need
 _OWN_PART = 0.25  # What must be left of a subject, once the strongest other cues are held fixed.
 _MANY_SUBJECTS = 3  # Where so many subjects count, the classes differ in subject.
 _NO_COMPANY = 0.25  # Up to this fit, a cue has nothing to do with the rest of its rows.
+_AS_ONE_SIDED, _NEAR = 0.75, 0.4  # A share of a subject's lift, and a cosine with its meaning.
 _DEFINING = 0.75  # The share of a class's rows from which a cue may be what the class is.
 _TOPICAL, _LEADING, _MANY_CLASSES = 0.4, 40, 10
 _ABUSE = re.compile(r"(?i)hate|toxic|offen[sc]|abus|insult|racis|sexis|obscen|harass|profan")
@@ -90,7 +92,22 @@ def causes_of_meaning(study: Study, profiles: Sequence[Profile]) -> list[Cause |
         if labels := {profile.label for profile in firm}:
             along = [p for p in untied if family in FAMILIES or _joins(p, labels)]
             causes |= dict.fromkeys(firm + along, _suspect(family))
+            if family in SUBJECTS and not is_abuse:
+                causes = dict.fromkeys(_outliers(firm, profiles), _suspect(family)) | causes
     return [causes.get(profile) for profile in profiles]
+
+
+def _outliers(firm: list[Profile], profiles: Sequence[Profile]) -> list[Profile]:
+    """Findings that are near a suspect subject and as one-sided, though they are of no family or
+    another. Left out, they would vouch for each other and pass for the meaning of their class."""
+    first = max(firm, key=lambda profile: profile.finding.z)
+    centre = unit_rows(np.sum([p.finding.z**2 * unit_rows(p.vector) for p in firm], axis=0))
+    return [
+        p
+        for p in profiles
+        if p.meaning and p.label == first.label and p.lift >= _AS_ONE_SIDED * first.lift
+        if p.meaning.named < TIED and unit_rows(p.vector) @ centre >= _NEAR
+    ]
 
 
 def _without_company(
