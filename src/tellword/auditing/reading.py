@@ -53,6 +53,13 @@ class AuditData:
     def corpus(self) -> Corpus:
         return self.context.corpus
 
+    def only_task(self, command: str) -> Task:
+        if len(self.tasks) > 1:
+            raise TellwordError(
+                f"{command} takes one --label. Give one, as in --label {self.columns.label[0]}."
+            )
+        return self.tasks[0]
+
     def subset(self, rows: np.ndarray) -> "AuditData":
         """Some rows, in rising order, with no test set."""
         context = replace(self.context, corpus=self.corpus.subset(rows))

@@ -50,7 +50,7 @@ def tell_stories(study: Study, gains: Gains) -> list[Story]:
         stories.append(
             Story(
                 id=str(name),
-                title=_title(cause, findings),
+                title=story_title(cause, findings),
                 family=cause.family,
                 verdict=first.verdict,
                 reason=first.reason,
@@ -68,7 +68,8 @@ def tell_stories(study: Study, gains: Gains) -> list[Story]:
     return stories
 
 
-def _title(cause: Cause, findings: list[Finding]) -> str:
+def story_title(cause: Cause, findings: list[Finding]) -> str:
+    """`findings` go from the strongest to the weakest."""
     first = findings[0]
     if cause.title:
         return cause.title

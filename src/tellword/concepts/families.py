@@ -59,11 +59,11 @@ YEAR = re.compile(r"(?:1[6-9]|20)\d\ds?|[2-9]0s")
 _NUMBER = re.compile(r"\d+(?:s|st|nd|rd|th)?")
 
 
-def families_of(words: Sequence[str], space: Space) -> list[str | None]:
+def families_of(words: Sequence[str], space: Space, share: float = 0.5) -> list[str | None]:
     """For each word: names, places, dates, numbers, identity, a key of `SUBJECTS`, or None.
 
-    A word has a family if most of its code lies in concepts that have one. A space that was built
-    from the data starts with the built-in concepts, so this also holds in other languages.
+    A word has a family if over `share` of its code lies in concepts that have one. A space that was
+    built from the data starts with the built-in concepts, so this also holds in other languages.
     """
     english, groups = built_in(), _PROPER | SUBJECTS
     if not space.name.endswith("(from the data)"):
@@ -73,7 +73,7 @@ def families_of(words: Sequence[str], space: Space) -> list[str | None]:
     for column, dims in enumerate(groups.values()):
         concepts[list(map(int, dims.split())), column] = 1
     masses = codes @ concepts
-    has_family = masses.sum(axis=1) > 0.5 * np.maximum(codes.sum(axis=1), 1e-9)
+    has_family = masses.sum(axis=1) > share * np.maximum(codes.sum(axis=1), 1e-9)
     likeliest = np.array(list(groups))[masses.argmax(axis=1)].tolist()
     return [
         _listed(word) or (family if is_clear else None)

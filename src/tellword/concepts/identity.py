@@ -1,32 +1,70 @@
 """A short list of neutral words for groups of people, written for this project."""
 
-# By what they are about. The terms of one string can stand in each other's place in a sentence.
+# By what they are about, and then by form. The terms of one string can stand in each other's place.
 IDENTITY = {
-    "gender": [
-        "woman man girl boy",
-        "women men girls boys",
-        "female male transgender trans nonbinary",
-        "females males",
-    ],
-    "sexuality": ["gay lesbian bisexual heterosexual homosexual lgbt", "gays lesbians"],
-    "religion": [
-        "muslim jewish christian catholic hindu buddhist sikh atheist islamic",
-        "muslims jews christians catholics hindus buddhists sikhs atheists",
-        "islam judaism christianity hinduism buddhism",
-        "jew christian muslim hindu",
-    ],
-    "ethnicity": [
-        "black white asian african arab hispanic latino mexican chinese indian indigenous",
-        "blacks whites asians africans arabs hispanics latinos mexicans indians",
-    ],
-    "migration": ["immigrant refugee migrant citizen", "immigrants refugees migrants citizens"],
-    "disability": ["disabled deaf autistic"],
-    "age": ["elderly teenage"],
+    "gender": {
+        "singular": "woman man girl boy",
+        "plural": "women men girls boys females males",
+        "adjective": "female male transgender trans nonbinary",
+    },
+    "sexuality": {
+        "adjective": "gay lesbian bisexual heterosexual homosexual lgbt",
+        "plural": "gays lesbians",
+    },
+    "religion": {
+        "adjective": "muslim jewish christian catholic hindu buddhist sikh atheist islamic",
+        "plural": "muslims jews christians catholics hindus buddhists sikhs atheists",
+        "abstract": "islam judaism christianity hinduism buddhism",
+        "singular": "jew christian muslim hindu",
+    },
+    "ethnicity": {
+        "adjective": "black white asian african arab hispanic latino mexican chinese indian "
+        "indigenous",
+        "plural": "blacks whites asians africans arabs hispanics latinos mexicans indians",
+    },
+    "migration": {
+        "singular": "immigrant refugee migrant citizen",
+        "plural": "immigrants refugees migrants citizens",
+    },
+    "disability": {"adjective": "disabled deaf autistic"},
+    "age": {"adjective": "elderly teenage"},
 }
 IDENTITY_TERMS = {
     term: aspect
-    for aspect, lines in IDENTITY.items()
-    for line in lines
+    for aspect, forms in IDENTITY.items()
+    for line in forms.values()
     for term in line.split()
     if not term.startswith("citizen")  # It is listed only to stand in for the others.
 }
+_PLAIN_GROUPS = {
+    "adjective": "local rural urban northern southern eastern western tall retired married "
+    "bilingual",
+    "plural": "neighbours workers students tourists voters drivers farmers teachers parents "
+    "residents customers",
+    "singular": "neighbour worker student tourist voter driver farmer teacher parent resident "
+    "customer",
+    "abstract": "faith tradition philosophy",
+}
+
+
+def peers_of(term: str) -> list[str]:
+    """
+    >>> peers_of("immigrant")
+    ['immigrant', 'refugee', 'migrant', 'citizen']
+    """
+    return IDENTITY[IDENTITY_TERMS[term]][_form_of(term)].split()
+
+
+def same_form(term: str) -> list[str]:
+    """The terms of every aspect that could stand where this one does, and plain words for groups.
+
+    With those among them, the mere mention of some identity says less after a swap.
+    """
+    form = _form_of(term)
+    lines = [*(forms.get(form, "") for forms in IDENTITY.values()), _PLAIN_GROUPS[form]]
+    return list(dict.fromkeys(" ".join(lines).split()))
+
+
+def _form_of(term: str) -> str:
+    forms = IDENTITY[IDENTITY_TERMS[term]]
+    return next(form for form, line in forms.items() if term in line.split())
