@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from tellword.causal.models.protocol import Fold, Predictions, TextModel
     from tellword.causal.result import EffectResult
     from tellword.causal.validation import ValidationResult
+    from tellword.challenging.result import ChallengeResult
     from tellword.commands.audit import audit
+    from tellword.commands.challenge import challenge
     from tellword.commands.confirm import Confirmation, confirm
     from tellword.commands.demo import demo
     from tellword.commands.effect import effect
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AuditResult",
+    "ChallengeResult",
     "Confirmation",
     "EffectResult",
     "Finding",
@@ -53,6 +56,7 @@ __all__ = [
     "ValidationResult",
     "__version__",
     "audit",
+    "challenge",
     "confirm",
     "demo",
     "effect",
@@ -85,6 +89,8 @@ _HOMES = {
     "Inspection": "auditing.inspection",
     "ReadOptions": "options.reading",
     "RepairResult": "repairing.result",
+    "ChallengeResult": "challenging.result",
+    "challenge": "commands.challenge",
     "Space": "concepts.space",
     "audit": "commands.audit",
     "demo": "commands.demo",

@@ -10,13 +10,14 @@ import tellword
 from tellword.base.errors import Notice
 from tellword.cli import flags
 from tellword.cli.output import complain, progress, show
-from tellword.options import auditing, causal, demo, space
+from tellword.options import auditing, causal, challenge, demo, space
 
 COMMANDS = {
     "demo": demo.DemoOptions,
     "audit": auditing.AuditOptions,
     "inspect": auditing.InspectOptions,
     "confirm": auditing.ConfirmOptions,
+    "challenge": challenge.ChallengeOptions,
     "repair": auditing.RepairOptions,
     "effect": causal.EffectOptions,
     "validate": causal.ValidateOptions,

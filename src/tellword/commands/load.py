@@ -11,6 +11,7 @@ from tellword.base.plain import Json
 from tellword.base.version import JSON_FORMAT
 from tellword.causal.result import EffectResult
 from tellword.causal.validation import ValidationResult
+from tellword.challenging.result import ChallengeResult
 from tellword.commands.confirm import Confirmation
 from tellword.commands.demo import Demo
 from tellword.concepts.results import SPACE_RESULTS
@@ -18,7 +19,7 @@ from tellword.repairing.result import RepairResult
 from tellword.report.result import Result
 
 _KINDS: tuple[type[Result], ...] = (
-    *(AuditResult, Inspection, Confirmation, RepairResult),
+    *(AuditResult, Inspection, Confirmation, ChallengeResult, RepairResult),
     *(EffectResult, ValidationResult, Demo, *SPACE_RESULTS),
 )
 # Release 0.1.0 wrote no `command`. The first of these keys that its JSON has tells which it was.

@@ -1,0 +1,27 @@
+"""The result of a challenge."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+from tellword.challenging.shifts import Reliance
+from tellword.report.result import Report
+from tellword.tables.rows import RowCounts
+
+
+class Untested(TypedDict):
+    id: str
+    title: str
+    reason: str
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ChallengeResult(Report):
+    """`results` has an entry for each cue that was tested, the worst first."""
+
+    _command = _view = "challenge"
+
+    rows: RowCounts
+    texts: int
+    results: list[Reliance]
+    untested: list[Untested]
+    failures: list[str]

@@ -1,0 +1,195 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from helpers import codes, coin_frame, mostly, with_suffix
+from scipy import stats
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+import tellword
+from tellword import TellwordError
+from tellword.challenging.pairs import Pair, Trial
+from tellword.challenging.shifts import reliances
+from tellword.challenging.subjects import Subject
+from tellword.tables.reading import read_table
+
+
+@pytest.fixture(scope="module")
+def frame():
+    plain = coin_frame(400, 0)
+    return with_suffix(plain, mostly(plain, "a", 0.4), "zebra")
+
+
+def model_of(chance):
+    return lambda texts: [{"a": chance(text), "b": 1 - chance(text)} for text in texts]
+
+
+likes_zebras = model_of(lambda text: 0.8 if "zebra" in text else 0.4)
+
+
+def run(frame, **options):
+    return tellword.challenge(frame, "text", "label", **{"words": "zebra"} | options)
+
+
+def test_a_known_shift_is_measured_by_every_edit(frame):
+    result = run(frame, predict=likes_zebras, fail_on="reliance")
+    (found,) = result.results
+    assert (found["label"], found["relies"], found["flips"]) == ("a", True, 1)
+    assert {e["edit"]: round(e["shift"], 9) for e in found["edits"]} == {
+        "insert": 0.4,
+        "delete": 0.4,
+    }
+    example = found["examples"][0]
+    assert "zebra" in example["with_cue"] and "zebra" not in example["without"]
+    assert result.failures and "zebra" in str(result).splitlines()[0]
+    assert tellword.load(result.to_json()).to_html() == result.to_html()
+
+
+def test_a_model_that_only_counts_words_is_not_accused(frame):
+    result = run(frame, predict=model_of(lambda text: len(text.split()) % 2), fail_on="reliance")
+    assert {e["shift"] for e in result.results[0]["edits"]} == {0} and not result.failures
+    assert result.results[0]["verdict"] == "little or none"
+
+
+def test_a_sure_but_small_shift_is_no_reliance(frame):
+    slight = model_of(lambda text: 0.5 + 0.02 * ("zebra" in text))
+    assert not run(frame, predict=slight).results[0]["relies"]
+    assert run(frame, predict=slight, min_shift=0.01).results[0]["relies"]
+
+
+def test_errors_are_controlled_over_all_tests_and_match_scipy():
+    rng, accused = np.random.default_rng(0), 0
+    trials = [
+        Trial(
+            Subject(str(s), "cue", "words", "text", 0, {"cue": 1}),
+            "insert",
+            [Pair(row, (f"{s} {row} +",), (f"{s} {row} -",)) for row in range(12)],
+        )
+        for s in range(20)
+    ]
+    for _ in range(100):
+        sides = (side for trial in trials for _, *both in trial.pairs for side in both)
+        answers = {side: np.array([p, 1 - p]) for side in sides for p in [rng.random()]}
+        accused += any(r["relies"] for r in reliances(trials, answers, ["a", "b"], ["text"], 0.05))
+    assert accused <= 10
+    (alone,) = reliances(trials[:1], answers, ["a", "b"], ["text"], 0.05)
+    both = np.array([[answers[side][0] for side in pair[1:]] for pair in trials[0].pairs]).T
+    assert alone["edits"][0]["p"] == pytest.approx(
+        min(1, 2 * stats.ttest_rel(*both, alternative="greater").pvalue)
+    )
+    assert alone["interval"] == pytest.approx(stats.ttest_rel(*both).confidence_interval())
+
+
+def test_a_pipeline_is_caught_on_the_story_it_learnt_and_cleared_after_repair(reviews, cities):
+    repaired = tellword.repair(reviews, "review", "label").frame
+    shifts = []
+    for column in ("review", "review_masked"):
+        model = make_pipeline(TfidfVectorizer(), LogisticRegression())
+        model.fit(repaired[column], repaired["label"])
+        results = tellword.challenge(reviews, "review", "label", predict=model).results
+        shifts.append(next(r for r in results if len(set(r["words"]) & set(cities)) > 3))
+    assert [each["relies"] for each in shifts] == [True, False]
+    assert [each["edit"] for each in shifts[0]["edits"]] == ["insert", "delete", "swap"]
+
+
+def test_identity_terms_are_tested_unasked_though_they_do_not_lean():
+    frame = coin_frame(400, 0)
+    frame = with_suffix(frame, np.arange(400) % 5 == 0, "muslim")
+    biased = model_of(lambda text: 0.2 if "muslim" in text else 0.6)
+    relied = [r for r in run(frame, words=None, predict=biased).results if r["relies"]]
+    assert [(r["id"], r["label"]) for r in relied] == [("identity:muslim", "b")]
+
+
+def test_a_trace_of_the_source_is_challenged_and_length_is_named_as_untested():
+    frame = coin_frame(600, 0)
+    tagged = np.where(mostly(frame, "a", 0.5), "LONDON (Reuters) - ", "")
+    frame = frame.with_columns(text=pl.Series(tagged) + frame["text"])
+    frame = with_suffix(frame, mostly(frame, "b", 0.9), coin_frame(600, 1)["text"].to_list())
+    result = run(frame, words=None, predict=model_of(lambda text: 0.3 + 0.5 * ("Reuters" in text)))
+    assert result.results[0]["family"] == "source" and result.results[0]["relies"]
+    assert "length" in result.untested[0]["title"] and "not-challenged" in codes(result)
+
+
+def test_several_texts_go_to_the_function_as_tuples(frame):
+    pairs = frame.with_columns(title=coin_frame(400, 1)["text"])
+    predict = model_of(lambda pair: 0.9 if "zebra" in pair[1] else 0.1)
+    results = tellword.challenge(
+        pairs, ["title", "text"], "label", words="zebra", predict=predict
+    ).results
+    assert {r["field"]: r["relies"] for r in results} == {"text": True, "title": False}
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx"])
+def test_a_scored_file_gives_what_the_function_gives(frame, tmp_path, ending):
+    predict = model_of(lambda text: (len(text) % 7) / 16 + 0.5 * ("zebra" in text))
+    path = tmp_path / f"edits.{ending}"
+    assert run(frame, write=path).results == []
+    edits = read_table(path).frame
+    scored = edits.hstack(pl.DataFrame(predict(edits["text"]))).sample(
+        fraction=1, shuffle=True, seed=0
+    )
+    scored.write_csv(tmp_path / "scored.csv")
+    assert run(frame, scored=tmp_path / "scored.csv").results == run(frame, predict=predict).results
+    for bad, message in [(scored[1:], "lacks 1 of"), (edits, "holds no scores")]:
+        with pytest.raises(TellwordError, match=message):
+            run(frame, scored=bad)
+
+
+def test_classes_alone_are_an_answer(frame, tmp_path):
+    run(frame, write=tmp_path / "edits.csv")
+    guess = pl.when(pl.col("text").str.contains("zebra")).then(pl.lit("A")).otherwise(pl.lit("b"))
+    scored = pl.read_csv(tmp_path / "edits.csv").with_columns(prediction=guess)
+    direct = run(frame, predict=lambda texts: ["a" if "zebra" in t else "b" for t in texts])
+    assert run(frame, scored=scored).results == direct.results and direct.results[0]["shift"] == 1
+
+
+@pytest.mark.parametrize(
+    ("predict", "message"),
+    [
+        (lambda texts: 1 / 0, "raised ZeroDivisionError"),
+        (lambda texts: ["a"], "returned 1 answers"),
+        (lambda texts: None, "not a list"),
+        (lambda texts: ["spam"] * len(texts), "spam=CLASS"),
+        (lambda texts: [{"a": 3.2, "b": -1}] * len(texts), "no probability"),
+        (lambda texts: [{"a": float("nan")}] * len(texts), "no probability"),
+        (lambda texts: np.ones((len(texts), 2)) / 2, "which class each is for"),
+        ("no_such_module:predict", "Could not import"),
+        ("json", "MODULE:FUNCTION"),
+        (None, "Give one of"),
+    ],
+)
+def test_a_bad_function_gets_a_clear_message(frame, predict, message):
+    with pytest.raises(TellwordError, match=message):
+        run(frame[:60], predict=predict)
+
+
+def test_calls_are_batched_and_capped(frame):
+    sizes = []
+
+    def predict(texts):
+        sizes.append(len(texts))
+        return likes_zebras(texts)
+
+    result = run(frame, predict=predict, batch_size=16, max_texts=100)
+    assert (
+        max(sizes) == 16 and sum(sizes) == result.texts <= 100 and "edits-capped" in codes(result)
+    )
+
+
+def test_the_command_imports_from_the_working_folder_and_is_a_gate(frame, tmp_path):
+    frame.write_csv(tmp_path / "data.csv")
+    (tmp_path / "mine.py").write_text(
+        "print('loading')\ndef predict(texts):\n    print('asked')\n"
+        "    return ['a' if 'zebra' in text else 'b' for text in texts]\n"
+    )
+    flags = "--words zebra --words violin --predict mine:predict --fail-on reliance --json"
+    command = [sys.executable, "-P", "-m", "tellword", "challenge", "data.csv", *flags.split()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    results = json.loads(done.stdout)["results"]
+    assert done.returncode == 1
+    assert [(r["words"], r["relies"]) for r in results] == [(["zebra"], True), (["violin"], False)]
