@@ -44,6 +44,12 @@ def cases(folder):
             *each(command, base, "refused", label_kind="number", lang="?", scheduler="nonsense://"),
         ]
 
+    def predict(texts):
+        return [{"a": (len(text) % 5 + 4 * ("zebra" in text)) / 10} for text in texts]
+
+    tellword.challenge(**base, words="zebra", write=folder / "edits.csv")
+    scored = pl.read_csv(folder / "edits.csv").with_columns(prediction=pl.lit("a"))
+    listed, asked = base | {"words": "zebra", "predict": predict}, base | {"predict": predict}
     test, others = frame[:100], {"predictions": "guess", "id": "n"}
     inspected, repaired = base | {"words": "zebra"}, base | {"test": test}
     return [
@@ -74,7 +80,18 @@ def cases(folder):
         *each(
             "confirm", base | {"top": 1}, "warns", test=test, fail_on="any", probe="paper", **others
         ),
+        *shared("challenge", asked | {"never": "zebra"}),
+        *each("challenge", listed, "changes", words="violin", finding=zebra, test=test, pairs=10),
+        *each("challenge", listed, "changes", min_shift=0.9, max_texts=60, fail_on="reliance"),
+        *each("challenge", listed, "changes", rename={"a": "b"}, out="challenge.html"),
+        *each("challenge", listed, "changes", predict=lambda texts: ["a"] * len(texts)),
+        *each(
+            "challenge", listed, "refused", batch_size=0, model="m", write="e.csv", scored=scored
+        ),
+        *each("challenge", listed, "warns", probe="paper", **others),
         *shared("repair", base),
+        *each("repair", base, "changes", words="violin"),
+        *each("repair", base, "shows", dry_run=True),
         *each("repair", base, "changes", test=test, fail_on="any"),
         *each("repair", base | {"never": "violin"}, "changes", finding=zebra),
         *each("repair", repaired, "changes", write="r.csv", write_test="t.csv", out="repair.html"),

@@ -1,10 +1,10 @@
 import json
 
-import fastexcel
 import numpy as np
 import polars as pl
 import pytest
 from helpers import codes, coin_frame, mostly, with_suffix
+from python_calamine import CalamineWorkbook
 
 import tellword
 from tellword import TellwordError
@@ -99,7 +99,10 @@ def test_text_stays_text_in_a_workbook(reviews, tmp_path):
     odd = ["=1+1", "007", "{=A1}", "http://example.org", "<r>x</r>", "a\x1bb"]
     frame = reviews.with_columns(note=pl.Series(odd * 250))
     tellword.repair(frame, "review", "label", write=tmp_path / "out.xlsx")
-    sheet = fastexcel.read_excel(tmp_path / "out.xlsx").load_sheet(0).to_polars()
+    names, *rows = (
+        CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python()
+    )
+    sheet = pl.DataFrame(rows, names, orient="row", infer_schema_length=None)
     assert (
         sheet["note"].to_list() == odd * 250
         and sheet["votes"].to_list() == reviews["votes"].to_list()

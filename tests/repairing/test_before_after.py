@@ -5,20 +5,18 @@ from helpers import authors_frame
 from scipy import sparse
 
 import tellword
-from tellword.repairing import before_after
 from tellword.repairing.bias_only import out_of_fold
 
 
-def test_no_retrained_probe_has_seen_the_groups_that_score_it(monkeypatch):
-    trained, scored = [], []
-    train, score = before_after.train_probe, before_after.accuracy_on
-    monkeypatch.setattr(
-        before_after, "train_probe", lambda s, *a: trained.append(s.units) or train(s, *a)
+def test_no_retrained_model_has_seen_the_groups_that_score_it():
+    """Each author's words give the label away, but only to a model that saw that author."""
+    frame = authors_frame().rename({"author": "w"})
+    seen, unseen = (
+        tellword.repair(frame, "text", "label", words=frame["text"][0].split()[0], group=group)
+        for group in (None, "w")
     )
-    monkeypatch.setattr(before_after, "accuracy_on", lambda *a: scored.append(a[2]) or score(*a))
-    tellword.repair(authors_frame(), "text", "label", group="author")
-    assert len(trained) >= 4 and len(scored[0]) > 100
-    assert all(set(units).isdisjoint(scored[0]) for units in trained)
+    assert min(entry["all"]["accuracy"] for entry in seen.comparison) > 0.9
+    assert max(entry["all"]["accuracy"] for entry in unseen.comparison) < 0.7
 
 
 def test_how_easy_a_row_is_comes_from_other_units():

@@ -23,6 +23,8 @@ def options_from(options: Any, flags: Mapping[str, Any], notices: list[Notice]) 
     values = {}
     for declared in _flags(options):
         name, _, _, option = declared
+        if (other := option.flag_needed_without) and not (flags[name] or flags[other]):
+            raise TellwordError(f"Give {flag_of(name)} {option.metavar}, or {flag_of(other)}.")
         if option.group:
             values[name] = options_from(option.group, flags, notices)
         elif (value := _value(declared, flags[name], notices)) is not None:
@@ -47,7 +49,7 @@ def _type(declared: Declared) -> Any:
 def _parameter(declared: Declared, is_hidden: bool) -> Parameter:
     name, _, default, option = declared
     kind, text = _type(declared), option.help
-    is_required = default is Parameter.empty or option.flag == "required"
+    is_required = default is Parameter.empty
     if kind is bool:
         on, off = flag_of(name), flag_of(f"no_{name}")
         spelling = {None: f"{on}/{off}", False: on, True: off}[default]

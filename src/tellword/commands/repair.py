@@ -1,82 +1,122 @@
 """`repair`: masked text, weights, a balanced subset and a bias-only model."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from tellword.auditing import gate, hygiene
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.reading import read_data, settings_of
 from tellword.auditing.steps import count_candidates, judged_studies, judging_settings
-from tellword.auditing.study import locate
-from tellword.base.errors import TellwordError
+from tellword.auditing.study import Study, locate
+from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.progress import step
 from tellword.base.workers import connected
 from tellword.commands.running import command
 from tellword.options.auditing import RepairOptions
-from tellword.options.declaring import as_list
+from tellword.options.declaring import as_list, comma_list
+from tellword.repairing import account, self_audit
+from tellword.repairing.advice import advise
 from tellword.repairing.balancing import balanced_subset, independence_weights
 from tellword.repairing.before_after import retrain
 from tellword.repairing.bias_only import class_chances, out_of_fold
 from tellword.repairing.columns import EASY, KEEP, SPLIT, WEIGHT, AddedColumns
-from tellword.repairing.result import RepairResult, describe, shortfalls
-from tellword.repairing.shortcuts import fit_shortcuts, presence
+from tellword.repairing.masking import Masker
+from tellword.repairing.result import RepairResult
+from tellword.repairing.shortcuts import Shortcut, fit_shortcuts, of_words, presence
 from tellword.tables.writing import Extended, check_destination, check_new_columns
+from tellword.text.corpus import Corpus
+from tellword.text.tokens import positions
 
 
 @command(RepairOptions)
 def repair(options: RepairOptions) -> RepairResult:
-    """Take the suspects, or the findings named, out of the data. See docs/repair.md."""
+    """Take the suspects, or the findings or words named, out of the data. See docs/repair.md."""
     if options.write_test is not None and options.test is None:
         raise TellwordError("--write-test needs --test.")
     paths = [os.fspath(path) if path else None for path in (options.write, options.write_test)]
     for given in filter(None, paths):
         check_destination(given)
-    accepted, seed, ids = read_accepted(options.accepted), options.seed, as_list(options.finding)
+    accepted, seed = read_accepted(options.accepted), options.seed
     with threadpool_limits(1, "blas"), connected(options.scheduler):
         data = read_data(options, keep_values=True)
-        if len(data.tasks) > 1:
-            raise TellwordError("repair takes one --label. Repair for each label on its own.")
-        train = data.corpus.data
-        check_new_columns(train.table, [*(f"{f}_masked" for f in train.texts), WEIGHT, KEEP, EASY])
+        task, train = data.only_task("repair"), data.corpus.data
+        masked = [f"{field}_masked" for field in train.texts]
+        check_new_columns(train.table, [*masked, WEIGHT, KEEP, EASY])
         (study,), notices = judged_studies(data, count_candidates(data), options, accepted)
-        suspects = [finding for finding in study.findings if finding.verdict == "suspect"]
-        shortcuts = fit_shortcuts(study, locate(study.findings, ids) if ids else suspects)
 
         step("Repairing")
-        present, cues = presence(shortcuts, data.corpus), [each.cue for each in shortcuts]
-        y, classes = study.targets, len(study.task.names)
+        shortcuts, absent = _shortcuts(study, options)
+        masker, after = self_audit.checked(
+            Masker.of(shortcuts, study, seed), data, study, options, accepted
+        )
+        shortcuts = masker.shortcuts[: len(shortcuts)]  # A remedy may have changed.
+        present, y = presence(shortcuts, data.corpus), study.targets
         weights, keep = independence_weights(present, y), balanced_subset(present, y, seed)
-        comparison = retrain(study, data.test, shortcuts, present, weights, keep, seed)
-        easy = out_of_fold(present.tocsr(), y, train.grouping.units, classes, seed)
-        added = AddedColumns.of(train, cues, {WEIGHT: weights, KEEP: keep, EASY: easy})
+        comparison = retrain(study, data.test, shortcuts, masker, weights, keep, seed)
+        easy = out_of_fold(present.tocsr(), y, train.grouping.units, len(task.names), seed)
+        added = AddedColumns.of(train, masker, {WEIGHT: weights, KEEP: keep, EASY: easy})
         tables = [Extended(train.table, added)]
-        if test := data.test:
-            chances = class_chances(present.tocsr(), y, presence(shortcuts, test).tocsr(), classes)
-            truth = study.task.targets(test.data)
-            values = {
-                EASY: chances[np.arange(len(truth)), truth],
-                SPLIT: np.where(chances.argmax(axis=1) == truth, "easy", "hard"),
-            }
-            tables.append(Extended(test.data.table, AddedColumns.of(test.data, cues, values)))
+        if data.test:
+            values = _difficulty(study, shortcuts, present, data.test)
+            added = AddedColumns.of(data.test.data, replace(masker, turns={}), values)
+            tables.append(Extended(data.test.data.table, added))
 
-    notices = data.notices + notices
-    for table, path in zip(tables, paths, strict=False):
-        notices += table.write(path) if path else []
+    stories = account.treatments(shortcuts, present, study, masker)
+    left = self_audit.what_is_left(study, after)
+    edited = {s["id"]: s["family"] for s in stories if s["remedy"] != "reweight"}
+    cured = {edited[name] for name in edited.keys() - {story["id"] for story in left}}
+    columns = {"masked": masked} if edited else {}
+    columns |= {"weights": [WEIGHT], "subset": [KEEP]} if shortcuts else {}
     repaired = [
-        describe(each, present[:, [j]].indices, study, weights, keep)
+        account.describe(each, present[:, [j]].indices, study, weights, keep)
         for j, each in enumerate(shortcuts)
     ]
     overlap = hygiene.overlap_rows(hygiene.check(data.corpus, data.test)) if options.fail_on else 0
+    warnings = data.notices + notices + absent
+    for table, path in zip(tables, paths, strict=False):
+        warnings += table.write(path) if path and not options.dry_run else []
     return RepairResult(
         settings_of(options, data)
         | judging_settings(options)
-        | {"finding": ids, "write": paths[0], "write_test": paths[1]},
-        notices + shortfalls(repaired, comparison),
+        | {"finding": as_list(options.finding), "words": comma_list(options.words)}
+        | {"write": paths[0], "write_test": paths[1], "dry_run": options.dry_run},
+        warnings + account.shortfalls(repaired, stories, comparison),
         rows=train.accounting,
+        recommended=advise(comparison, cured, columns),
+        stories=stories,
+        left=left,
+        edited_rows=masker.rows_edited(data.corpus),
         repaired=repaired,
         comparison=comparison,
         failures=gate.failures(options, study.findings, overlap, notices, accepted),
         _tables=tables,
     )
+
+
+def _shortcuts(study: Study, options: RepairOptions) -> tuple[list[Shortcut], list[Notice]]:
+    ids, words = as_list(options.finding), comma_list(options.words)
+    if options.words is not None and not words:
+        raise TellwordError("--words holds no word. Leave it out to repair the suspects.")
+    suspects = [finding for finding in study.findings if finding.verdict == "suspect"]
+    chosen = locate(study.findings, ids) if ids or words else suspects
+    shortcuts, corpus = fit_shortcuts(study, chosen, ids) + of_words(study, words), study.corpus
+    places = positions(corpus.vocabulary, [own[0] for own in corpus.tokeniser.words_of(words)])
+    absent = [w for w, at in zip(words, places, strict=True) if at < 0 or not corpus.frequency[at]]
+    message = f"No text holds {listing(absent)}, of --words."
+    return shortcuts, [Notice("words-absent", message)] if absent else []
+
+
+def _difficulty(
+    study: Study, shortcuts: list[Shortcut], present: sparse.csc_array, test: Corpus
+) -> dict[str, np.ndarray]:
+    """The test set's own columns, from a model that sees only the shortcuts."""
+    new, truth = presence(shortcuts, test).tocsr(), study.task.targets(test.data)
+    chances = class_chances(present.tocsr(), study.targets, new, len(study.task.names))
+    return {
+        EASY: chances[np.arange(len(truth)), truth],
+        SPLIT: np.where(chances.argmax(axis=1) == truth, "easy", "hard"),
+    }

@@ -133,7 +133,7 @@ class InspectOptions(StudyOptions):
         Option("Where to export every row that has the cue.", "FILE", role="output"),
     ] = None
 
-    unused: ClassVar = {"fail_on": "only audit and repair have a gate"}
+    unused: ClassVar = {"fail_on": "inspect has no gate"}
     python_only: ClassVar = ("probe", "fail_on")
 
 
@@ -149,20 +149,25 @@ class ConfirmOptions(StudyOptions):
         "predictions": "only audit and inspect score your model",
         "id": "confirm shows no rows",
         "probe": "confirm trains no probe",
-        "fail_on": "only audit and repair have a gate",
+        "fail_on": "confirm has no gate",
     }
     python_only: ClassVar = ("probe", "fail_on")
 
 
 @dataclass(frozen=True, kw_only=True)
 class RepairOptions(StudyOptions):
-    """Take the suspects, or the findings named, out of the data."""
+    """Take the suspects, or the findings or words named, out of the data."""
 
     finding: FindingIds = None
+    words: Annotated[Names, Option("Delete exactly these words.", "W1,W2,…")] = None
+    dry_run: Annotated[bool, Option("Show the edits and their counts, and write no data.")] = False
     write: Annotated[
         PathLike | None,
         Option(
-            "Where to write the data with its new columns.", "FILE", role="output", flag="required"
+            "Where to write the data with its new columns.",
+            "FILE",
+            role="output",
+            flag_needed_without="dry_run",
         ),
     ] = None
     write_test: Annotated[
@@ -173,7 +178,7 @@ class RepairOptions(StudyOptions):
 
     unused: ClassVar = {
         "predictions": "only audit and inspect score your model",
-        "id": "repair keeps every column, and shows no rows",
-        "probe": "the paper's recipe takes no weights, so repair retrains the default probe",
+        "id": "repair keeps every column, and names rows by their number",
+        "probe": "repair compares its columns with a TF-IDF model, and trains no probe",
     }
     python_only: ClassVar = ("probe",)

@@ -34,7 +34,8 @@ class Option:
     updates: str | None = None
 
     # The rest is about the command line alone.
-    flag: Literal["option", "argument", "required", "none"] = "option"
+    flag: Literal["option", "argument", "none"] = "option"
+    flag_needed_without: str | None = None  # The flag is required, unless this one is given.
     flag_type: Any = None  # The type of the flag's value, where the field's does not show it.
     flag_default: str | None = None
     parse: Callable[[Any], Any] | None = None  # From the flag's values to the field's.

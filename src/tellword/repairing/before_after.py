@@ -1,25 +1,35 @@
-"""Before and after a repair: the probe, retrained each way and scored on untouched rows."""
+"""Before and after a repair: a TF-IDF model, trained each way and scored on held-out rows."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import TypedDict
 
 import numpy as np
 from scipy import sparse
 
-from tellword.auditing.probes.features import mean_vector_blocks
-from tellword.auditing.probes.fitting import (
-    Sample,
-    featurise,
-    held_out_folds,
-    probe_rows,
-    train_probe,
-)
 from tellword.auditing.study import Study
-from tellword.base.progress import track
-from tellword.repairing.columns import masked
+from tellword.base.progress import step
+from tellword.base.threads import thread_map
+from tellword.repairing.masking import Masker
 from tellword.repairing.shortcuts import Shortcut, presence
-from tellword.stats.scores import Accuracy, accuracy_on
+from tellword.stats import word_model
+from tellword.stats.folds import assign_folds
+from tellword.stats.scores import Accuracy, Change, accuracy_on, change_on, mean_change
 from tellword.text.corpus import Corpus
 from tellword.text.tokens import tokenise
+
+_MOST_ROWS, _ENOUGH_HELD_OUT, _FOLDS = 30_000, 8_000, 5
+_MOST_CELLS = 600_000  # Rows times classes.
+
+
+class Changes(TypedDict):
+    """In accuracy, against training on the original."""
+
+    overall: Change
+    agree: Change
+    against: Change
+    even_odds: Change  # On the strongest story's rows, were it as often wrong as right.
 
 
 class Retrained(TypedDict):
@@ -28,60 +38,139 @@ class Retrained(TypedDict):
     all: Accuracy
     agree: Accuracy
     against: Accuracy
+    changes: Changes
+
+
+@dataclass
+class _Rows:
+    corpus: Corpus
+    places: np.ndarray
+    y: np.ndarray
+
+    @property
+    def units(self) -> np.ndarray:
+        return self.corpus.data.grouping.units[self.places]
 
 
 def retrain(
     study: Study,
     test: Corpus | None,
     shortcuts: list[Shortcut],
-    present: sparse.csc_array,
+    masker: Masker,
     weights: np.ndarray,
     keep: np.ndarray,
     seed: int,
 ) -> list[Retrained]:
-    """`present`, `weights` and `keep` have one entry for each row that is used."""
-    context, corpus, task, space = study.context, study.corpus, study.task, study.context.space
-    codes, rows = space.probe_codes(context.space_rows), probe_rows(corpus, task, seed)
-    original = featurise(corpus, task, codes, context, seed).only(corpus.fields)
-    cues = [each.cue for each in shortcuts]
-    texts = [masked(corpus.data.text(field, rows), field, cues) for field in corpus.fields]
-    vocabulary, tokens = tokenise(texts, corpus.tokeniser)
-    counts = {field: part.counts for field, part in zip(corpus.fields, tokens, strict=True)}
-    blocks = mean_vector_blocks(counts, space.probe_codes(space.lookup(vocabulary)))
-    if test:
-        inside = np.ones(len(rows), bool)
-        held = featurise(test, task, codes, context, seed).only(corpus.fields)
-        held_cues = presence(shortcuts, test, probe_rows(test, task, seed))
-    else:
-        inside = ~held_out_folds(original, seed + 1)[0]
-        held, held_cues = original.take(~inside), present[rows[~inside]]
+    """`weights` and `keep` have one entry for each row that is used."""
+    step("Retraining a model")
+    classes = len(study.task.names)
+    train, *others = (
+        _Rows(corpus, places, study.task.targets(corpus.data)[places])
+        for corpus in filter(None, [study.corpus, test])
+        for places in [corpus.sample(min(_MOST_ROWS, _MOST_CELLS // classes), seed)]
+    )
+    held = others[0] if others else train
+    # Accuracy that a source's traces give is not real, so its loss is no cost of the repair.
+    plain, masked, as_given, evened = _counts(
+        [(train, None), (train, masker), (held, None), (held, masker.only_traces())]
+    )
+    splits = list(_splits(train, held, seed))
+    scored = np.concatenate([out for _, out in splits])
+    ones = np.ones(len(train.y))
+    ways = {
+        "original": (plain, ones, len(weights)),
+        "masked": (masked, ones, len(weights)),
+        "weights": (plain, weights[train.places], weights.sum() ** 2 / (weights**2).sum()),
+        "subset": (plain, keep[train.places] * 1.0, keep.sum()),
+    }
 
-    # A row agrees when its shortcuts, by their strength, point to its class.
-    pulls = np.zeros((len(shortcuts), len(task.names)))
-    for j, shortcut in enumerate(shortcuts):
-        pulls[j, shortcut.label] = shortcut.lift
-    pull = held_cues @ pulls
-    has, agrees = pull.any(axis=1), pull.argmax(axis=1) == held.y
-    parts = np.ones(len(has), bool), has & agrees, has & ~agrees
-    effective = weights.sum() ** 2 / (weights**2).sum()
-    ways = [
-        ("original", original, inside, None, len(weights)),
-        ("masked", Sample(blocks, original.y, original.units), inside, None, len(weights)),
-        ("weights", original, inside, weights[rows][inside], effective),
-        ("subset", original, inside & keep[rows], None, keep.sum()),
+    def guesses(name: str, split: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        (counts, own, _), (inside, out) = ways[name], split
+        inside = inside[own[inside] > 0]
+        model = word_model.fit(
+            [part[inside] for part in counts], train.y[inside], own[inside], classes
+        )
+        return np.array([model([part[out] for part in rows]) for rows in (as_given, evened)])
+
+    right: dict[str, np.ndarray] = {}
+    for name, (counts, own, _) in ways.items():
+        is_original = right and counts is plain and (own == 1).all()
+        right[name] = (
+            right["original"]
+            if is_original
+            else np.hstack(list(thread_map(partial(guesses, name), splits))) == held.y[scored]
+        )
+    has, agrees = (flags[scored] for flags in _agreement(shortcuts, held, classes))
+    whole, agree, against = map(np.flatnonzero, (has | True, has & agrees, has & ~agrees))
+    led, led_right = (
+        flags[scored] for flags in _agreement(_strongest(shortcuts, train), held, classes)
+    )
+    sides = np.flatnonzero(led & led_right), np.flatnonzero(led & ~led_right)
+    units, before = held.units[scored], right["original"]
+    # A subset with fewer than two classes trains nothing, and so has no scores.
+    parts = {
+        name: (whole, agree, against) if len(np.unique(train.y[own > 0])) > 1 else (whole[:0],) * 3
+        for name, (_, own, _) in ways.items()
+    }
+    return [
+        Retrained(
+            training=name,
+            effective_rows=float(ways[name][2]),
+            all=accuracy_on(whole, after[0], units),
+            agree=accuracy_on(agree, after[0], units),
+            against=accuracy_on(against, after[0], units),
+            changes=Changes(
+                overall=change_on(whole, before[1], after[1], units),
+                agree=change_on(agree, before[0], after[0], units),
+                against=change_on(against, before[0], after[0], units),
+                even_odds=mean_change(
+                    [change_on(own, before[0], after[0], units) for own in sides]
+                ),
+            ),
+        )
+        for name, after in right.items()
+        for whole, agree, against in [parts[name]]
     ]
-    entries = []
-    for name, sample, used, row_weights, size in track("Retraining the probe", ways):
-        right = np.zeros(0, bool)
-        if len(np.unique(sample.y[used])) > 1:
-            model, _ = train_probe(sample.take(used), task, seed, row_weights)
-            right = model.log_probabilities(held.blocks).argmax(axis=1) == held.y
-        whole, agree, against = (
-            accuracy_on(np.flatnonzero(flags[: len(right)]), right, held.units) for flags in parts
-        )
-        entries.append(
-            Retrained(
-                training=name, effective_rows=float(size), all=whole, agree=agree, against=against
-            )
-        )
-    return entries
+
+
+def _counts(versions: list[tuple[_Rows, Masker | None]]) -> list[list[sparse.csr_array]]:
+    """For each version of some rows, each field's word counts, all in one vocabulary."""
+    keys = [
+        (id(rows), (masker and masker.edits_text and id(masker)) or 0) for rows, masker in versions
+    ]
+    distinct, corpus, texts = dict(zip(keys, versions, strict=True)), versions[0][0].corpus, []
+    for rows, masker in distinct.values():
+        for field in corpus.fields:
+            own = rows.corpus.data.text(field, rows.places)
+            texts.append(masker(own, field, rows.corpus.data.rows[rows.places]) if masker else own)
+    supply = iter(tokenise(texts, corpus.tokeniser)[1])
+    counts = {key: [next(supply).counts for _ in corpus.fields] for key in distinct}
+    return [counts[key] for key in keys]
+
+
+def _splits(train: _Rows, held: _Rows, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The rows to train on and those to score: the test set, or enough of five folds."""
+    if held is not train:
+        yield np.arange(len(train.y)), np.arange(len(held.y))
+        return
+    folds = assign_folds(train.units, train.y, _FOLDS, seed + 1)
+    for fold in np.unique(folds)[: -(-_ENOUGH_HELD_OUT * _FOLDS // len(folds))]:
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def _strongest(shortcuts: list[Shortcut], rows: _Rows) -> list[Shortcut]:
+    """Those of the story whose best cue says most about the label."""
+    sizes = presence(shortcuts, rows.corpus, rows.places).sum(axis=0)
+    strengths = sizes * np.array([each.lift for each in shortcuts]) ** 2
+    return [each for each in shortcuts if each.story == shortcuts[strengths.argmax()].story]
+
+
+def _agreement(
+    shortcuts: list[Shortcut], rows: _Rows, classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows have a shortcut, and in which the shortcuts, by strength, point to the class."""
+    pulls = np.zeros((len(shortcuts), classes))
+    for place, shortcut in enumerate(shortcuts):
+        pulls[place, shortcut.label] = shortcut.lift
+    pull = presence(shortcuts, rows.corpus, rows.places) @ pulls
+    return pull.any(axis=1), pull.argmax(axis=1) == rows.y

@@ -3,21 +3,74 @@
 from tellword.base.plain import Json
 from tellword.report import pages
 from tellword.report.terminal import Screen, line, table
-from tellword.report.wording import count, percent
+from tellword.report.wording import count, percent, series
 
 _IN_TERMINAL = 8
+_WAYS = {"masked": "the masked text", "weights": "the weights", "subset": "the subset"}
+_REMEDIES = {
+    "delete": "deleted",
+    "swap": "swapped",
+    "even out": "evened out",
+    "reweight": "weights only",
+}
+
+
+def _change(own: Json | None) -> str:
+    if not own or own["change"] is None:
+        return "–"
+    change, low, high = (f"{round(100 * x, 1) + 0:+.1f}" for x in (own["change"], *own["interval"]))
+    return f"{change} ({low} to {high})"
+
+
+def _headline(summary: Json) -> str:
+    if not summary["repaired"]:
+        return "Nothing to repair."
+    if not (advice := summary["recommended"]):
+        return f"Repaired {count(len(summary['repaired']), 'finding')}."
+    use = "Train with" if advice["use"] == "weights" else "Train on"
+    use = "Keep the rows marked in" if advice["use"] == "subset" else use
+    return {
+        "helps": f"{use} {series(advice['columns'])}: it helps where the shortcuts fail.",
+        "harmless": f"{use} {series(advice['columns'])}: it takes shortcuts out at little cost.",
+        "costs more": "This repair cost more than it gained. Keep the data as it is.",
+        "cannot tell": "We cannot tell whether this repair helps, so no column is recommended.",
+    }[advice["outcome"]]
+
+
+def _evidence(summary: Json) -> str:
+    if not summary["repaired"] or not (advice := summary["recommended"]):
+        return ""
+    changes = next(e["changes"] for e in summary["comparison"] if e["training"] == advice["judged"])
+    said = (
+        f"With {_WAYS[advice['judged']]}, accuracy changes by {_change(changes['overall'])} points"
+    )
+    if any(story["family"] == "source" for story in summary["stories"]):
+        said += " on rows whose source does not show"
+    if changes["even_odds"]["change"] is not None:
+        said += f", and by {_change(changes['even_odds'])} where the main shortcut is a coin toss"
+    return said + "."
+
+
+def _left(summary: Json) -> str:
+    if summary["left"] is None or not summary["edited_rows"]:
+        return ""
+    titles = [each["title"] + " (new)" * each["is_new"] for each in summary["left"]]
+    found = f"still finds: {'; '.join(titles)}" if titles else "finds no suspect"
+    return f"The text changes in {count(summary['edited_rows'], 'row')}. An audit of it {found}."
 
 
 def _view(summary: Json) -> Json:
     first = summary["comparison"][0]
     where = "test" if summary["settings"]["test"] else "held-out"
-    repaired = len(summary["repaired"])
+    model = "A TF-IDF model was trained" if summary["recommended"] else "The probe was retrained"
     return summary | {
-        "headline": f"Repaired {count(repaired, 'finding')}." if repaired else "Nothing to repair.",
+        "headline": _headline(summary),
+        "evidence": _evidence(summary),
+        "audited": _left(summary),
+        "stories": [story | {"done": _REMEDIES[story["remedy"]]} for story in summary["stories"]],
         "method": (
-            "The probe was retrained each way and scored on "
-            f"{count(first['all']['rows'], where + ' row')}, "
-            f"left as they are. {count(first['agree']['rows'])} agree with the shortcuts and "
+            f"{model} each way and scored on {count(first['all']['rows'], where + ' row')}, left "
+            f"as they are. {count(first['agree']['rows'])} agree with the shortcuts and "
             f"{count(first['against']['rows'])} go against them; a narrower gap means less "
             "reliance."
         ),
@@ -33,22 +86,19 @@ def markdown(summary: Json) -> str:
 
 
 def terminal(summary: Json) -> Screen:
-    view = _view(summary)
+    view, is_dry = _view(summary), summary["settings"].get("dry_run")
     screen: Screen = [line(view["headline"], "bold")]
-    if repaired := summary["repaired"]:
-        rates = ("rate", "weighted_rate", "kept_rate")
-        rows = [
-            (e["title"], e["label"], count(e["rows"]), *(percent(e[r]) for r in rates))
-            for e in repaired
-        ]
-        screen.append(
-            table(
-                ["finding", "favours", ">rows", ">rate", ">weighted", ">in subset"],
-                rows[:_IN_TERMINAL],
-            )
-        )
-        if len(rows) > _IN_TERMINAL:
-            screen.append(line(f"and {len(rows) - _IN_TERMINAL:,} more", "dim"))
+    screen += [line(view[key]) for key in ("evidence", "audited") if view[key]]
+    for story in view["stories"][:_IN_TERMINAL]:
+        done = f"{story['title']}: {story['done']}, in {count(story['rows'], 'row')}"
+        screen += [line(), line(done, "bold"), line(story["why"])]
+        if words := story["words"]:
+            screen.append(line(f"{count(len(words), 'word')}: {', '.join(words[:12])}", "dim"))
+        for edit in story["examples"][: 2 if is_dry else 0]:
+            screen += [line(f"- {edit['before']}", "dim"), line(f"+ {edit['after']}", "dim")]
+    if len(view["stories"]) > _IN_TERMINAL:
+        screen.append(line(f"and {len(view['stories']) - _IN_TERMINAL:,} more", "dim"))
+    if summary["repaired"]:
         scores = [
             (
                 e["training"],
@@ -57,10 +107,9 @@ def terminal(summary: Json) -> Screen:
             )
             for e in summary["comparison"]
         ]
-        screen += [
-            line(),
-            line(view["method"]),
-            table(["trained on", ">effective rows", ">all", ">agree", ">against"], scores),
-        ]
+        headers = ["trained on", ">effective rows", ">all", ">agree", ">against"]
+        screen += [line(), line(view["method"]), table(headers, scores)]
+    if is_dry:
+        return [*screen, line("This was a dry run: no data was written.")]
     written = (summary["settings"][key] for key in ("write", "write_test"))
     return screen + [line(f"Wrote {path}") for path in written if path]

@@ -1,5 +1,6 @@
 """Accuracy, with an interval that allows for rows that belong together."""
 
+import math
 from typing import TypedDict
 
 import numpy as np
@@ -8,6 +9,11 @@ import numpy as np
 class Accuracy(TypedDict):
     rows: int
     accuracy: float | None
+    interval: list[float] | None
+
+
+class Change(TypedDict):
+    change: float | None
     interval: list[float] | None
 
 
@@ -26,3 +32,26 @@ def accuracy_on(rows: np.ndarray, right: np.ndarray, units: np.ndarray) -> Accur
         return {"rows": 0, "accuracy": None, "interval": None}
     interval = accuracy_interval(right[rows], np.unique(units[rows], return_inverse=True)[1])
     return {"rows": len(rows), "accuracy": float(right[rows].mean()), "interval": interval}
+
+
+def change_on(rows: np.ndarray, before: np.ndarray, after: np.ndarray, units: np.ndarray) -> Change:
+    """How much more often one model is right than another, on the same rows.
+
+    One flip each way is added to the variance, so that a few rows with none are no certainty.
+    """
+    if not len(rows):
+        return {"change": None, "interval": None}
+    gains = after[rows] * 1.0 - before[rows]
+    change = float(gains.mean())
+    half = 1.96 * math.sqrt((np.bincount(units[rows], gains - change) ** 2).sum() + 2) / len(rows)
+    return {"change": change, "interval": [max(-1.0, change - half), min(1.0, change + half)]}
+
+
+def mean_change(parts: list[Change]) -> Change:
+    """Of changes on rows that are independent of each other."""
+    changes = [part["change"] for part in parts if part["change"] is not None]
+    if len(changes) < len(parts):
+        return {"change": None, "interval": None}
+    halves = np.diff([part["interval"] or [] for part in parts]) / 2
+    mean, half = float(np.mean(changes)), float(np.linalg.norm(halves)) / len(parts)
+    return {"change": mean, "interval": [mean - half, mean + half]}

@@ -1,0 +1,91 @@
+"""An audit of the repaired text, which says what is left."""
+
+from dataclasses import replace
+from typing import TypedDict
+
+import numpy as np
+import polars as pl
+
+from tellword.auditing.accepted import Accepted
+from tellword.auditing.findings import Finding
+from tellword.auditing.reading import AuditData
+from tellword.auditing.steps import count_candidates, judged_studies
+from tellword.auditing.stories import story_title
+from tellword.auditing.study import Study
+from tellword.cues.base import Context
+from tellword.editing.stand_ins import PROPER
+from tellword.options.auditing import StudyOptions
+from tellword.repairing.masking import Masker
+from tellword.repairing.shortcuts import deleted_instead, fit_shortcuts
+from tellword.tables.reading import read_table
+from tellword.text.corpus import build_corpora
+
+_MOST_ROWS, _ROUNDS = 50_000, 4
+_DECIDING = 0.25  # The share of the label's variance from which a source's trace decides it.
+
+
+class Left(TypedDict):
+    id: str
+    title: str
+    family: str
+    words: list[str]
+    is_new: bool
+
+
+def checked(
+    masker: Masker, data: AuditData, study: Study, options: StudyOptions, accepted: Accepted
+) -> tuple[Masker, Study]:
+    """The audit of the repaired text, and the masker that made it.
+
+    A strong trace hides weaker ones of its kind. Those that come to light are evened out too.
+    Where the source decides the label, so are names and places that a swap did not cure.
+    """
+    if not masker.edits_text:
+        return masker, study
+    z = {finding.id: finding.z for finding in study.findings}
+    traces = [each for each in masker.shortcuts if each.remedy == "even out"]
+    source_decides = any(z[each.id] ** 2 >= _DECIDING * len(study.corpus.data) for each in traces)
+    swapped = [each for each in masker.shortcuts if each.family in PROPER and source_decides]
+    pursued = {each.story for each in traces + swapped}
+    for remaining in reversed(range(_ROUNDS)):
+        after = _audit(masker, data, options, accepted)
+        left = [f for f in after.findings if f.verdict == "suspect" and f.story in pursued]
+        failed = {f.story for f in left} & {s.story for s in masker.shortcuts if s.remedy == "swap"}
+        known = {(each.id, each.cue.words) for each in masker.shortcuts}
+        found = fit_shortcuts(after, [f for f in left if f.story not in failed], ())
+        more = [deleted_instead(s) for s in found if (s.id, s.cue.words) not in known]
+        if not ((more or failed) and remaining):
+            break
+        own = [deleted_instead(s) if s.story in failed else s for s in masker.shortcuts]
+        masker = Masker.of(own + more, study, options.seed)
+    return masker, after
+
+
+def _audit(masker: Masker, data: AuditData, options: StudyOptions, accepted: Accepted) -> Study:
+    corpus, space = data.corpus, data.context.space
+    rows = corpus.data.subset(corpus.sample(_MOST_ROWS, options.seed))
+    places, fields = np.arange(len(rows)), corpus.fields
+    table = read_table(pl.DataFrame([masker(rows.text(f, places), f, rows.rows) for f in fields]))
+    texts = {field: table[field] for field in fields}
+    (repaired,) = build_corpora([replace(rows, texts=texts, rows=places)], corpus.tokeniser)
+    context = Context(repaired, space, space.lookup(repaired.vocabulary), data.context.lang)
+    again = replace(data, context=context, test=None)
+    return judged_studies(again, count_candidates(again), options, accepted)[0][0]
+
+
+def what_is_left(before: Study, after: Study) -> list[Left]:
+    known = {finding.story for finding in before.findings if finding.verdict == "suspect"}
+    stories: dict[str, list[Finding]] = {}
+    for finding in after.findings:
+        if finding.verdict == "suspect":
+            stories.setdefault(str(finding.story), []).append(finding)
+    return [
+        Left(
+            id=name,
+            title=story_title(after.causes[findings[0].id], findings),
+            family=after.causes[findings[0].id].family,
+            words=findings[0].words,
+            is_new=name not in known,
+        )
+        for name, findings in stories.items()
+    ]

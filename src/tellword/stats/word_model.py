@@ -1,0 +1,37 @@
+"""The usual baseline: logistic regression on TF-IDF, with scikit-learn's default settings."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from tellword.stats.blocks import Block
+from tellword.stats.softmax import Softmax
+
+Counts = Sequence[sparse.csr_array]  # For each field, rows by words.
+
+
+def fit(
+    counts: Counts, y: np.ndarray, weights: np.ndarray, classes: int
+) -> Callable[[Counts], np.ndarray]:
+    """A function from the counts of new rows to their classes."""
+    if len(np.unique(y)) < 2:
+        return lambda new: np.full(new[0].shape[0], y[0] if len(y) else -1)
+    holding = [np.bincount(part.indices, minlength=part.shape[1]) for part in counts]
+    known = [np.flatnonzero(rows) for rows in holding]
+
+    def features(parts: Counts) -> list[Block]:
+        blocks = []
+        for part, rows, words in zip(parts, holding, known, strict=True):
+            x = part[:, words].astype(np.float32)
+            x.data *= (np.log((1 + len(y)) / (1 + rows[words])) + 1).astype(np.float32)[x.indices]
+            x.data /= np.repeat(np.sqrt((x * x).sum(axis=1)), np.diff(x.indptr))
+            blocks.append(Block("words", (), x))
+        return blocks
+
+    width = sum(map(len, known))
+    start = Softmax(
+        np.zeros(width), np.ones(width), np.zeros((width + 1, 1 if classes == 2 else classes))
+    )
+    model = start.fit(features(counts), y, 1 / weights.sum(), weights)
+    return lambda new: model.log_probabilities(features(new)).argmax(axis=1)
