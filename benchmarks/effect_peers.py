@@ -14,8 +14,8 @@ import polars as pl
 from common import arguments, header, load, row
 
 import tellword
-from tellword.causal.simulation import World
-from tellword.causal.validation import draws_of, score
+from tellword.causal.simulating import World, draws_of
+from tellword.causal.validation import score
 
 
 def main(data, count, causalnlp):

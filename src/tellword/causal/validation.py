@@ -1,6 +1,5 @@
 """Scoring models on effects that are simulated on real texts."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from tellword.causal.inputs import Inputs
 from tellword.causal.models import usual_folds
 from tellword.causal.models.protocol import TextModel
 from tellword.causal.problem import FEWEST_IN_ARM, Problem, group_texts, with_fitted_space
-from tellword.causal.simulation import SCENARIOS, Draw, World
+from tellword.causal.simulating import Draw, World, draws_of
 from tellword.concepts import choosing
 from tellword.report.result import Report
 from tellword.tables.levels import find_levels
@@ -103,13 +102,6 @@ def read_world(
         )
         notices.append(Notice("confounder-derived", message))
     return world, notices
-
-
-def draws_of(world: World, scenario: str, count: int, seed: int) -> Iterator[Draw]:
-    for number in range(count):
-        yield SCENARIOS[scenario](
-            world, np.random.default_rng([seed, zlib.crc32(scenario.encode()), number])
-        )
 
 
 def simulate(

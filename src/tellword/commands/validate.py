@@ -8,7 +8,7 @@ from tellword.base.errors import Notice, TellwordError, check_choice, listing
 from tellword.base.workers import connected
 from tellword.causal.models import check_used, make_model
 from tellword.causal.models.self_reports import settings_of
-from tellword.causal.simulation import SCENARIOS, options_of
+from tellword.causal.simulating import SCENARIOS, options_of
 from tellword.causal.validation import ValidationResult, read_world, simulate
 from tellword.commands.running import command
 from tellword.options.causal import ValidateOptions

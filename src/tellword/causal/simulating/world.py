@@ -1,11 +1,10 @@
-"""Known effects, simulated on real texts."""
+"""The real texts that a simulation starts from, and one draw of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
-from scipy import special
+import polars as pl
 
 from tellword.base.errors import TellwordError
 from tellword.causal.inputs import Inputs
@@ -23,6 +22,11 @@ class Draw:
     truth: float
     estimand: str = "att"
     rows: np.ndarray | None = None  # Where only some rows were drawn.
+    texts: dict[str, pl.Series] | None = None  # Where the texts were changed.
+    covariates: np.ndarray | None = None
+    blocks: np.ndarray | None = None
+    groups: np.ndarray | None = None
+    is_observed: np.ndarray | None = None  # Where some outcomes are missing.
 
 
 @dataclass
@@ -70,12 +74,18 @@ class World:
         if self.t is not None:
             return self.t, np.clip(self.mean_by_confounder(self.t), 0.01, 0.99)
         g = np.linspace(0.2, 0.5, self.confounder.max() + 1)[self.confounder]
-        return _flip(g, rng), g
+        return flip(g, rng), g
 
     def count_of_words(
         self, count: int, rarest: float, commonest: float, rng: np.random.Generator
     ) -> np.ndarray:
         """How many each row has of some words, drawn from those nearest a range of frequencies."""
+        return self.some_words(count, rarest, commonest, rng).sum(axis=1)
+
+    def some_words(
+        self, count: int, rarest: float, commonest: float, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Rows by words, with a one where the row has the word."""
         shares = self.inputs.present.sum(axis=0) / len(self.inputs)
         if len(shares) < count:
             raise TellwordError(
@@ -83,14 +93,24 @@ class World:
             )
         distance = np.maximum(np.maximum(np.log(rarest / shares), np.log(shares / commonest)), 0)
         chosen = np.lexsort((rng.random(len(shares)), distance))[:count]
-        return np.asarray(self.inputs.present[:, chosen].sum(axis=1), float)
+        return np.asarray(self.inputs.present[:, chosen].toarray(), float)
+
+    def keyword(self, rng: np.random.Generator) -> np.ndarray:
+        return self.count_of_words(1, 0.1, 0.4, rng)
+
+    @property
+    def first_text(self) -> pl.Series:
+        return next(iter(self.inputs.texts.values()))
+
+    def with_first_text(self, text: pl.Series) -> dict[str, pl.Series]:
+        return self.inputs.texts | {next(iter(self.inputs.texts)): text}
 
 
-def _flip(chance: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def flip(chance: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (rng.random(len(chance)) < chance) * 1.0
 
 
-def _normal(
+def with_normal_noise(
     t: np.ndarray,
     q0: np.ndarray,
     effect: np.ndarray | float,
@@ -106,74 +126,3 @@ def _normal(
         g,
         float((q1 - q0)[t == 1].mean()),
     )
-
-
-def peerread(world: World, rng: np.random.Generator, slides: bool = False) -> Draw:
-    """Veitch et al.'s binary outcome, as in their code or as printed in their slides."""
-    t, g = world.treatment(rng)
-    logit = world.strength_or(5) * (g - 0.2 if slides else 3 * (g - 0.25))
-    q0, q1 = special.expit(logit), special.expit(logit + 0.25)
-    return Draw(t, _flip(np.where(t == 1, q1, q0), rng), q0, q1, g, float((q1 - q0)[t == 1].mean()))
-
-
-def linear(
-    world: World, rng: np.random.Generator, effect: float = 1, varying: bool = False
-) -> Draw:
-    """Veitch et al.'s Reddit design: Y = T + b₁(π − 0.5) + noise."""
-    t, g = world.treatment(rng)
-    size = effect + (g - g.mean()) / max(g.std(), 1e-9) * varying
-    return _normal(t, world.strength_or(10) * (g - 0.5), size, g, rng)
-
-
-def few_words(world: World, rng: np.random.Generator, varying: bool = False) -> Draw:
-    """Having any of five words triples the chance of treatment, and adds 4 to the outcome."""
-    z = np.minimum(world.count_of_words(5, 0.02, 0.12, rng), 1)
-    g = 0.25 + 0.5 * z
-    return _normal(_flip(g, rng), 4 * z, (1 + z) * varying, g, rng)
-
-
-def many_words(world: World, rng: np.random.Generator, varying: bool = False) -> Draw:
-    """Each of 25 words adds a little to the odds of treatment and to the outcome."""
-    z = world.count_of_words(25, 0.01, 0.1, rng)
-    z = (z - z.mean()) / max(z.std(), 1e-9)
-    g = np.clip(special.expit(0.6 * z - 0.3), 0.02, 0.98)
-    return _normal(_flip(g, rng), 0.6 * z, (1 + 0.5 * z) * varying, g, rng)
-
-
-def rejection(world: World, rng: np.random.Generator) -> Draw:
-    """Confound a real experiment by dropping rows (Keith et al. 2023), which keeps its ATE."""
-    t, y, z = world.t, world.y, world.confounder
-    if t is None or y is None:
-        raise TellwordError(
-            "The scenario 'rejection' needs an experiment's --treatment and --outcome."
-        )
-    g = np.linspace(0.85, 0.15, z.max() + 1)[z]
-    ratio = np.where(t == 1, g / t.mean(), (1 - g) / (1 - t.mean()))
-    rows = np.flatnonzero(_flip(ratio / ratio.max(), rng))
-    q0, q1 = (world.mean_by_confounder(y, t == arm)[rows] for arm in (0, 1))
-    return Draw(
-        t[rows], y[rows], q0, q1, g[rows], float(y[t == 1].mean() - y[t == 0].mean()), "ate", rows
-    )
-
-
-SCENARIOS: dict[str, Callable[[World, np.random.Generator], Draw]] = {
-    "peerread": peerread,
-    "peerread-slides": partial(peerread, slides=True),
-    "reddit": linear,
-    "null": partial(linear, effect=0),
-    "varying": partial(linear, varying=True),
-    "few-words": few_words,
-    "few-words-varying": partial(few_words, varying=True),
-    "many-words": many_words,
-    "many-words-varying": partial(many_words, varying=True),
-    "rejection": rejection,
-}
-
-
-def options_of(scenario: str) -> set[str]:
-    """The options of `validate` that shape a scenario's draws."""
-    if scenario == "rejection":
-        return {"treatment", "treated", "confounder", "outcome"}
-    if scenario in ("peerread", "peerread-slides", "reddit", "null", "varying"):
-        return {"treatment", "treated", "confounder", "strength"}
-    return set()
