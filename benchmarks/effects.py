@@ -20,6 +20,7 @@ def table(*runs):
         "Bias",
         "RMSE",
         "Coverage",
+        "Trusted",
         "Oracle",
         "Ratio",
     )
@@ -35,6 +36,7 @@ def table(*runs):
                 ours["bias"],
                 f"{ours['rmse']:.4f} ± {ours['rmse_se']:.4f}",
                 f"{ours['coverage']:.0%}",
+                f"{ours['trusted']:.0%}",
                 f"{oracle['rmse']:.4f}, {oracle['coverage']:.0%}",
                 f"{ours['rmse'] / oracle['rmse']:.2f}",
             )

@@ -8,6 +8,7 @@ from helpers import coin_frame
 from made_up_effects import ROWS, confounded
 
 import tellword
+from tellword.causal.simulating import SCENARIOS
 
 
 @pytest.fixture(scope="module")
@@ -60,3 +61,20 @@ def test_a_strength_of_zero_leaves_no_confounding(frame):
     raw = [r.tidy().filter(model="unadjusted")["bias"].item() for r in (usual, zero)]
     assert raw[0] > 0.5 and abs(raw[1]) < 0.1
     assert pickle.loads(pickle.dumps(zero)).to_dict() == zero.to_dict()
+
+
+def test_the_wide_benchmark_runs_on_any_texts_and_its_truths_are_the_oracles(frame):
+    result = tellword.validate(
+        frame[:600], "text", confounder="z", scenario="all", model="none", draws=1
+    )
+    table = result.tidy()
+    assert set(table["scenario"]) == set(SCENARIOS) - {"rejection"}
+    oracle = table.filter(model="oracle")
+    assert oracle["coverage"].mean() > 0.8 and oracle["bias"].abs().median() < 0.12
+    # A model that reads no text cannot know that it is wrong.
+    blind = table.filter(model="none", estimator="aipw", scenario="keyword")
+    assert blind["trusted_and_wrong"].item() == 1 and "trusted and yet" in " ".join(
+        str(result).split()
+    )
+    with pytest.raises(tellword.TellwordError, match="need --confounder"):
+        tellword.validate(frame, "text", scenario="hinted")

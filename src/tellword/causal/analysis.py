@@ -1,6 +1,6 @@
 """From one set of out-of-fold predictions to every estimate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse, special
@@ -9,8 +9,9 @@ from tellword.base.threads import thread_map
 from tellword.causal import estimators, weighting
 from tellword.causal.estimators import Estimate
 from tellword.causal.models.protocol import Predictions
-from tellword.causal.models.stack import with_curves
+from tellword.causal.placebo_outcome import placebo_outcome
 from tellword.causal.problem import FEWEST_IN_ARM, Problem
+from tellword.stats.folds import codes
 
 _CLEAR_SHIFT = 2.8  # The z from which a tighter balance has shown the usual one to be biased.
 
@@ -32,7 +33,10 @@ class Analysis:
     folds: np.ndarray
     kept: np.ndarray
     alpha: np.ndarray
+    target: np.ndarray
+    residual: np.ndarray
     main: Estimate
+    placebo_outcome: Estimate
     checks: dict[str, Estimate]  # Estimators with an influence function, on the full propensity.
     q_only: float
     plugin: float | None
@@ -40,18 +44,26 @@ class Analysis:
 
 
 def standard_error(estimate: Estimate, problem: Problem) -> float:
-    groups = problem.grouping.clusters.max() + 1
-    correction = np.sqrt(groups / (groups - 1)) if problem.grouping.column else 1.0
-    return float(estimate.se(problem.grouping.clusters) * correction)
+    """Clustered one way or, where blocks and groups cross, both (Cameron et al. 2011)."""
+
+    def variance(clusters: np.ndarray, is_named: bool = True) -> float:
+        count = clusters.max() + 1
+        return estimate.se(clusters) ** 2 * (count / max(count - 1, 1) if is_named else 1.0)
+
+    each = [variance(way.clusters, bool(way.column)) for way in problem.clusterings]
+    if len(each) == 2:
+        first, second = (way.clusters.astype(np.int64) for way in problem.clusterings)
+        # The two-way variance is noisy, so it is not allowed to fall below either one-way one.
+        each.append(sum(each) - variance(codes(first * (second.max() + 1) + second)))
+    return float(np.sqrt(max(each) + estimate.doubt**2))
 
 
 def interval(value: float, se: float, problem: Problem) -> list[float]:
     """95%, from Student's t where rows are clustered by a column."""
     reach = special.ndtri(0.975)
     if problem.grouping.column:
-        clusters = problem.grouping.clusters
-        fewer = min(len(np.unique(clusters[problem.t == arm])) for arm in (0, 1))
-        reach = special.stdtrit(fewer - 1, 0.975)
+        arms = (way.clusters[problem.t == arm] for way in problem.clusterings for arm in (0, 1))
+        reach = special.stdtrit(max(min(len(np.unique(arm)) for arm in arms) - 1, 1), 0.975)
     return [float(value - reach * se), float(value + reach * se)]
 
 
@@ -69,9 +81,9 @@ def analyse(
 ) -> Analysis:
     """`among` marks a subgroup."""
     among = np.ones(len(folds), bool) if among is None else among
-    kept = _comparable(problem, among & ~lacks_counterpart(predictions.g, plan.estimand, plan.trim))
+    kept = comparable(problem, among & ~lacks_counterpart(predictions.g, plan.estimand, plan.trim))
     if min((kept & (problem.t == arm)).sum() for arm in (0, 1)) < FEWEST_IN_ARM:
-        kept = _comparable(problem, among)  # Nothing would be left. The diagnostics will say so.
+        kept = comparable(problem, among)  # Nothing would be left. The diagnostics will say so.
     at = np.flatnonzero(kept)
     t, y, w = problem.t[at], problem.y[at], problem.w[at] / problem.w[at].mean()
     q0, q1, g = (values[at] for values in predictions)
@@ -80,10 +92,16 @@ def analyse(
     blocks = (
         None if problem.blocks is None else np.unique(problem.blocks[at], return_inverse=True)[1]
     )
+    share = g
     if blocks is not None:
-        g = (np.bincount(blocks, w * t) / np.bincount(blocks, w))[blocks]
+        share = (np.bincount(blocks, w * t) / np.bincount(blocks, w))[blocks]
+        # The weights sum to zero in each block, so a block's level cannot move the estimate.
+        # It is taken out of the residuals so that it does not inflate their variance either.
+        errors = y - np.where(t == 1, q1, q0)
+        level = errors - weighting.centring(blocks, w)(errors)
+        q0, q1 = q0 + level, q1 + level
     arguments = (y, t, q0, q1, g, plan.estimand, w)
-    target = estimators.population(t, plan.estimand, w * (1 - g) if plan.by_precision else w)
+    target = estimators.population(t, plan.estimand, w * (1 - share) if plan.by_precision else w)
 
     def on_all_rows(values: np.ndarray) -> np.ndarray:
         everywhere = np.zeros(len(kept))
@@ -96,31 +114,48 @@ def analyse(
     def estimate_with(alpha: np.ndarray) -> Estimate:
         return extended(estimators.augmented(y, t, q0, q1, alpha, target))
 
+    terms, shifts = problem.term_values(plan.reads_text)[at], []
     if plan.weighting == "balance":
         balancer = weighting.Balancer(_features(problem, at, plan), t, y, w, target, blocks)
         penalties = [balancer.penalty, balancer.tight_penalty][: 1 + plan.reads_text]
         alpha, *others = thread_map(balancer.weights, penalties)
         for tighter in others:
             shift = estimate_with(tighter) - estimate_with(alpha)
-            alpha = (
-                tighter
-                if abs(shift.value) > _CLEAR_SHIFT * standard_error(shift, problem)
-                else alpha
-            )
+            if abs(shift.value) > _CLEAR_SHIFT * standard_error(shift, problem):
+                alpha = tighter
+            else:
+                shifts.append(shift)
     else:
         is_full = plan.weighting == "propensity"
         chance = g if is_full else weighting.outcome_propensity(t, q0, q1, w, folds[at])
         alpha = estimators.riesz(t, chance, plan.estimand, w)
-    checks = {}
     if blocks is None:
         checks = {"aipw_full": estimators.aipw(*arguments), "tmle": estimators.tmle(*arguments)}
-    scale = estimators.bias_scale(*arguments)
+    else:
+        # Inverse propensity weights, scaled to each block's share of the target in each arm.
+        inverse = np.abs(estimators.riesz(t, np.clip(g, 1e-6, None), plan.estimand, w))
+        full = weighting.plain_weights(t, inverse, target, blocks)
+        checks = {"aipw_full": estimators.augmented(y, t, q0, q1, full, target)}
+    scale = estimators.bias_scale(y, t, q0, q1, share, plan.estimand, w)
+    residual = np.zeros(len(kept))
+    residual[at] = y - np.where(t == 1, q1, q0)
+    own = Predictions(*(values[at] for values in predictions))
+    is_balanced = plan.weighting == "balance"
+    placebo = extended(
+        placebo_outcome(t, residual[at], alpha, is_balanced, own, terms, folds[at], blocks)
+    )
+    main = estimate_with(alpha)
+    if is_balanced and plan.reads_text:
+        main = replace(main, doubt=_beyond_chance([placebo, *shifts], problem))
     return Analysis(
         predictions,
         folds,
         kept,
         on_all_rows(alpha),
-        estimate_with(alpha),
+        on_all_rows(target),
+        residual,
+        main,
+        placebo,
         {name: extended(check) for name, check in checks.items()},
         float((target * (q1 - q0)).mean()),
         estimators.plugin(t, q0, q1, g, w) if plan.estimand == "att" and blocks is None else None,
@@ -128,7 +163,13 @@ def analyse(
     )
 
 
-def _comparable(problem: Problem, rows: np.ndarray) -> np.ndarray:
+def _beyond_chance(gaps: list[Estimate], problem: Problem) -> float:
+    """The part of the widest gap between two models that their noise does not account for."""
+    excess = (gap.value**2 - standard_error(gap, problem) ** 2 for gap in gaps)
+    return float(np.sqrt(max(0, *excess)))
+
+
+def comparable(problem: Problem, rows: np.ndarray) -> np.ndarray:
     """Without the rows whose block has lost an arm."""
     if problem.blocks is None:
         return rows
@@ -137,19 +178,18 @@ def _comparable(problem: Problem, rows: np.ndarray) -> np.ndarray:
 
 
 def has_both_arms(problem: Problem, rows: np.ndarray) -> bool:
-    rows = _comparable(problem, rows)
+    rows = comparable(problem, rows)
     return all((rows & (problem.t == arm)).sum() >= FEWEST_IN_ARM for arm in (0, 1))
 
 
 def _features(problem: Problem, at: np.ndarray, plan: Plan) -> weighting.Features:
-    inputs = problem.inputs
-    dense = with_curves(inputs.covariates)
+    inputs, terms = problem.inputs, problem.term_values(plan.reads_text, only_firm=True)[at]
+    dense = np.hstack([inputs.controls(plan.reads_text)[at], terms - terms.mean(axis=0)])
     if not plan.reads_text:
         nothing = sparse.csr_array((len(at), 0))
-        return weighting.Features(nothing, nothing, dense[at])
-    return weighting.Features(
-        inputs.present[at], inputs.themes[at], np.hstack([dense, inputs.lengths])[at]
-    )
+        return weighting.Features(nothing, nothing, dense)
+    words = sparse.hstack([inputs.present, inputs.marks], format="csr")
+    return weighting.Features(words[at], inputs.themes[at], dense, inputs.present.nnz / len(inputs))
 
 
 def pool(estimates: list[Estimate], problem: Problem) -> tuple[float, float]:

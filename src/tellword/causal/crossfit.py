@@ -5,6 +5,7 @@ import numpy as np
 from tellword.base.errors import TellwordError
 from tellword.base.progress import track
 from tellword.base.workers import spread
+from tellword.causal import blocks
 from tellword.causal.models.neural.model import Neural
 from tellword.causal.models.protocol import Fit, Fold, Predictions, TextModel
 from tellword.causal.problem import Problem
@@ -18,22 +19,12 @@ def make_folds(problem: Problem, count: int, seed: int) -> np.ndarray:
 
 def check_folds(problem: Problem, folds: np.ndarray) -> np.ndarray:
     """Number a user's own folds from 0."""
-    numbered, grouping = codes(folds), problem.grouping
-    pairs = np.unique(np.column_stack([grouping.clusters, numbered]), axis=0)
-    if grouping.column and len(pairs) > grouping.clusters.max() + 1:
+    numbered, grouping = codes(folds), problem.groups or problem.grouping
+    if grouping.column and not blocks.is_nested(grouping.clusters, numbered):
         raise TellwordError(
             f"Your folds split a group of {grouping.column!r}. Keep each in one fold."
         )
     return numbered
-
-
-def block_effects(problem: Problem) -> np.ndarray:
-    """Each row's block's level, from a regression on the treatment with fixed effects."""
-    blocks, t, y = problem.blocks, problem.t, problem.y
-    if blocks is None:
-        return np.zeros(len(y))
-    level, share = ((np.bincount(blocks, v) / np.bincount(blocks))[blocks] for v in (y, t))
-    return level - share * ((t - share) @ y) / ((t - share) @ t)
 
 
 def cross_fit(model: TextModel, problem: Problem, folds: np.ndarray, seed: int) -> Predictions:
@@ -43,7 +34,7 @@ def cross_fit(model: TextModel, problem: Problem, folds: np.ndarray, seed: int) 
 def fit_folds(
     model: TextModel, problem: Problem, folds: np.ndarray, seed: int
 ) -> tuple[Predictions, list[Fit]]:
-    offset, numbers = block_effects(problem), np.unique(folds).tolist()
+    numbers = np.unique(folds).tolist()
     values, fits = np.zeros((3, len(folds))), []
     parts = [fold_of(problem, folds == number, seed) for number in numbers]
 
@@ -54,22 +45,29 @@ def fit_folds(
     for fold, centre, scale in track("Fitting folds", parts):
         fits.append(next(results))
         q0, q1, g = fits[-1].predictions
-        values[:, fold.test] = centre + scale * q0, centre + scale * q1, g
+        values[:, fold.test] = centre[fold.test] + scale * q0, centre[fold.test] + scale * q1, g
     if not np.isfinite(values).all():
         raise TellwordError(f"The model {model.name!r} predicted values that are not numbers.")
-    return Predictions(values[0] + offset, values[1] + offset, values[2]), fits
+    if problem.blocks is not None and values[2].min() >= 0 and values[2].max() <= 1:
+        values[2] = blocks.propensity(problem.blocks, problem.t, values[2])
+    return Predictions(*values), fits
 
 
-def fold_of(problem: Problem, is_test: np.ndarray, seed: int) -> tuple[Fold, float, float]:
-    """The fold, and the centre and scale that were taken out of its outcome."""
+def fold_of(problem: Problem, is_test: np.ndarray, seed: int) -> tuple[Fold, np.ndarray, float]:
+    """The fold, with the centre of each row and the scale that were taken out of the outcome."""
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
-    t, y = problem.t[train], (problem.y - block_effects(problem))[train]
+    t, y, centre = problem.t[train], problem.y[train], np.zeros(len(is_test))
     if len(np.unique(t)) < 2:
         raise TellwordError("One fold holds a whole arm. Spread both arms over at least 2 folds.")
-    binary = problem.binary and problem.blocks is None
-    centre, scale = (0.0, 1.0) if binary else (y.mean(), y.std() or 1.0)
-    known = (t, (y - centre) / scale, problem.w[train], problem.grouping.units[train])
-    return Fold(problem.inputs, train, test, *known, binary, seed), centre, scale
+    binary, scale, own_blocks = problem.binary and problem.blocks is None, 1.0, None
+    if problem.blocks is not None:
+        centre = blocks.levels(problem.blocks, problem.t, problem.y, train)
+        own_blocks = problem.blocks[train]
+    if not binary:
+        centre += (y - centre[train]).mean()
+        scale = (y - centre[train]).std() or 1.0
+    known = (t, (y - centre[train]) / scale, problem.w[train], problem.grouping.units[train])
+    return Fold(problem.inputs, train, test, *known, binary, seed, own_blocks), centre, scale
 
 
 def _fit(model: TextModel, fold: Fold, later: int) -> Fit:

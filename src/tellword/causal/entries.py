@@ -1,6 +1,6 @@
 """The nested values of an effect's result. They are dictionaries, as in its JSON."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 
 class Levels(TypedDict):
@@ -20,6 +20,27 @@ class Alternative(Effect):
 
 class Placebo(Effect):
     p: float
+
+
+class IfNoisy(TypedDict):
+    """The split-half reading. `reliability` is the correlation of the two halves' scores."""
+
+    estimate: float
+    interval: list[float]
+    reliability: float
+
+
+class Check(TypedDict):
+    name: str
+    status: Literal["passed", "failed", "not run"]
+    reason: str | None  # Why it was not run.
+
+
+class MissingOutcomes(TypedDict):
+    rows: int
+    treated: float  # The share of each arm that has no outcome.
+    controls: float
+    corrected: bool
 
 
 class Subgroup(TypedDict):
@@ -119,3 +140,6 @@ class ScenarioScore(Score):
     scenario: str
     model: str
     estimator: str
+    # Shares of draws, for the estimate that `effect` leads with. Wrong is over three errors off.
+    trusted: float | None
+    trusted_and_wrong: float | None

@@ -16,10 +16,14 @@ Array = np.ndarray
 
 @dataclass(frozen=True)
 class Estimate:
-    """The estimate's error is about the mean of `influence`."""
+    """The estimate's error is about the mean of `influence`.
+
+    `doubt` is how far other models would move it beyond chance. Reported intervals add it.
+    """
 
     value: float
     influence: Array
+    doubt: float = 0.0
 
     def se(self, groups: Array | None = None) -> float:
         sums = self.influence if groups is None else np.bincount(groups, self.influence)

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from tellword.causal.analysis import Analysis
-from tellword.causal.diagnostics import observed_strength
 from tellword.causal.entries import Balance, Confounder, ObservedStrength
 from tellword.causal.estimators import population
 from tellword.causal.inputs import Words
 from tellword.causal.problem import Problem
-from tellword.causal.weighting import centring
+from tellword.causal.sensitivity import observed_strength
+from tellword.causal.weighting import centring, plain_weights
 from tellword.stats.matrices import ones_like
 
 _WORDS, _CONCEPTS = 12, 8  # The most of each that a report lists.
@@ -23,15 +23,23 @@ class Contrast:
 
     def __init__(self, x: sparse.csr_array, problem: Problem, analysis: Analysis) -> None:
         t, w, size = problem.t, problem.w, len(problem.t)
+        blocks = np.zeros(size, int) if problem.blocks is None else problem.blocks
         arms = [population(1 - t, "att", w) / size, population(t, "att", w) / size]
+        if problem.blocks is not None:  # Only rows of one block are compared.
+            plain = plain_weights(t, w, analysis.target, blocks) / size
+            arms = [-plain * (1 - t), plain * t]
         self.controls, self.treated = (x.T @ arm for arm in arms)
         squares = sum((x * x).T @ arm for arm in arms)
         spread = np.sqrt(np.maximum(squares - self.controls**2 - self.treated**2, 1e-4) / 2)
         self.before = (self.treated - self.controls) / spread
         self.after = x.T @ analysis.alpha / size / spread
         self.z_treatment = self.before / np.sqrt(sum(arm @ arm for arm in arms))
-        residual = centring(t.astype(int), w)(problem.y)
-        variance = np.maximum((x * x).T @ w - (x.T @ w) ** 2 / size, 1)
+        residual = centring(blocks, w, t)(problem.y)
+        totals = sparse.csr_array((w, (blocks, np.arange(size)))) @ x
+        between = (totals * totals).T @ (1 / np.bincount(blocks, w))
+        arm = centring(blocks, w)(t)
+        by_arm = (x.T @ (w * arm)) ** 2 / (w @ arm**2)
+        variance = np.maximum((x * x).T @ w - between - by_arm, 1)
         self.slope = x.T @ (w * residual) / variance
         self.z_outcome = self.slope * np.sqrt(variance / (w @ w / size)) / residual.std()
         self.bias = (self.treated - self.controls) * self.slope

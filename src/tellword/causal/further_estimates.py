@@ -15,6 +15,7 @@ from tellword.causal.analysis import (
     pool,
     standard_error,
 )
+from tellword.causal.checks.outcome import PASSED, Outcome, failed, not_run
 from tellword.causal.crossfit import cross_fit
 from tellword.causal.entries import Alternative, Effect, Placebo, Subgroup, Subgroups
 from tellword.causal.estimators import Estimate
@@ -87,16 +88,19 @@ def placebo(
     return {**summarise([estimate], fake), "p": float(2 * special.ndtr(-abs(z)))}
 
 
-def placebo_doubts(fake: Placebo | None) -> list[Notice]:
-    if fake is None or fake["p"] >= 0.01:
-        return []
-    message = f"A placebo treatment shows an effect of {fake['estimate']:.3g}, so bias is left."
-    return [Notice("placebo-failed", message)]
+def check_placebo(fake: Placebo | None) -> Outcome:
+    if fake is None:
+        return not_run("the fake treatment left too few rows in an arm")
+    message = (
+        f"A placebo treatment shows an effect of {fake['estimate']:.3g}, so bias is left. Try "
+        "another --model, or add covariates."
+    )
+    return PASSED if fake["p"] >= 0.01 else failed(Notice("placebo-failed", message))
 
 
 def other_reading(
     problem: Problem, analyses: list[Analysis], plan: Plan, seed: int
-) -> tuple[Alternative, list[Notice]]:
+) -> tuple[Alternative, Outcome]:
     """For a labelled property: the estimate with the text if it was left out, and the reverse."""
     if plan.reads_text:
         others = without_text(problem, analyses, plan, seed)
@@ -110,11 +114,11 @@ def other_reading(
     main = analyses[0].main
     gap = main - others[0]
     if abs(gap.value) <= max(2 * standard_error(gap, problem), standard_error(main, problem)):
-        return other, []
+        return other, PASSED
     text, plain = (main.value, other["estimate"])[:: 1 if plan.reads_text else -1]
     message = (
         f"The answer is {text:.3g} if the whole text is adjusted for and {plain:.3g} if it is not. "
         "The text also expresses the treatment, so the first may hide part of its effect, and the "
         "second may miss confounders. The data cannot say which."
     )
-    return other, [Notice("property-in-text", message)]
+    return other, failed(Notice("property-in-text", message))

@@ -1,5 +1,6 @@
 """What models read: texts and covariates, and features of them that use no outcome or treatment."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,14 +9,18 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.concepts.space import Space
+from tellword.causal.characters import Characters, read_characters
+from tellword.causal.terms.forms import Material
+from tellword.concepts.space import Space, unit_rows
 from tellword.stats.matrices import ones_like
+from tellword.stats.regression import with_curves
 from tellword.stats.scaling import standardised
-from tellword.text.tokens import Tokeniser, count_words
+from tellword.text.tokens import Tokeniser, Tokens, batch_edges, tokenise
 
 _FEWEST_ROWS = 3
 _MOST_WORDS = 20_000
 _AXES = 50
+_WORDS_AT_ONCE = 10_000
 _MEMBER_LEVEL = 0.35
 
 
@@ -25,8 +30,18 @@ class Words:
 
     field: str
     vocabulary: pl.Series
-    counts: sparse.csr_array
+    tokens: Tokens
     space: Space
+
+    @classmethod
+    def of(cls, field: str, texts: pl.Series, tokeniser: Tokeniser, space: Space) -> "Words":
+        edges = batch_edges(texts.str.len_bytes().fill_null(0).to_numpy())
+        vocabulary, parts = tokenise([texts[a:b] for a, b in edges], tokeniser)
+        return cls(field, vocabulary, Tokens.joined(parts), space)
+
+    @property
+    def counts(self) -> sparse.csr_array:
+        return self.tokens.counts
 
     @cached_property
     def rows_with(self) -> np.ndarray:
@@ -41,6 +56,18 @@ class Words:
         """The words frequent enough to be features."""
         first = np.argsort(-self.rows_with, kind="stable")[:_MOST_WORDS]
         return np.sort(first[self.rows_with[first] >= _FEWEST_ROWS])
+
+    @cached_property
+    def mean_meaning(self) -> np.ndarray:
+        """A unit vector for each text, from its words' meanings, in which rare words count more."""
+        rarity = np.log((self.counts.shape[0] + 1) / (self.rows_with + 1)).astype(np.float32)
+        known, present = np.flatnonzero(self.space_rows >= 0), ones_like(self.counts).tocsc()
+        total = 0.0
+        for ids in np.array_split(known, 1 + len(known) // _WORDS_AT_ONCE):
+            total += present[:, ids] @ (
+                self.space.meanings(self.space_rows[ids]) * rarity[ids, None]
+            )
+        return unit_rows(np.asarray(total))
 
     def members(self, commonest: float) -> sparse.csr_array:
         """Words by concepts, without words that are in over a share `commonest` of rows."""
@@ -65,8 +92,9 @@ class Inputs:
     space: Space
     tokeniser: Tokeniser
     cache: dict[Any, Any] = field(default_factory=dict)
+    is_edited: bool = False  # Whether the treatment's words were deleted from the texts.
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """A worker fills its own cache."""
         return vars(self) | {"cache": {}}
 
@@ -79,9 +107,7 @@ class Inputs:
 
     @cached_property
     def words(self) -> list[Words]:
-        return [
-            Words(f, *count_words(t, self.tokeniser), self.space) for f, t in self.texts.items()
-        ]
+        return [Words.of(f, t, self.tokeniser, self.space) for f, t in self.texts.items()]
 
     def _stack(self, parts: list[sparse.csr_array]) -> sparse.csr_array:
         return sparse.hstack(
@@ -98,8 +124,11 @@ class Inputs:
 
     @cached_property
     def tfidf(self) -> sparse.csr_array:
-        """Rows have unit length."""
-        values = self.counts.copy()
+        return self.weighted(self.counts)
+
+    def weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """TF-IDF for counts of the common words. Rows have unit length."""
+        values = counts.copy()
         rarity = 1 + np.log((len(self) + 1) / (self.present.sum(axis=0) + 1))
         values.data = ((1 + np.log(values.data)) * rarity[values.indices]).astype(np.float32)
         values.data /= np.repeat(np.sqrt((values * values).sum(axis=1)), np.diff(values.indptr))
@@ -129,6 +158,53 @@ class Inputs:
         columns = np.array([np.log1p(part.counts.sum(axis=1)) for part in self.words])
         return standardised(columns.reshape(-1, len(self)).T)
 
+    @cached_property
+    def characters(self) -> list[Characters]:
+        return [read_characters(column, self.is_edited) for column in self.texts.values()]
+
+    @cached_property
+    def marks(self) -> sparse.csr_array:
+        return self._stack([part.marks for part in self.characters])
+
+    @cached_property
+    def flags(self) -> sparse.csr_array:
+        """Whether a row has each word, then each mark, and then each theme."""
+        return self._stack([self.present, self.marks, self.themes])
+
+    @cached_property
+    def flag_names(self) -> list[str]:
+        """The names of the words and marks. The themes that follow them have none."""
+        words = (word for part in self.words for word in part.vocabulary.gather(part.common))
+        marks = (name for part in self.characters for name in part.mark_names)
+        return [*(f"“{word}”" for word in words), *marks]
+
+    @cached_property
+    def measures(self) -> np.ndarray:
+        """Each field's length in words, and then the measures of its characters."""
+        return np.hstack([self.lengths, *(part.measures for part in self.characters)])
+
+    def controls(self, reads_text: bool) -> np.ndarray:
+        """The few dense features that every regression of the default model holds."""
+        if (key := ("controls", reads_text)) not in self.cache:
+            self.cache[key] = np.hstack(
+                [with_curves(self.covariates), *([self.measures] if reads_text else [])]
+            )
+        return np.asarray(self.cache[key])
+
+    def material(self, reads_text: bool) -> Material:
+        """What terms are made from."""
+        if (key := ("material", reads_text)) not in self.cache:
+            flags = self.flags if reads_text else self._stack([])
+            numbers = np.hstack([self.covariates, *([self.measures] if reads_text else [])])
+            self.cache[key] = Material(flags, numbers, self.covariates.shape[1])
+        return self.cache[key]
+
+    def with_covariates(self, covariates: np.ndarray) -> "Inputs":
+        """A copy that keeps what has been worked out about the texts."""
+        other = copy(self)
+        other.covariates, other.cache = covariates, {}
+        return other
+
     def subset(self, rows: np.ndarray) -> "Inputs":
         texts = {name: column.gather(rows) for name, column in self.texts.items()}
-        return Inputs(texts, self.covariates[rows], self.space, self.tokeniser)
+        return Inputs(texts, self.covariates[rows], self.space, self.tokeniser, {}, self.is_edited)

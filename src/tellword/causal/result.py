@@ -1,6 +1,6 @@
 """The result of `effect`, and its exports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -39,6 +39,10 @@ class EffectResult(Report):
     sensitivity: entries.Sensitivity
     balance: list[entries.Balance]
     confounders: list[entries.Confounder]
+    checks: list[entries.Check] = field(default_factory=list)
+    if_noisy: entries.IfNoisy | None = None
+    missing_outcomes: entries.MissingOutcomes | None = None
+    model_doubt: float = 0.0
     indirect: entries.Effect | None = None
     total: entries.Effect | None = None
     alternative: entries.Alternative | None = None

@@ -1,13 +1,17 @@
 """From a checked problem to the estimate, its checks and the further estimates."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.plain import Json
 from tellword.base.progress import step
-from tellword.causal import diagnostics, estimators, further_estimates
+from tellword.causal import estimators, further_estimates, missing, sensitivity
 from tellword.causal.analysis import Analysis, Plan, analyse
+from tellword.causal.checks import run_checks
+from tellword.causal.checks.overlap import measure
 from tellword.causal.choosing import choose, unused_options
 from tellword.causal.crossfit import check_folds, fit_folds, fold_of, make_folds
 from tellword.causal.entries import Overlap
@@ -25,34 +29,40 @@ from tellword.causal.result import EffectResult
 def answer(q: Question, problem: Problem, source: Source) -> EffectResult:
     options, seed = q.options, q.options.seed
     model, plan = choose(q, source)
+    naive = summarise([estimators.unadjusted(problem.y, problem.t, problem.w)], problem)
+    correction = missing.correct(problem, source.everyone, plan.reads_text, seed)
+    problem = correction.problem
     analyses, fits = _analyses(q, problem, source, model, plan)
     main = summarise([analysis.main for analysis in analyses], problem)
     typical = min(analyses, key=lambda analysis: abs(analysis.main.value - main["estimate"]))
 
     step("Checking")
-    overlap = diagnostics.overlap(problem, typical, plan.estimand, source.rows)
+    overlap = measure(problem, typical, plan.estimand, source.rows)
     explained = explain(problem, typical, source.covariates)
-    doubts = diagnostics.doubts(problem, typical, overlap, explained.giveaways)
-    notices = unused_options(q, model, plan)
+    verdict = run_checks(problem, typical, plan, main, overlap, explained.giveaways)
+    if correction.entry:
+        verdict.outcomes["missing-outcomes"] = correction.outcome
+    notices = [*correction.notices, *unused_options(q, model, plan)]
     total = indirect = alternative = subgroups = placebo = None
     if q.role == "mediator":
         totals = further_estimates.without_text(problem, analyses, plan, seed)
         total = summarise(totals, problem)
-        indirect = summarise([t - a.main for t, a in zip(totals, analyses, strict=True)], problem)
+        rests = zip(totals, analyses, strict=True)
+        indirect = summarise([replace(t - a.main, doubt=a.main.doubt) for t, a in rests], problem)
     if q.role == "treatment" and not q.wording and q.text:
         alternative, differ = further_estimates.other_reading(problem, analyses, plan, seed)
-        doubts += differ
+        verdict.outcomes["property"] = differ
     if q.by:
         subgroups = further_estimates.subgroups(problem, analyses, plan, source.subgroups)
     if options.placebo:
         placebo = further_estimates.placebo(problem, typical, model, plan, seed)
-        doubts += further_estimates.placebo_doubts(placebo)
+        verdict.outcomes["placebo-treatment"] = further_estimates.check_placebo(placebo)
         if placebo is None:
             notices += options.ignoring("the fake treatment left too few rows in an arm", "placebo")
 
     reach = (main["interval"][1] - main["estimate"]) / max(main["se"], 1e-300)
-    to_zero, to_interval = diagnostics.robustness(problem, typical, main["estimate"], reach)
-    naive = summarise([estimators.unadjusted(problem.y, problem.t, problem.w)], problem)
+    to_zero, to_interval = sensitivity.robustness(problem, typical, main["estimate"], reach)
+    doubts = verdict.doubts
     others = {
         name: summarise([a.checks[name] for a in analyses], problem) for name in typical.checks
     }
@@ -76,12 +86,16 @@ def answer(q: Question, problem: Problem, source: Source) -> EffectResult:
             "q_only": float(np.median([a.q_only for a in analyses])),
             "plugin": float(np.median(plugins)) if plugins else None,
             "aipw": main["estimate"],
-            "aipw_full": others["aipw_full"]["estimate"] if others else None,
-            "tmle": others["tmle"]["estimate"] if others else None,
+            "aipw_full": others["aipw_full"]["estimate"],
+            "tmle": others["tmle"]["estimate"] if "tmle" in others else None,
         },
         intervals={name: found["interval"] for name, found in ({"aipw": main} | others).items()},
         trusted=not doubts,
         doubts=[doubt.message for doubt in doubts],
+        checks=verdict.entries,
+        if_noisy=verdict.if_noisy,
+        missing_outcomes=correction.entry,
+        model_doubt=typical.main.doubt,
         overlap=overlap,
         giveaways=explained.giveaways,
         robustness_value=to_zero,
@@ -160,7 +174,8 @@ def _settings(
         "treatment_words": q.wording.words if q.wording else [],
         "lang": source.lang,
         "treated": source.levels[1],
-        "group": problem.grouping.column,
+        "group": q.group or problem.grouping.column,
+        "clustered_by": [way.column for way in problem.clusterings if way.column],
         "model": model.name if is_fitted else "predictions",
         "training": settings_of(model),
         "embeddings": is_fitted and options.embeddings is not None,

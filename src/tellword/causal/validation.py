@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,23 +11,28 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.progress import listening, track
 from tellword.base.workers import spread
-from tellword.causal import columns, estimators
-from tellword.causal.analysis import Plan, analyse, interval, standard_error
+from tellword.causal import columns, estimators, missing
+from tellword.causal.analysis import Plan, analyse, comparable
+from tellword.causal.checks import run_checks
+from tellword.causal.checks.overlap import measure
 from tellword.causal.crossfit import cross_fit, make_folds
 from tellword.causal.entries import ScenarioScore, Score
+from tellword.causal.further_estimates import summarise
 from tellword.causal.inputs import Inputs
 from tellword.causal.models import usual_folds
 from tellword.causal.models.protocol import TextModel
-from tellword.causal.problem import FEWEST_IN_ARM, Problem, group_texts, with_fitted_space
+from tellword.causal.problem import FEWEST_IN_ARM, Problem, cluster
+from tellword.causal.reading import with_fitted_space
 from tellword.causal.simulating import Draw, World, draws_of
 from tellword.concepts import choosing
 from tellword.report.result import Report
+from tellword.stats.folds import codes
+from tellword.stats.scaling import standardised
 from tellword.tables.levels import find_levels
 from tellword.tables.reading import check_text_size
 from tellword.tables.rows import RowCounts, RowFilter
 from tellword.tables.values import is_blank
 
-Outcome = tuple[str, str, float, list[float] | None]  # Model, estimator, estimate and interval.
 _FEWEST_ROWS = 200
 _MOST_LEVELS = 50
 
@@ -104,57 +109,109 @@ def read_world(
     return world, notices
 
 
+class Answer(NamedTuple):
+    """What one estimator made of one draw."""
+
+    model: str
+    estimator: str
+    value: float
+    interval: list[float] | None = None
+    se: float = np.inf
+    trusted: bool | None = None
+
+
 def simulate(
     world: World, scenarios: list[str], models: list[TextModel], draws: int, seed: int
 ) -> list[ScenarioScore]:
-    runs: dict[tuple[str, str, str], list[tuple[float, float, list[float] | None]]] = defaultdict(
-        list
-    )
+    runs: dict[tuple[str, str, str], list[tuple[float, Answer]]] = defaultdict(list)
 
-    def estimate(draw: Draw) -> tuple[float, list[Outcome]]:
+    def estimate(draw: Draw) -> tuple[float, list[Answer]]:
         with listening(None):
-            return draw.truth, list(_estimates(world, draw, models, seed))
+            return draw.truth, list(_answers(world, draw, models, seed))
 
     supply = (draw for name in scenarios for draw in draws_of(world, name, draws, seed))
     results = spread(estimate, supply, locally=map)
     for name in track("Simulating", [name for name in scenarios for _ in range(draws)]):
-        truth, outcomes = next(results)
-        for model, estimator, value, bounds in outcomes:
-            runs[name, model, estimator].append((truth, value, bounds))
-    return [
-        {"scenario": name, "model": model, "estimator": estimator, **score(run)}
-        for (name, model, estimator), run in runs.items()
-    ]
+        truth, answers = next(results)
+        for answer in answers:
+            runs[name, answer.model, answer.estimator].append((truth, answer))
+    return [_scored(*key, run) for key, run in runs.items()]
 
 
-def _estimates(world: World, draw: Draw, models: list[TextModel], seed: int) -> Iterator[Outcome]:
-    t, y = draw.t, draw.y
+def _scored(
+    scenario: str, model: str, estimator: str, run: list[tuple[float, Answer]]
+) -> ScenarioScore:
+    is_judged = run[0][1].trusted is not None
+    trusted = np.array([bool(answer.trusted) for _, answer in run])
+    wrong = np.array([abs(answer.value - truth) > 3 * answer.se for truth, answer in run])
+    return {
+        "scenario": scenario,
+        "model": model,
+        "estimator": estimator,
+        **score([(truth, answer.value, answer.interval) for truth, answer in run]),
+        "trusted": float(trusted.mean()) if is_judged else None,
+        "trusted_and_wrong": float((trusted & wrong).mean()) if is_judged else None,
+    }
+
+
+def _answers(world: World, draw: Draw, models: list[TextModel], seed: int) -> Iterator[Answer]:
+    inputs = world.inputs if draw.rows is None else world.inputs.subset(draw.rows)
+    if draw.texts is not None:
+        inputs = replace(inputs, texts=draw.texts, cache={})
+    if draw.covariates is not None:
+        inputs = inputs.with_covariates(standardised(draw.covariates))
+    is_used = np.ones(len(draw.t), bool) if draw.is_observed is None else draw.is_observed
+    everyone = _problem(inputs, draw, np.ones(len(draw.t), bool))
+    used = (
+        everyone
+        if is_used.all() and draw.blocks is None
+        else _problem(inputs, draw, comparable(everyone, is_used))
+    )
+    presence = None if is_used.all() else replace(everyone, y=is_used * 1.0)
+
+    for model in models:
+        reads_text = model.name != "none"
+        weighting = "balance" if reads_text or draw.blocks is not None else "propensity"
+        plan = Plan(draw.estimand, weighting, reads_text, by_precision=draw.blocks is not None)
+        correction = missing.correct(used, presence, reads_text, seed)
+        problem = correction.problem
+        folds = make_folds(problem, usual_folds(model), seed)
+        analysis = analyse(problem, cross_fit(model, problem, folds, seed), folds, plan)
+        overlap = measure(problem, analysis, plan.estimand, np.arange(len(folds)))
+        verdict = run_checks(
+            problem, analysis, plan, summarise([analysis.main], problem), overlap, []
+        )
+        is_trusted = not (verdict.doubts or correction.outcome.doubts)
+        yield _answer(model.name, "aipw", analysis.main, problem)._replace(trusted=is_trusted)
+        for name, check in analysis.checks.items():
+            yield _answer(model.name, name, check, problem)
+        yield Answer(model.name, "q_only", analysis.q_only)
+        if analysis.plugin is not None:
+            yield Answer(model.name, "plugin", analysis.plugin)
+    yield _answer("unadjusted", "unadjusted", estimators.unadjusted(used.y, used.t), used)
+    told = estimators.aipw(draw.y, draw.t, draw.q0, draw.q1, draw.g, draw.estimand)
+    yield _answer("oracle", "aipw", told, everyone)
+
+
+def _answer(model: str, estimator: str, estimate: estimators.Estimate, problem: Problem) -> Answer:
+    found = summarise([estimate], problem)
+    return Answer(model, estimator, found["estimate"], found["interval"], found["se"])
+
+
+def _problem(inputs: Inputs, draw: Draw, is_used: np.ndarray) -> Problem:
+    at = np.flatnonzero(is_used)
+    t, inputs = draw.t[at], inputs if is_used.all() else inputs.subset(at)
     if min(t.sum(), (1 - t).sum()) < FEWEST_IN_ARM:
         raise TellwordError(
             f"A simulated arm has under {FEWEST_IN_ARM} rows. Give more rows, or more of each arm."
         )
-    inputs = world.inputs if draw.rows is None else world.inputs.subset(draw.rows)
-    problem = Problem(inputs, t, y, np.ones(len(t)), group_texts(len(t), inputs.texts, None))
-
-    def outcome(model: str, estimator: str, estimate: estimators.Estimate) -> Outcome:
-        return (
-            model,
-            estimator,
-            estimate.value,
-            interval(estimate.value, standard_error(estimate, problem), problem),
-        )
-
-    for model in models:
-        reads_text, folds = model.name != "none", make_folds(problem, usual_folds(model), seed)
-        plan = Plan(draw.estimand, "balance" if reads_text else "propensity", reads_text)
-        analysis = analyse(problem, cross_fit(model, problem, folds, seed), folds, plan)
-        yield outcome(model.name, "aipw", analysis.main)
-        yield from (outcome(model.name, name, check) for name, check in analysis.checks.items())
-        yield model.name, "q_only", analysis.q_only, None
-        if analysis.plugin is not None:
-            yield model.name, "plugin", analysis.plugin, None
-    yield outcome("unadjusted", "unadjusted", estimators.unadjusted(y, t))
-    yield outcome("oracle", "aipw", estimators.aipw(y, t, draw.q0, draw.q1, draw.g, draw.estimand))
+    within, group = (
+        None if values is None else pl.Series(name, values[at]).cast(pl.String)
+        for name, values in (("block", draw.blocks), ("group", draw.groups))
+    )
+    grouping, groups = cluster(len(at), inputs.texts, within, group)
+    blocks = None if draw.blocks is None else codes(draw.blocks[at])
+    return Problem(inputs, t, draw.y[at], np.ones(len(at)), grouping, blocks, groups)
 
 
 def score(runs: Sequence[tuple[float, float, Sequence[float] | None]]) -> Score:

@@ -56,7 +56,8 @@ def plain_weights(
 class Features:
     words: sparse.csr_array
     themes: sparse.csr_array
-    dense: np.ndarray
+    dense: np.ndarray  # These are balanced exactly.
+    words_in_a_text: float = 0.0
 
 
 class Balancer:
@@ -81,7 +82,7 @@ class Balancer:
         self._centre = centring(cells, w, t)
         # In a long text each word says less, and balancing them all costs more. The rule was
         # fitted to simulations at 15 and at 86 distinct words a text.
-        length = x.words.nnz / len(t)
+        length = x.words_in_a_text
         self.penalty, self.tight_penalty = max(2.0, length**3 / 170), max(0.5, length**2 / 40)
         flags = sparse.hstack([x.words, x.themes], format="csr").astype(float)
         sizes = flags.T @ w**2
@@ -117,7 +118,7 @@ class Balancer:
         direction = scale * residual
         first = size = residual @ direction
         for _ in range(400):
-            if size <= 1e-8 * first:
+            if size <= 1e-7 * first:
                 break
             moved = w * self._centre(x @ direction)
             curved = x.T @ moved + penalty * direction

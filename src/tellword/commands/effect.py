@@ -9,8 +9,8 @@ from tellword.base.errors import TellwordError
 from tellword.base.plain import Json, plain
 from tellword.base.progress import step
 from tellword.base.workers import connected
-from tellword.causal.problem import read_problem
 from tellword.causal.question import ask
+from tellword.causal.reading import read_problem
 from tellword.causal.result import EffectResult
 from tellword.causal.run import answer
 from tellword.causal.text_treatment import GivenWords, Wording, wording_of

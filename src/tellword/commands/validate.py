@@ -8,7 +8,7 @@ from tellword.base.errors import Notice, TellwordError, check_choice, listing
 from tellword.base.workers import connected
 from tellword.causal.models import check_used, make_model
 from tellword.causal.models.self_reports import settings_of
-from tellword.causal.simulating import SCENARIOS, options_of
+from tellword.causal.simulating import HINTED, SCENARIOS, USUAL, options_of
 from tellword.causal.validation import ValidationResult, read_world, simulate
 from tellword.commands.running import command
 from tellword.options.causal import ValidateOptions
@@ -32,18 +32,7 @@ def validate(options: ValidateOptions) -> ValidationResult:
         for m in asked
     ]
     check_used(asked, options.encoder, options.training)
-    usual = [
-        name
-        for name in SCENARIOS
-        if not name.endswith("-varying") and (options.outcome or name != "rejection")
-    ]
-    scenarios = list(dict.fromkeys(as_list(options.scenario))) or usual
-    for name in scenarios:
-        check_choice("scenario", name, SCENARIOS)
-    if "rejection" in scenarios and not (options.outcome and options.treatment):
-        raise TellwordError(
-            "The scenario 'rejection' needs an experiment's --treatment and --outcome."
-        )
+    scenarios = _scenarios(options)
 
     table = read_table(
         options.data,
@@ -86,6 +75,25 @@ def validate(options: ValidateOptions) -> ValidationResult:
     }
     warnings = rows.notices() + notices + _unused_options(options, scenarios)
     return ValidationResult(settings, warnings, rows=rows.summary(), results=results)
+
+
+def _scenarios(options: ValidateOptions) -> list[str]:
+    """Unless it is asked for by name, a scenario runs only if the columns it needs are given."""
+    needs = {"rejection": options.outcome} | dict.fromkeys(HINTED, options.confounder)
+    chosen: list[str] = []
+    for name in as_list(options.scenario):
+        check_choice("scenario", name, ["all", *SCENARIOS])
+        chosen += (
+            [other for other in SCENARIOS if needs.get(other, True)] if name == "all" else [name]
+        )
+    chosen = chosen or [name for name in USUAL if needs.get(name, True)]
+    if "rejection" in chosen and not (options.outcome and options.treatment):
+        raise TellwordError(
+            "The scenario 'rejection' needs an experiment's --treatment and --outcome."
+        )
+    if set(chosen) & set(HINTED) and not options.confounder:
+        raise TellwordError("The hinted scenarios need --confounder, a label that people gave.")
+    return list(dict.fromkeys(chosen))
 
 
 def _unused_options(options: ValidateOptions, scenarios: list[str]) -> list[Notice]:

@@ -158,7 +158,9 @@ class ValidateOptions(Options):
     ] = None
     encoder: shared.Encoder = None
     training: NeuralSettings = None
-    scenario: Annotated[Names, Option("Run only this scenario of docs/validate.md.", "NAME")] = None
+    scenario: Annotated[
+        Names, Option("A scenario of docs/validate.md, or all for the wide benchmark.", "NAME")
+    ] = None
     strength: Annotated[float | None, Option("The strength of confounding, b₁.")] = None
     draws: Annotated[int, Option("How often to simulate each scenario.", least=1)] = 20
     space: shared.SpaceName = None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tellword.base.plain import Json
-from tellword.report import charts, pages
+from tellword.report import charts, effect_checks, pages
 from tellword.report import effect_prose as prose
 from tellword.report.charts import BLUE, GREY, RED, Mark, Row
 from tellword.report.effect_prose import methods
@@ -33,6 +33,10 @@ def terms(summary: Json) -> list[Json]:
         term("Unadjusted", "raw", summary["unadjusted"], summary["unadjusted_interval"]),
         of(f"Adjusted {summary['estimand'].upper()}", "main", summary),
     ]
+    if noisy := summary["if_noisy"]:
+        found.append(
+            term("If the text is a noisy measure", "further", noisy["estimate"], noisy["interval"])
+        )
     is_plain = summary["settings"]["weighting"] == "propensity"
     for key, name in ESTIMATORS.items():
         if summary["estimates"][key] is not None and not (is_plain and key == "aipw_full"):
@@ -127,7 +131,8 @@ def _view(summary: Json) -> Json:
     return (
         summary
         | {name: getattr(prose, name)(summary) for name in names}
-        | {"bearable": prose.sensitivity(summary)}
+        | {"bearable": prose.sensitivity(summary), "checked": effect_checks.checked(summary)}
+        | {"blind_spots": effect_checks.blind_spots(summary)}
     )
 
 
@@ -166,6 +171,7 @@ def terminal(summary: Json) -> Screen:
     return [
         *screen,
         *map(line, view["further"]),
+        line(f"{view['checked']} {view['blind_spots']}".strip()),
         line(f"{view['assumptions']} {view['bearable']}", "dim"),
     ]
 

@@ -1,13 +1,15 @@
 """An effect in sentences: the answer, its assumptions, and a methods paragraph."""
 
 from tellword.base.plain import Json
+from tellword.report.effect_checks import checked
 from tellword.report.wording import amount, count, p_value, percent, series
 
 _MODELS = {
-    "default": "a stack of linear learners on the words and concepts of the text (forward "
-    "selection without shrinkage, and ridge regression), recalibrated on inner folds",
-    "none": "a stack of learners on the covariates (ridge regression and, with several covariates, "
-    "boosted trees), recalibrated on inner folds",
+    "default": "a stack of linear learners on the words, characters and concepts of the text (a "
+    "search for groups of words and interactions, forward selection without shrinkage, and ridge "
+    "regression), recalibrated on inner folds",
+    "none": "a stack of learners on the covariates (ridge regression with a search for "
+    "interactions and, with several covariates, boosted trees), recalibrated on inner folds",
     "bow": "linear models of TF-IDF features",
     "concepts": "linear models of concept vectors",
     "lda": "linear models of 50 LDA topics",
@@ -143,6 +145,13 @@ def sensitivity(summary: Json) -> str:
 
 def further(summary: Json) -> list[str]:
     sentences = []
+    if noisy := summary["if_noisy"]:
+        low, high = (amount(bound, summary["se"]) for bound in noisy["interval"])
+        sentences.append(
+            "If the text is only a noisy measure of the confounder, the effect is "
+            f"{amount(noisy['estimate'], summary['se'], '+')} ({low} to {high}), from the two "
+            f"halves of each text (reliability {noisy['reliability']:.2f})."
+        )
     if (groups := summary["subgroups"]) and groups["p"] is not None:
         verb = "differ" if groups["p"] < 0.05 else "do not clearly differ"
         sentences.append(
@@ -198,9 +207,10 @@ def methods(summary: Json) -> str:
             "With no covariates, predictions were the arms' means, cross-fitted over "
             f"{s['folds']} folds (seed {s['seed']})."
         )
-    clustered = (
-        f", clustered by “{s['group']}” ({summary['clusters']:,} clusters)" if s["group"] else ""
-    )
+    columns = s.get("clustered_by", [s["group"]] if s["group"] else [])
+    clustered = f", clustered by {_quoted(columns)}" if columns else ""
+    if len(columns) == 1:
+        clustered += f" ({summary['clusters']:,} clusters)"
     if not clustered and summary["clusters"] < rows["used"]:
         clustered = ", clustered by identical text"
     sentences = [
@@ -218,6 +228,8 @@ def methods(summary: Json) -> str:
         and f"The encoder read only the start of {count(summary['cut_short'], 'text')}.",
         s["covariate"] and f"The covariates were {_quoted(s['covariate'])}.",
         s["within"] and f"Only rows with the same “{s['within']}” were compared.",
+        (summary["missing_outcomes"] or {}).get("corrected")
+        and "Rows were weighted by one over their predicted chance of having an outcome.",
         s["weight"] and f"Rows were weighted by “{s['weight']}”.",
         "The analyst supplied the predicted outcomes and propensities."
         if s["model"] == "predictions"
@@ -230,10 +242,14 @@ def methods(summary: Json) -> str:
         f"{count(seen['trimmed'], 'row')}, "
         f"and the controls' effective size was {seen['effective_controls']:,.0f}.",
         f"Standard errors come from the influence function{clustered}.",
+        summary["model_doubt"]
+        and f"They were widened for a gap of {amount(summary['model_doubt'], summary['se'])} "
+        "between models, beyond what chance explains.",
         answer(summary),
         *further(summary),
         assumptions(summary),
         sensitivity(summary),
+        checked(summary),
         *(f"A diagnostic failed: {doubt}" for doubt in summary["doubts"]),
     ]
     return " ".join(sentence for sentence in sentences if sentence)

@@ -34,6 +34,10 @@ def _cells(r: Json) -> list[str]:
         with_error("bias", "+"),
         with_error("rmse"),
         coverage,
+        *(
+            "" if r.get(key) is None else percent(r[key])
+            for key in ("trusted", "trusted_and_wrong")
+        ),
     ]
 
 
@@ -70,13 +74,30 @@ def sheet(summary: Json) -> Sheet:
         "holds the truth, "
         f"and ± is the Monte Carlo error. The oracle is told the confounder.{failed}"
     )
+    if judged := [
+        r["trusted_and_wrong"] for r in main if r["model"] == best and r.get("trusted") is not None
+    ]:
+        lead += (
+            f" In {percent(sum(judged) / len(judged))} of the draws, “{best}” was trusted and yet "
+            "wrong by over three standard errors."
+        )
     drawn = {
         f"{name}: error, coverage and RMSE": charts.forest(
             "Estimate − truth, in 95% of draws", [_row(r) for r in main if r["scenario"] == name]
         )
         for name in settings["scenario"]
     }
-    headers = ["scenario", "model", "estimator", ">truth", ">bias", ">RMSE", ">coverage"]
+    headers = [
+        "scenario",
+        "model",
+        "estimator",
+        ">truth",
+        ">bias",
+        ">RMSE",
+        ">coverage",
+        ">trusted",
+        ">and wrong",
+    ]
     return Sheet(
         "validate",
         headline,

@@ -1,7 +1,9 @@
 """Small, dense regressions that several models and estimators share."""
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
+
+from tellword.stats.scaling import standardised
 
 
 def solve_ridge(gram: np.ndarray, moments: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
@@ -58,3 +60,46 @@ class Curve:
 
     def penalties(self, bend: float) -> list[float]:
         return [1e-2, *[bend] * len(self.knots)]
+
+
+class Blocks:
+    """Takes each block's mean out of a vector, or out of each column of a matrix."""
+
+    def __init__(self, blocks: np.ndarray) -> None:
+        _, self._codes, sizes = np.unique(blocks, return_inverse=True, return_counts=True)
+        shares = 1 / sizes[self._codes]
+        self._means = sparse.csr_array((shares, (self._codes, np.arange(len(blocks)))))
+        self.count = len(sizes)
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(values - (self._means @ values)[self._codes].astype(values.dtype))
+
+
+class Residualiser:
+    """Takes out of some values what a constant, or the blocks, and some controls explain."""
+
+    def __init__(self, controls: np.ndarray, blocks: np.ndarray | None = None) -> None:
+        self._blocks = None if blocks is None else Blocks(blocks)
+        x = self._centred(controls.astype(float))
+        sizes, axes = np.linalg.eigh(x.T @ x)
+        is_real = sizes > 1e-9 * max(sizes.max(initial=0), 1)
+        self._basis = np.ascontiguousarray((x @ (axes[:, is_real] / np.sqrt(sizes[is_real]))).T)
+        self.freedom = len(x) - len(self._basis) - (self._blocks.count if self._blocks else 1)
+
+    def _centred(self, values: np.ndarray) -> np.ndarray:
+        return self._blocks(values) if self._blocks else values - values.mean(axis=0)
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        centred = self._centred(values)
+        return np.asarray(centred - self._basis.T @ (self._basis @ centred))
+
+
+def with_curves(covariates: np.ndarray) -> np.ndarray:
+    """Adds the rank and its square for each covariate with many values."""
+    columns = [covariates]
+    for column in covariates.T:
+        values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        if len(values) > 2:
+            rank = (np.cumsum(counts) - counts / 2)[places] / len(column) - 0.5
+            columns.append(0.2 * standardised(np.column_stack([rank, rank**2])))
+    return np.hstack(columns)

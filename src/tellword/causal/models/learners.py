@@ -4,6 +4,7 @@ Each fits some rows and returns columns of scores for other rows, as a pair: wit
 treatment. Where the treatment itself is the target, `t` is all zeros.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from tellword.stats.matrices import squared
-from tellword.stats.regression import solve_ridge
+from tellword.stats.regression import Blocks, solve_ridge
 
 Scores = tuple[np.ndarray, np.ndarray]
 _SCREENED = 150  # How many of the most telling features a dense regression is offered.
@@ -29,6 +30,7 @@ class Design:
     tfidf: sparse.csr_array
     axes: np.ndarray  # The texts' main contrasts.
     vectors: np.ndarray  # Frozen embeddings.
+    terms: np.ndarray  # The groups of words, steps and products that the fold's search found.
 
     def __getitem__(self, rows: np.ndarray) -> "Design":
         return Design(*(part[rows] for part in vars(self).values()))
@@ -53,46 +55,57 @@ def _centred_columns(train: sparse.csr_array, new: sparse.csr_array, ids: np.nda
     return x, new[:, ids].toarray() - mean
 
 
-def linear_scores(train: Design, t: np.ndarray, y: np.ndarray, new: Design) -> Scores:
+def linear_scores(
+    train: Design, t: np.ndarray, y: np.ndarray, new: Design, blocks: np.ndarray | None
+) -> Scores:
     """Scores from the covariates alone, then from a few words, many words, topics, all words and
-    embeddings."""
-    centred = t - t.mean()
+    embeddings. With `blocks`, every feature is centred within them, as the outcome is."""
+    within: Callable[[np.ndarray], np.ndarray] = np.asarray if blocks is None else Blocks(blocks)
+    centred, y = t - t.mean(), within(y)
 
     def fixed(design: Design, arm: np.ndarray | float) -> np.ndarray:
         size = len(design.dense)
-        return np.column_stack([np.ones(size), np.broadcast_to(arm, size), design.dense])
+        arm = np.broadcast_to(arm, size)
+        by_arm = design.terms * arm[:, None]
+        return np.column_stack([np.ones(size), arm, design.dense, design.terms, by_arm])
 
-    base, arms = fixed(train, centred), [fixed(new, arm - t.mean()) for arm in (0, 1)]
-    penalty = np.concatenate([[1e-6, 1e-6], np.ones(train.dense.shape[1])])
+    base, arms = within(fixed(train, centred)), [fixed(new, arm - t.mean()) for arm in (0, 1)]
+    sizes = [2, train.dense.shape[1], train.terms.shape[1], train.terms.shape[1]]
+    penalty = np.repeat([1e-6, 1.0, 0.3, 10.0], sizes)
+    base_gram, narrow = base.T @ base, base.astype(np.float32)
 
     def regress(x: np.ndarray, asked: list[np.ndarray], ridge: np.ndarray) -> list[np.ndarray]:
         """On the treatment, the covariates and `x`. `asked` is x of the new rows in each arm."""
-        cross = base.T @ x
-        gram = np.block([[base.T @ base, cross], [cross.T, x.T @ x]])
-        slopes = solve_ridge(gram, np.concatenate([y @ base, y @ x]), np.append(penalty, ridge))
+        x = within(x)
+        cross = narrow.T @ x
+        gram = np.block([[base_gram, cross], [cross.T, x.T @ x]])
+        slopes = solve_ridge(
+            gram, np.concatenate([y @ base, y.astype(x.dtype) @ x]), np.append(penalty, ridge)
+        )
         head, tail = np.split(slopes, [base.shape[1]])
         return [arm @ head + part @ tail for arm, part in zip(arms, asked, strict=True)]
 
-    slopes = solve_ridge(base.T @ base, base.T @ y, penalty)
+    slopes = solve_ridge(base_gram, base.T @ y, penalty)
     residual, columns = y - base @ slopes, [[arm @ slopes for arm in arms]]
     if train.tfidf.nnz:
-        with_y, with_t = _association(train.flags, residual, centred)
+        with_y, with_t = _association(train.flags, residual, within(centred))
         x, asked = _centred_columns(
             train.flags, new.flags, _screened(with_y + 0.3 * np.minimum(with_t, 4))
         )
-        for chosen in _select_forward(x, base, penalty, residual, centred):
+        for chosen in _select_forward(within(x), base, penalty, residual, centred):
             # No penalty on the chosen words: shrinking a confounder leaves part of its bias in.
             part, wanted = x[:, chosen], asked[:, chosen]
             both = [np.hstack([wanted, wanted * arm[:, [1]]]) for arm in arms]
             ridge = np.repeat([0.3, 10.0], len(chosen))
-            columns.append(regress(np.hstack([part, part * centred[:, None]]), both, ridge))
+            columns.append(
+                regress(np.hstack([part, part * centred[:, None].astype(part.dtype)]), both, ridge)
+            )
         (z,) = _association(train.tfidf, residual)
         x, asked = _centred_columns(train.tfidf, new.tfidf, ids := _screened(z))
         columns.append(regress(x, [asked, asked], 45 / np.maximum(z[ids] ** 2 / 9, 1)))
         columns.append(regress(train.axes, [new.axes] * 2, np.full(train.axes.shape[1], 300.0)))
-        path = _ridge_on_all_words(
-            train.tfidf, np.clip(z / 2, 0.3, 6).astype(np.float32), residual, centred
-        )
+        scale = np.clip(z / 2, 0.3, 6).astype(np.float32)
+        path = _ridge_on_all_words(train.tfidf, scale, residual, within(centred), within)
         columns += [[new.tfidf @ weights] * 2 for weights in path]
     if size := train.vectors.shape[1]:
         for strength in (3.0, 50.0):
@@ -133,7 +146,11 @@ def _select_forward(
 
 
 def _ridge_on_all_words(
-    x: sparse.csr_array, scale: np.ndarray, residual: np.ndarray, centred: np.ndarray
+    x: sparse.csr_array,
+    scale: np.ndarray,
+    residual: np.ndarray,
+    centred: np.ndarray,
+    within: Callable[[np.ndarray], np.ndarray],
 ) -> list[np.ndarray]:
     """Ridge regression on scaled words, given the treatment, by conjugate gradients.
 
@@ -144,7 +161,7 @@ def _ridge_on_all_words(
     gradient = scale * (x.T @ residual.astype(np.float32))
     direction, size = gradient, float(gradient @ gradient)
     for step in range(1, _STOPS[-1] + 1):
-        moved = x @ (scale * direction)
+        moved = within(x @ (scale * direction))
         curved = scale * (x.T @ (moved - moved.mean() - axis * (axis @ moved))) + 2 * direction
         length = size / max(float(direction @ curved), 1e-30)
         weights, gradient = weights + length * direction, gradient - length * curved
@@ -160,7 +177,12 @@ def boosted_scores(x: np.ndarray, t: np.ndarray, y: np.ndarray, new: np.ndarray)
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     trees = HistGradientBoostingRegressor(
-        max_iter=60, max_depth=4, min_samples_leaf=25, early_stopping=False, random_state=0
+        max_iter=24,
+        learning_rate=0.25,
+        max_depth=4,
+        min_samples_leaf=25,
+        early_stopping=False,
+        random_state=0,
     )
     with threadpool_limits(1, "openmp"):  # Each thread has its own limit.
         trees.fit(np.column_stack([x, t]), y)

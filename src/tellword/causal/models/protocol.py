@@ -25,6 +25,8 @@ class Fold:
     units: np.ndarray
     binary: bool  # Whether y is 0 or 1. Any other y comes standardised.
     seed: int
+    # With `--within`, each training row's block. The blocks' levels are already taken out of y.
+    blocks: np.ndarray | None = None
 
 
 class Predictions(NamedTuple):

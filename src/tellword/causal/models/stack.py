@@ -1,7 +1,8 @@
 """The default model: several learners, stacked and recalibrated on inner folds."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse, special
@@ -12,11 +13,14 @@ from tellword.causal.inputs import Inputs
 from tellword.causal.models.learners import Design, Scores, boosted_scores, linear_scores
 from tellword.causal.models.neural.model import encoder_of
 from tellword.causal.models.protocol import Fold, Predictions
+from tellword.causal.terms.forms import columns_of
+from tellword.causal.terms.search import find_terms
 from tellword.stats.folds import assign_folds
-from tellword.stats.regression import Curve, glm
-from tellword.stats.scaling import standardised
+from tellword.stats.regression import Blocks, Curve, glm
 
 _INNER_FOLDS = 4
+_ENOUGH_HELD = 4_000  # Rows that suffice to blend the learners. Further inner folds are skipped.
+_ENOUGH_OF_EACH = 500
 
 
 @dataclass
@@ -37,27 +41,51 @@ class Stack:
         inner = assign_folds(fold.units, np.zeros(len(fold.t), int), _INNER_FOLDS, fold.seed)
         self._design(fold.inputs)
         # Simulations redraw the outcome alone, so they share the propensity.
-        parts = (fold.train, fold.test, fold.t, fold.w, inner)
+        parts = (
+            fold.train,
+            fold.test,
+            fold.t,
+            fold.w,
+            inner,
+            *([] if fold.blocks is None else [fold.blocks]),
+        )
         key = self._key, hashlib.sha256(b"".join(part.tobytes() for part in parts)).digest()
 
         def propensity() -> np.ndarray:
             if key not in fold.inputs.cache:
-                fold.inputs.cache[key] = self._predict(fold, inner, 0 * fold.t, fold.t, True)[0]
+                fold.inputs.cache[key] = self._propensity(fold, inner)
             return fold.inputs.cache[key]
 
         with in_background(propensity) as g:
-            q0, q1 = self._predict(fold, inner, fold.t, fold.y, fold.binary)
+            terms = self._terms(fold, fold.t, fold.y, self.reads_words)
+            q0, q1 = self._predict(fold, inner, terms, fold.t, fold.y, fold.binary)
         return Predictions(q0, q1, g.result())
+
+    def _propensity(self, fold: Fold, inner: np.ndarray) -> np.ndarray:
+        # A search of the words would double the time, and the weights for text do not use g.
+        no_arm = np.zeros(len(fold.t))
+        terms = self._terms(
+            fold, no_arm, fold.t, self.reads_words and fold.inputs.covariates.shape[1] > 0
+        )
+        g = self._predict(fold, inner, terms, no_arm, fold.t, fold.blocks is None)[0]
+        # Within blocks the model is linear, and only its ranking and spacing of rows are used.
+        return g if fold.blocks is None else special.expit(4 * (g - fold.t.mean()))
+
+    def _terms(self, fold: Fold, t: np.ndarray, y: np.ndarray, reads_words: bool) -> np.ndarray:
+        """The values in every row of the terms that the training rows show."""
+        material = fold.inputs.material(reads_words)
+        controls = self._design(fold.inputs).dense[fold.train]
+        terms = find_terms(material[fold.train], t, y, controls, fold.blocks).firm
+        values = columns_of(terms, material)
+        return np.asarray(values - values[fold.train].mean(axis=0))
 
     def _design(self, inputs: Inputs) -> Design:
         if self._key not in inputs.cache:
-            dense = with_curves(inputs.covariates)
+            dense, none = inputs.controls(self.reads_words), np.zeros((len(inputs), 0))
             nothing = sparse.csr_array((len(inputs), 0), dtype=np.float32)
-            design = Design(dense, nothing, nothing, dense[:, :0], dense[:, :0])
+            design = Design(dense, nothing, nothing, none, none, none)
             if self.reads_words:
-                flags = sparse.hstack([inputs.present, inputs.themes], format="csr")
-                dense = np.hstack([dense, inputs.lengths])
-                design = Design(dense, flags, inputs.tfidf, inputs.axes, dense[:, :0])
+                design = Design(dense, inputs.flags, inputs.tfidf, inputs.axes, none, none)
             vectors = encoder_of(inputs, self.settings).frozen if self.settings else self.embeddings
             if vectors is not None:
                 design.vectors = (vectors - vectors.mean(axis=0)) / (
@@ -67,9 +95,15 @@ class Stack:
         return inputs.cache[self._key]
 
     def _predict(
-        self, fold: Fold, inner: np.ndarray, t: np.ndarray, y: np.ndarray, binary: bool
+        self,
+        fold: Fold,
+        inner: np.ndarray,
+        terms: np.ndarray,
+        t: np.ndarray,
+        y: np.ndarray,
+        binary: bool,
     ) -> Scores:
-        design, covariates = self._design(fold.inputs), fold.inputs.covariates
+        design, covariates = replace(self._design(fold.inputs), terms=terms), fold.inputs.covariates
         if not design.dense.shape[1] + design.vectors.shape[1]:
             means = (np.average(y, weights=fold.w * (t == min(arm, t.max()))) for arm in (0, 1))
             return tuple(np.full(len(fold.test), mean) for mean in means)  # type: ignore[return-value]
@@ -77,7 +111,8 @@ class Stack:
         def learners_scores(fitted: np.ndarray, asked: np.ndarray) -> np.ndarray:
             """Scores of the `asked` rows, with an axis each for arms, rows and learners."""
             rows = fold.train[fitted]
-            parts = [linear_scores(design[rows], t[fitted], y[fitted], design[asked])]
+            blocks = None if fold.blocks is None else fold.blocks[fitted]
+            parts = [linear_scores(design[rows], t[fitted], y[fitted], design[asked], blocks)]
             if covariates.shape[1] > 1:
                 parts.append(
                     boosted_scores(covariates[rows], t[fitted], y[fitted], covariates[asked])
@@ -86,26 +121,39 @@ class Stack:
 
         final = learners_scores(np.ones(len(t), bool), fold.test)
         held = np.zeros((len(t), final.shape[2]))
+        is_held = np.zeros(len(t), bool)
         for part in np.unique(inner):
+            if is_held.sum() >= _ENOUGH_HELD and _has_enough_of_each(is_held, t, y, binary):
+                break
+            is_held |= inner == part
             out = inner == part
             scores = learners_scores(~out if (~out).any() else out, fold.train[out])
             held[out] = np.where(t[out, None] == 1, scores[1], scores[0])
-        return _combine(held, t, y, fold.w, binary, final)
+        at = np.flatnonzero(is_held)
+        within = np.asarray if fold.blocks is None else _level_blocks(fold.blocks[at])
+        return _combine(held[at], t[at], y[at], fold.w[at], binary, final, within)
 
 
-def with_curves(covariates: np.ndarray) -> np.ndarray:
-    """Adds the rank and its square for each covariate with many values."""
-    columns = [covariates]
-    for column in covariates.T:
-        values, places, counts = np.unique(column, return_inverse=True, return_counts=True)
-        if len(values) > 2:
-            rank = (np.cumsum(counts) - counts / 2)[places] / len(column) - 0.5
-            columns.append(0.2 * standardised(np.column_stack([rank, rank**2])))
-    return np.hstack(columns)
+def _has_enough_of_each(rows: np.ndarray, t: np.ndarray, y: np.ndarray, binary: bool) -> bool:
+    """Whether these rows hold many of each arm, and of each value of a binary target."""
+    kinds = [t == arm for arm in np.unique(t)] + ([y == 0, y == 1] if binary else [])
+    return all((rows & kind).sum() >= _ENOUGH_OF_EACH for kind in kinds)
+
+
+def _level_blocks(blocks: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Gives every block the same mean, so that a regression compares only rows of one block."""
+    within = Blocks(blocks)
+    return lambda values: within(values) + values.mean(axis=0)
 
 
 def _combine(
-    held: np.ndarray, t: np.ndarray, y: np.ndarray, w: np.ndarray, binary: bool, final: np.ndarray
+    held: np.ndarray,
+    t: np.ndarray,
+    y: np.ndarray,
+    w: np.ndarray,
+    binary: bool,
+    final: np.ndarray,
+    within: Callable[[np.ndarray], np.ndarray],
 ) -> Scores:
     """Blend the learners' held-out scores, then bend the blend to fit each arm.
 
@@ -118,7 +166,9 @@ def _combine(
     held, final = held / spread, np.clip(final, held.min(axis=0), held.max(axis=0)) / spread
     centred = t - t.mean()
     plain = np.column_stack([held, np.ones(len(t)), centred])
-    blend = glm(plain, y, w, np.array([*[3.0] * held.shape[1], 1e-6, 1e-6]), False)[:-2]
+    blend = glm(within(plain), within(y), w, np.array([*[3.0] * held.shape[1], 1e-6, 1e-6]), False)[
+        :-2
+    ]
     curve = Curve(held @ blend)
     bent = held[:, min(1, held.shape[1] - 1)]  # The score of the few strongest words.
     second = Curve(bent)
@@ -132,7 +182,7 @@ def _combine(
     penalty = np.concatenate(
         [[1e-3, 1e-3], scale * shape, np.full(held.shape[1], 10 * scale), scale * (shape + 3)]
     )
-    slopes = glm(features(held, centred), y, w, penalty, binary)
+    slopes = glm(within(features(held, centred)), within(y), w, penalty, binary)
     low, high = (
         features(final[arm], np.full(final.shape[1], arm - t.mean())) @ slopes for arm in (0, 1)
     )

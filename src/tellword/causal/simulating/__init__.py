@@ -45,6 +45,7 @@ SCENARIOS: dict[str, Callable[[World, np.random.Generator], Draw]] = {
     "blocks-crossed": partial(designs.blocks, size=6, grouped="crossed"),
 }
 _OF_VEITCH = ("peerread", "peerread-slides", "reddit", "null", "varying")
+HINTED = ("hinted", "hinted-weak")
 USUAL = (*_OF_VEITCH, "few-words", "many-words", "rejection")
 
 
@@ -54,7 +55,7 @@ def options_of(scenario: str) -> set[str]:
         return {"treatment", "treated", "confounder", "outcome"}
     if scenario in _OF_VEITCH:
         return {"treatment", "treated", "confounder", "strength"}
-    return {"confounder"} if scenario in ("randomised", "hinted", "hinted-weak") else set()
+    return {"confounder"} if scenario in ("randomised", *HINTED) else set()
 
 
 def draws_of(world: World, scenario: str, count: int, seed: int) -> Iterator[Draw]:

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from tellword.base.errors import TellwordError
 from tellword.causal.simulating.world import Draw, World, flip, with_normal_noise
 
 _MARKS = "?!,;:()\"'-"
@@ -96,8 +95,6 @@ def length(world: World, rng: np.random.Generator) -> Draw:
 
 def hinted(world: World, rng: np.random.Generator, size: float = 2) -> Draw:
     """A label that people gave, such as sentiment or topic, which is no function of the words."""
-    if world.z is None:
-        raise TellwordError("The hinted scenarios need --confounder, a label that people gave.")
     z = _label(world)
     g = 0.25 + 0.5 * z
     return with_normal_noise(flip(g, rng), size * z, 1, g, rng)

@@ -1,0 +1,124 @@
+"""Do some words predict the outcome too well to have been written before it?
+
+Adjusting for what the outcome caused hides the effect. A strong confounder predicts the outcome
+too, so strength alone proves nothing. The signs used here are ones that a confounder rarely gives.
+"""
+
+import numpy as np
+from scipy import special
+
+from tellword.base.errors import Notice
+from tellword.causal.checks.outcome import PASSED, Outcome, failed
+from tellword.causal.problem import Problem
+from tellword.causal.terms.forms import Term, flags_of
+from tellword.stats.regression import Curve, Residualiser, glm
+
+_FEWEST_ROWS = 15
+_TELLING_ODDS = 15.0  # The least odds ratio, at the lower end of its interval, that is a giveaway.
+_CLEAR_JUMP = 16.0  # A chi-squared statistic. It is high because the best cut was searched for.
+_STRONGEST = 8
+_SHORT_SCALE = 11
+
+
+def check(problem: Problem) -> Outcome:
+    terms, values = problem.terms(True).terms, problem.term_values(True)
+    controls = np.column_stack([problem.t, problem.inputs.controls(True)])
+    is_two_valued = len(np.unique(problem.y)) == 2
+    for places in _suspects(terms, values, problem.y):
+        has = values[:, places].max(axis=1)
+        if min(has.sum(), (1 - has).sum()) < max(_FEWEST_ROWS, len(has) / 50):
+            continue
+        if is_two_valued:
+            sign = _all_but_decides(has, problem.y == problem.y.max())
+        else:
+            others = np.hstack([controls, np.delete(values, places, axis=1)])
+            sign = _starts_at_a_value(has, problem.y, Residualiser(others, problem.blocks))
+        if sign:
+            names, rows_with = problem.inputs.flag_names, problem.inputs.flags.sum(axis=0)
+            flags = [
+                flag for place in places for flag in flags_of(terms[place]) if flag < len(names)
+            ]
+            shown = [names[flag] for flag in sorted(flags, key=lambda flag: -rows_with[flag])[:4]]
+            message = (
+                "The text may have been written after the outcome: having "
+                f"{' or '.join(shown) or 'a theme'} {sign}. Adjusting for such words hides the "
+                "effect. Use only text that came before the treatment, or delete these words."
+            )
+            return failed(Notice("outcome-in-text", message))
+    return PASSED
+
+
+def _suspects(terms: list[Term], values: np.ndarray, y: np.ndarray) -> list[list[int]]:
+    """The places of the strongest terms of words, one by one. Then those of the rarer terms of
+    each sign together, since writers report one outcome in many ways."""
+    places = [place for place, term in enumerate(terms) if flags_of(term)]
+    signs, shares = np.sign((y - y.mean()) @ values), values.mean(axis=0)
+    alike = ([p for p in places if shares[p] < 0.1 and signs[p] == sign] for sign in (1, -1))
+    return [[place] for place in places[:_STRONGEST]] + [ps for ps in alike if len(ps) > 1]
+
+
+def _all_but_decides(has: np.ndarray, is_high: np.ndarray) -> str | None:
+    cells = np.bincount((2 * has + is_high).astype(int), minlength=4) + 0.5
+    log_odds = abs(np.log(cells) @ [1, -1, -1, 1])
+    if log_odds - 2 * np.sqrt((1 / cells).sum()) < np.log(_TELLING_ODDS):
+        return None
+    return f"changes the outcome's odds {np.exp(log_odds):,.0f} times"
+
+
+def _starts_at_a_value(has: np.ndarray, y: np.ndarray, without_others: Residualiser) -> str | None:
+    """Words that shift an outcome become commoner gradually as it rises. Words that report it
+    appear all at once, at the value from which they are true."""
+    x, rest = without_others(has), without_others(y)
+    slope = x @ rest / max(x @ x, 1e-12)
+    errors = rest - slope * x
+    noise = max(errors @ errors / max(without_others.freedom, 1), 1e-12 * y.var())
+    # If the words only shift the outcome, their log odds rise with it at this rate.
+    steepness = max(abs(slope) / noise, 1e-12)
+
+    last, first = _best_cut(has, y)
+    reach = min(0.75 / steepness, y.std() / 2)
+    below, above = (y <= last) & (y >= last - reach), (y >= first) & (y <= first + reach)
+    gradual = np.sign(slope) * (steepness * (y[above].mean() - y[below].mean()) + 0.5)
+    near, low, high = below | above, has[below].mean(), has[above].mean()
+    level, jump = np.ones((near.sum(), 1)), above[near, None] * 1.0
+    offset = gradual * jump[:, 0]
+    free = np.hstack([level, jump])
+    is_steeper = glm(free, has[near], level[:, 0], np.full(2, 1e-3), True, offset)[1] * slope > 0
+    gain = _deviance(level, has[near], offset) - _deviance(free, has[near], offset)
+    if not is_steeper or gain < _CLEAR_JUMP:
+        return None
+    # On a short scale, such as stars, the two accounts of a jump cannot be told apart.
+    if len(np.unique(y)) > _SHORT_SCALE and _is_a_floor(has, y, errors + slope * has, has - x):
+        return None
+    return f"jumps from {low:.0%} to {high:.0%} of rows just where the outcome passes {last:.3g}"
+
+
+def _is_a_floor(has: np.ndarray, y: np.ndarray, own: np.ndarray, chance: np.ndarray) -> bool:
+    """Noise with a hard floor gives a jump too. That jump lies in `own`, which is what the other
+    causes leave of the outcome, whereas a report follows the outcome itself.
+
+    `chance` is that of the words given those other causes.
+    """
+    prior = special.logit(np.clip(chance, 0.02, 0.98))
+    shifting = _misfit(has, own, np.zeros((len(y), 0)), prior)
+    return _misfit(has, y, prior[:, None], 0.0) > max(shifting - _CLEAR_JUMP, _CLEAR_JUMP)
+
+
+def _misfit(
+    has: np.ndarray, y: np.ndarray, others: np.ndarray, offset: np.ndarray | float
+) -> float:
+    """The deviance of a curve with one jump, for the chance of the words at each value of `y`."""
+    x = np.column_stack([np.ones(len(y)), Curve(y)(y), y > _best_cut(has, y)[0], others])
+    return _deviance(x, has, offset)
+
+
+def _best_cut(has: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The neighbouring values of `y` between which a cut best separates the rows with words."""
+    values, places = np.unique(y, return_inverse=True)
+    cut = np.abs(np.cumsum(np.bincount(places, has - has.mean()))[:-1]).argmax()
+    return values[cut : cut + 2]
+
+
+def _deviance(x: np.ndarray, has: np.ndarray, offset: np.ndarray | float = 0.0) -> float:
+    scores = offset + x @ glm(x, has, np.ones(len(has)), np.full(x.shape[1], 1e-3), True, offset)
+    return float(2 * (np.logaddexp(0, scores) - has * scores).sum())

@@ -1,0 +1,100 @@
+"""Are the arms also balanced on features that neither the model nor the weights were given?"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from tellword.base.errors import Notice
+from tellword.causal.analysis import Analysis
+from tellword.causal.checks.outcome import PASSED, Outcome, failed
+from tellword.causal.inputs import Words
+from tellword.causal.problem import Problem
+from tellword.stats.matrices import ones_like
+
+_FEWEST_ROWS = 20
+_MOST_PAIRED = 1_000  # Only the commonest words are paired.
+_TIED_TO_OUTCOME, _UNBALANCED = 4.0, 3.0  # A feature must pass both of these z.
+Family = tuple[sparse.csr_array, Callable[[int], str]]  # Rows by features, and their names.
+
+
+def check(problem: Problem, analysis: Analysis, se: float) -> Outcome:
+    """A feature matters if it goes with the residuals, and the weights leave it unbalanced."""
+    size, kept = int(analysis.kept.sum()), analysis.kept * 1.0
+    alpha = analysis.alpha - kept * analysis.alpha.sum() / size
+    residual = analysis.residual - kept * analysis.residual.sum() / size
+    worst, name = 0.0, ""
+    for x, name_of in (family for part in problem.inputs.words for family in _families(part)):
+        sums = x.T @ np.column_stack([kept, residual, residual**2, alpha, alpha**2])
+        share = sums[:, 0] / size
+
+        def z(
+            column: int, total: float, sums: np.ndarray = sums, p: np.ndarray = share
+        ) -> np.ndarray:
+            variance = (1 - 2 * p) * sums[:, column + 1] + p**2 * total
+            return np.asarray(np.abs(sums[:, column]) / np.sqrt(np.maximum(variance, 1e-300)))
+
+        spread = sums[:, 0] * (1 - share)
+        is_tied = (z(1, residual @ residual) > _TIED_TO_OUTCOME) & (spread >= _FEWEST_ROWS / 2)
+        is_tied &= z(3, alpha @ alpha) > _UNBALANCED
+        bias = is_tied * sums[:, 1] / np.maximum(spread, 1) * sums[:, 3] / len(alpha)
+        if len(bias) and abs(bias[found := int(np.abs(bias).argmax())]) > abs(worst):
+            worst, name = float(bias[found]), name_of(found)
+    # The rest of the model has absorbed a part of the feature, so this understates its bias.
+    if abs(worst) < se / 3:
+        return PASSED
+    message = (
+        f"After weighting, the arms still differ in {name}, which the model was not given and "
+        f"which goes with the outcome. That alone biases the estimate by {worst:+.2g} or more. "
+        "Make a column of it, and give that as --covariate."
+    )
+    return failed(Notice("unseen-imbalance", message))
+
+
+def _families(part: Words) -> Iterator[Family]:
+    words, tokens, size = part.vocabulary, part.tokens, len(part.tokens.lengths)
+    if not len(tokens.ids):
+        return
+    present = ones_like(part.counts)
+    for length in (1, 2, 3, 4):
+        yield _by_spelling(present, words.str.slice(-length), "words that end in “{}”")
+    for length in (1, 3):
+        yield _by_spelling(present, words.str.slice(0, length), "words that start with “{}”")
+    yield ones_like(part.counts > 1), lambda word: f"repeating “{words[word]}”"
+    rows = np.flatnonzero(tokens.lengths)
+    for place, at in (("starting", tokens.offsets[rows]), ("ending", tokens.offsets[rows + 1] - 1)):
+        x = sparse.csr_array((np.ones(len(rows)), (rows, tokens.ids[at])), (size, len(words)))
+        yield x, lambda word, place=place: f"{place} with “{words[word]}”"  # type: ignore[misc]
+    yield _pairs(part)
+
+
+def _by_spelling(present: sparse.csr_array, keys: pl.Series, title: str) -> Family:
+    names, codes = keys.unique().sort(), keys.rank("dense").to_numpy().astype(np.int32) - 1
+    members = sparse.csr_array((np.ones(len(keys), np.float32), (np.arange(len(keys)), codes)))
+    return ones_like(present @ members), lambda key: title.format(names[key])
+
+
+def _pairs(part: Words) -> Family:
+    """Two common words, one straight after the other."""
+    commonest = np.argsort(-part.rows_with, kind="stable")[:_MOST_PAIRED]
+    places = np.full(len(part.vocabulary), -1, np.int32)
+    places[commonest] = np.arange(len(commonest))
+    ids, lengths = places[part.tokens.ids], part.tokens.lengths
+    rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    at = np.flatnonzero((ids[:-1] >= 0) & (ids[1:] >= 0) & (rows[:-1] == rows[1:]))
+    keys = ids[at] * len(commonest) + ids[at + 1]
+    is_common = np.bincount(keys, minlength=1) >= _FEWEST_ROWS
+    used, at = np.flatnonzero(is_common), at[is_common[keys]]
+    columns = (np.cumsum(is_common) - 1)[keys[is_common[keys]]]
+    x = sparse.csr_array(
+        (np.ones(len(at), np.float32), (rows[at], columns)), (len(lengths), len(used))
+    )
+
+    def name(pair: int) -> str:
+        first, second = (
+            part.vocabulary[int(commonest[i])] for i in divmod(used[pair], len(commonest))
+        )
+        return f"the phrase “{first} {second}”"
+
+    return ones_like(x), name

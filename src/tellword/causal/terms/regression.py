@@ -1,0 +1,75 @@
+"""A least-squares fit whose terms can be tried, added and removed cheaply."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tellword.causal.terms.forms import Material, Term, values_of
+from tellword.stats.regression import Residualiser, solve_ridge
+
+
+class Fit(NamedTuple):
+    terms: list[Term]
+    columns: list[np.ndarray]  # Each term's values, without what the controls explain of them.
+    gram: np.ndarray
+    moments: np.ndarray
+    slopes: np.ndarray
+    unexplained: float  # The sum of squared residuals.
+
+
+class TermRegression:
+    def __init__(self, material: Material, y: np.ndarray, without_controls: Residualiser) -> None:
+        self.material, self._without_controls = material, without_controls
+        self._y = without_controls(y)
+        self._seen: dict[Term, np.ndarray] = {}
+        self.accept(Fit([], [], np.zeros((0, 0)), np.zeros(0), np.zeros(0), self._y @ self._y))
+
+    def accept(self, fit: Fit) -> None:
+        self.fit = fit
+        self._matrix = np.reshape(fit.columns, (len(fit.terms), len(self._y)))
+        self.residual = self._y - fit.slopes @ self._matrix
+        # The floor keeps an outcome with no noise from making rounding errors look significant.
+        freedom = max(self._without_controls.freedom - len(fit.terms), 1)
+        self.noise = max(fit.unexplained, 1e-4 * (self._y @ self._y), 1e-300) / freedom
+
+    def trial(self, add: Sequence[Term] = (), remove: Sequence[Term] = ()) -> Fit:
+        """The fit with some terms added and others removed."""
+        kept = [place for place, term in enumerate(self.fit.terms) if term not in remove]
+        terms = [self.fit.terms[place] for place in kept]
+        add = [term for term in add if term not in terms]
+        new = np.reshape([self._column(term) for term in add], (len(add), len(self._y)))
+        cross, size = (self._matrix @ new.T)[kept], len(kept)
+        gram = np.empty((size + len(add), size + len(add)))
+        gram[:size, :size], gram[size:, size:] = self.fit.gram[np.ix_(kept, kept)], new @ new.T
+        gram[:size, size:], gram[size:, :size] = cross, cross.T
+        moments = np.concatenate([self.fit.moments[kept], new @ self._y])
+        slopes = solve_ridge(gram, moments, 1e-3)
+        columns = [*(self.fit.columns[place] for place in kept), *new]
+        unexplained = float(self._y @ self._y - slopes @ moments)
+        return Fit([*terms, *add], columns, gram, moments, slopes, unexplained)
+
+    def gain(self, fit: Fit) -> float:
+        """How much better a fit is than the present one, as a chi-squared statistic."""
+        return (self.fit.unexplained - fit.unexplained) / self.noise
+
+    def robust_gain(self, fit: Fit) -> float:
+        """The same for one added term, but smaller if that term's rows are noisier than others."""
+        if len(fit.terms) <= len(self.fit.terms):
+            return 0.0
+        column = fit.columns[-1]
+        left = (self.residual - fit.slopes[-1] * column) * column
+        local_noise = left @ left / max(column @ column, 1e-300)
+        return self.gain(fit) * self.noise / max(self.noise, local_noise)
+
+    def losses(self) -> np.ndarray:
+        """What the fit would lose without each term, on the scale of `gain`."""
+        inverse = np.linalg.inv(self.fit.gram + 1e-3 * np.eye(len(self.fit.terms)))
+        return np.asarray(self.fit.slopes**2 / np.diag(inverse) / self.noise)
+
+    def _column(self, term: Term) -> np.ndarray:
+        if term not in self._seen:
+            if len(self._seen) * len(self._y) > 2**24:
+                self._seen.clear()
+            self._seen[term] = self._without_controls(values_of(term, self.material))
+        return self._seen[term]
