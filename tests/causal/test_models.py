@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 from made_up_effects import ROWS, assert_near, confounded, estimate
+from scipy import sparse
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LogisticRegression
 
@@ -69,6 +70,7 @@ def test_own_embeddings_learners_and_model(frame):
     vectors = frame.select("z").to_numpy()
     for options in (
         {"embeddings": vectors},
+        {"embeddings": sparse.csr_array(vectors)},
         {"embeddings": vectors, "learners": learners},
         {"model": Told()},
     ):

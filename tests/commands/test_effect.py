@@ -78,6 +78,7 @@ def test_exports(frame, tmp_path):
         ({"w": pl.col("y")}, {"weight": "w"}, "negative"),
         ({}, {"estimand": "ate", "role": "mediator"}, "go together"),
         ({}, {"treatment_words": "golf"}, "either"),
+        ({}, {"folds": 1_000_000}, "from 2 to 1,500"),
         ({}, {"model": "magic"}, "--model must be one of"),
         ({}, {"embeddings": np.zeros((3, 2))}, "one entry for each"),
     ],

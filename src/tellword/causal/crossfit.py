@@ -14,6 +14,11 @@ from tellword.stats.folds import assign_folds, codes
 
 def make_folds(problem: Problem, count: int, seed: int) -> np.ndarray:
     """Each fold gets its share of each arm, whichever arm is called the treatment."""
+    if count > (most := len(np.unique(problem.grouping.units))):
+        raise TellwordError(
+            f"--folds must be from 2 to {most:,}, the number of groups or distinct rows, "
+            f"not {count:,}."
+        )
     return assign_folds(problem.grouping.units, codes(problem.t), count, seed)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from tellword.base.errors import Notice, TellwordError
 from tellword.causal.blocks import are_clusters, crossed_with, is_nested
@@ -76,6 +77,7 @@ class Source:
 
     def per_row(self, name: str, values: Any, dtype: type | None = float) -> np.ndarray:
         """From a user's array with an entry for each row of the table, those of the used rows."""
+        values = values.toarray() if sparse.issparse(values) else values
         array, size = np.asarray(values, dtype), len(self.table)
         if array.shape[:1] != (size,):
             raise TellwordError(

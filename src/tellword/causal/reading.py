@@ -36,9 +36,9 @@ def read_problem(asked: Question) -> tuple[Question, Problem, Source]:
     q, table = _read(asked)
     rows = RowFilter(table)
     rows.drop_repeated_headers([q.outcome, *as_list(q.treatment), *q.text])
-    if q.text:
-        rows.drop("empty text", np.all([is_blank(table.frame[c]) for c in q.text], axis=0))
-    texts = {name: table.frame[name].fill_null("") for name in q.text}
+    texts = {name: table[name].whole().fill_null("") for name in q.text}
+    if texts:
+        rows.drop("empty text", np.all([is_blank(column) for column in texts.values()], axis=0))
     notices: list[Notice] = []
     if q.wording:
         treated, texts, notices = q.wording.separate(texts, tokeniser)

@@ -62,11 +62,12 @@ def read_world(
     lang: str | None,
     strength: float | None,
 ) -> tuple[World, list[Notice]]:
-    frame = rows.table.frame
     for field in fields:
         check_text_size(rows.table, field)
     rows.drop_repeated_headers([*fields, *named.values()])
-    rows.drop("empty text", np.all([is_blank(frame[field]) for field in fields], axis=0))
+    rows.drop(
+        "empty text", np.all([is_blank(rows.table[field].whole()) for field in fields], axis=0)
+    )
     t = (
         columns.read_treatment(rows, named["treatment"], treated, None)[0]
         if "treatment" in named
@@ -75,7 +76,7 @@ def read_world(
     y = columns.read_outcome(rows, named["outcome"], None) if "outcome" in named else None
     z = None
     if column := named.get("confounder"):
-        rows.drop("missing confounder", is_blank(frame[column]))
+        rows.drop("missing confounder", is_blank(rows.table[column].whole()))
         levels, z = np.unique(
             find_levels(rows.kept(column), bands=4).apply(rows.kept(column)), return_inverse=True
         )
