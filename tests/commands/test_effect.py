@@ -134,3 +134,13 @@ def test_a_finding_treats_all_its_rows_and_not_only_those_of_the_words_shown(tmp
 
     old = tellword.effect(frame, outcome="y", treatment=finding.to_dict() | {"cue": None})
     assert old.overlap["treated"] < finding.rows and "shown-words-only" in codes(old)
+
+
+def test_a_story_treats_the_rows_of_all_its_findings(frame, tmp_path):
+    findings = [
+        {"id": word, "story": story, "kind": "word", "field": "text", "words": [word]}
+        for word, story in (("golf", "sport"), ("tennis", "sport"), ("hockey", "other"))
+    ]
+    (path := tmp_path / "audit.json").write_text(json.dumps({"findings": findings}))
+    result = tellword.effect(frame, outcome="y", finding="sport", audit=path, model="none")
+    assert result.overlap["treated"] == frame["text"].str.contains(r"\b(golf|tennis)\b").sum()

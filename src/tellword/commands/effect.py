@@ -15,6 +15,7 @@ from tellword.causal.result import EffectResult
 from tellword.causal.run import answer
 from tellword.causal.text_treatment import GivenWords, Wording, wording_of
 from tellword.commands.running import command
+from tellword.cues import joined
 from tellword.options.causal import EffectOptions
 from tellword.options.declaring import comma_list
 
@@ -56,9 +57,9 @@ def _saved_finding(options: EffectOptions) -> Json:
         )
     try:
         saved = json.loads(Path(path).read_bytes())["findings"]
-        found = [entry for entry in saved if entry["id"] == options.finding]
+        found = [entry for entry in saved if options.finding in (entry["id"], entry.get("story"))]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise TellwordError(f"{path} is not an audit's JSON ({error}).") from error
     if not found:
-        raise TellwordError(f"{path} has no finding with the id {options.finding!r}.")
-    return dict(found[0])
+        raise TellwordError(f"{path} has no finding or story with the id {options.finding!r}.")
+    return joined(found)

@@ -54,7 +54,7 @@ class EffectOptions(Options):
     text: shared.Text = None
     treatment_words: Annotated[Names, Option("Words whose use is the treatment.", "W1,W2,…")] = None
     finding: Annotated[
-        str | None, Option("A finding of --audit, as the treatment.", "ID", only_once=True)
+        str | None, Option("A finding or story of --audit, as the treatment.", "ID", only_once=True)
     ] = None
     audit: Annotated[
         PathLike | None, Option("The JSON of an audit of other rows.", "FILE", role="input")
