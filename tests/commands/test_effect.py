@@ -79,6 +79,7 @@ def test_exports(frame, tmp_path):
         ({}, {"estimand": "ate", "role": "mediator"}, "go together"),
         ({}, {"treatment_words": "golf"}, "either"),
         ({}, {"folds": 1_000_000}, "from 2 to 1,500"),
+        ({}, {"repeats": 10**9}, "from 1 to 1,000"),
         ({}, {"model": "magic"}, "--model must be one of"),
         ({}, {"embeddings": np.zeros((3, 2))}, "one entry for each"),
     ],

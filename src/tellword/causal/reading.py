@@ -18,7 +18,7 @@ from tellword.stats.matrices import ones_like
 from tellword.stats.scaling import standardised
 from tellword.tables import guess
 from tellword.tables.grouping import value_codes
-from tellword.tables.levels import find_levels
+from tellword.tables.levels import levels_of
 from tellword.tables.reading import check_text_size, read_table
 from tellword.tables.rows import RowFilter, check_distinct
 from tellword.tables.table import Table
@@ -67,6 +67,7 @@ def read_problem(asked: Question) -> tuple[Question, Problem, Source]:
         inputs, found_in_space = with_fitted_space(inputs, lang, space is None)
         notices = notices + found_in_space
     inputs, concepts = _with_concepts(inputs, q.concept)
+    subgroups = _subgroups(rows, q)
     notices = rows.notices() + notices + grouping.notices + found
     everyone = _everyone(q, rows, lacks_outcome, all_t, all_texts, inputs)
     source = Source(
@@ -75,7 +76,7 @@ def read_problem(asked: Question) -> tuple[Question, Problem, Source]:
         rows.summary(),
         levels,
         sources + concepts,
-        _subgroups(rows, q),
+        subgroups,
         lang,
         notices,
         everyone,
@@ -169,7 +170,7 @@ def _everyone(
 def _subgroups(rows: RowFilter, q: Question) -> dict[str, np.ndarray]:
     if not q.by:
         return {}
-    levels = find_levels(rows.kept(q.by), bands=3)
+    levels = levels_of(rows.table, q.by, np.flatnonzero(rows.keep), bands=3)
     level = levels.apply(rows.kept(q.by))
     subgroups = {levels.names[code]: level == code for code in np.unique(level)}
     if len(subgroups) > _MOST_SUBGROUPS:

@@ -28,7 +28,7 @@ from tellword.concepts import choosing
 from tellword.report.result import Report
 from tellword.stats.folds import codes
 from tellword.stats.scaling import standardised
-from tellword.tables.levels import find_levels
+from tellword.tables.levels import levels_of
 from tellword.tables.reading import check_text_size
 from tellword.tables.rows import RowCounts, RowFilter
 from tellword.tables.values import is_blank
@@ -77,9 +77,8 @@ def read_world(
     z = None
     if column := named.get("confounder"):
         rows.drop("missing confounder", is_blank(rows.table[column].whole()))
-        levels, z = np.unique(
-            find_levels(rows.kept(column), bands=4).apply(rows.kept(column)), return_inverse=True
-        )
+        found = levels_of(rows.table, column, np.flatnonzero(rows.keep), bands=4)
+        levels, z = np.unique(found.apply(rows.kept(column)), return_inverse=True)
         if not 2 <= len(levels) <= _MOST_LEVELS:
             raise TellwordError(
                 f"--confounder needs 2 to {_MOST_LEVELS} levels, but {column!r} has "

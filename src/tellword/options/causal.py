@@ -106,7 +106,9 @@ class EffectOptions(Options):
             flag_type=int,
         ),
     ] = None
-    repeats: Annotated[int, Option("Take the median over this many splits.", least=1)] = 1
+    repeats: Annotated[
+        int, Option("Take the median over this many splits.", least=1, most=1_000)
+    ] = 1
     trim: Annotated[float, Option("Drop rows whose propensity is this close to the limit.")] = 0.01
     placebo: Annotated[bool, Option("Also estimate the effect of a fake treatment.")] = False
     embeddings: Annotated[
@@ -162,7 +164,7 @@ class ValidateOptions(Options):
         Names, Option("A scenario of docs/validate.md, or all for the wide benchmark.", "NAME")
     ] = None
     strength: Annotated[float | None, Option("The strength of confounding, b₁.")] = None
-    draws: Annotated[int, Option("How often to simulate each scenario.", least=1)] = 20
+    draws: Annotated[int, Option("How often to simulate each scenario.", least=1, most=10_000)] = 20
     space: shared.SpaceName = None
     lang: shared.Lang = None
     scheduler: shared.Scheduler = None
