@@ -177,7 +177,7 @@ def _settings(
         "group": q.group or problem.grouping.column,
         "clustered_by": [way.column for way in problem.clusterings if way.column],
         "model": model.name if is_fitted else "predictions",
-        "training": settings_of(model),
+        "training": settings_of(model, problem.inputs),
         "embeddings": is_fitted and options.embeddings is not None,
         "learners": options.learners and [type(learner).__name__ for learner in options.learners],
         "reads_text": plan.reads_text,

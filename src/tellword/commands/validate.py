@@ -66,7 +66,7 @@ def validate(options: ValidateOptions) -> ValidationResult:
         "text": fields,
         **roles,
         "model": [m.name for m in models],
-        "training": {m.name: settings_of(m) for m in models},
+        "training": {m.name: settings_of(m, world.inputs) for m in models},
         "scenario": scenarios,
         "strength": options.strength,
         "draws": options.draws,

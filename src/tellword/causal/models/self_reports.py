@@ -7,6 +7,7 @@ import numpy as np
 from tellword.base.errors import Notice
 from tellword.base.plain import Json
 from tellword.causal.entries import Topic
+from tellword.causal.inputs import Inputs
 from tellword.causal.models.neural.model import Neural, encoder_of
 from tellword.causal.models.protocol import Fit, TextModel
 from tellword.causal.models.stack import Stack
@@ -21,12 +22,16 @@ class SelfReport(NamedTuple):
     notices: list[Notice]
 
 
-def settings_of(model: TextModel) -> Json | None:
-    return model.settings if isinstance(model, Neural | Stack) else None
+def settings_of(model: TextModel, inputs: Inputs) -> Json | None:
+    """The model's settings, with the length that its encoder really reads."""
+    settings = model.settings if isinstance(model, Neural | Stack) else None
+    if settings and "encoder" in settings:
+        return settings | {"max_tokens": encoder_of(inputs, settings).max_tokens}
+    return settings
 
 
 def describe(model: TextModel, problem: Problem, folds: np.ndarray, fits: list[Fit]) -> SelfReport:
-    settings, notices = settings_of(model) or {}, []
+    settings, notices = (model.settings if isinstance(model, Neural | Stack) else None) or {}, []
     cut, topics = None, None
     if "encoder" in settings:
         encoder = encoder_of(problem.inputs, settings)
