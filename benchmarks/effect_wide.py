@@ -2,7 +2,7 @@
 
 Each draw takes fresh rows from one of six corpora, in turn. `--methods` names what to run:
 tellword, doubleml, or release, which needs `--release`, the src/ folder of another checkout.
-Draws and answers are kept in `--folder`, so a run resumes. Every run prints the tables.
+Draws and answers are kept in `--folder`, so a run resumes. Every run prints the table.
 """
 
 import json
@@ -88,15 +88,17 @@ def write_studies(data, folder):
 
 
 def scores(runs):
-    """Shares of runs: trusted, covering, trusted and wrong, and covering or not trusted."""
+    """The percentages of runs that are trusted, that cover, and that are trusted and wrong."""
+    if not len(runs):
+        return ""
     error = (pl.col("estimate") - pl.col("truth")).abs()
     covers = pl.col("truth").is_between("low", "high").fill_null(False)
     wrong = (pl.col("trusted") & (error > 3 * pl.col("se"))).fill_null(False)
-    shares = runs.select(a="trusted", b=covers, c=wrong, d=covers | ~pl.col("trusted")).mean()
-    return [f"{100 * share:.{int(len(runs) > 200)}f}" for share in shares.row(0)]
+    shares = runs.select(a="trusted", b=covers, c=wrong).mean()
+    return " / ".join(f"{100 * share:.{int(len(runs) > 100)}f}" for share in shares.row(0))
 
 
-def print_tables(index, folder):
+def print_table(index, folder):
     answers = {
         method: index.join(pl.read_ndjson(path, infer_schema_length=None), on="study")
         for method in ("tellword", "release", "doubleml")
@@ -112,12 +114,13 @@ def print_tables(index, folder):
     parts["held-out corpora"] = pl.col("corpus").is_in(HELD_OUT_CORPORA)
     parts["held-out scenarios"] = pl.col("scenario").is_in(HELD_OUT_SCENARIOS)
     parts["all"] = pl.lit(True)
-    names = ("draws", "trusted", "covers", "trusted and wrong", "covers or not trusted")
-    for method, runs in answers.items():
-        header(method, *names)
-        for title, rule in parts.items():
-            if len(chosen := runs.filter(rule)):
-                row(title, len(chosen), *scores(chosen))
+    header("Trusted / covers / trusted and wrong, %", "Draws", *answers)
+    for title, rule in parts.items():
+        row(
+            title,
+            len(index.filter(rule)),
+            *(scores(runs.filter(rule)) for runs in answers.values()),
+        )
 
 
 def main(given):
@@ -131,7 +134,7 @@ def main(given):
         command = [sys.executable, Path(__file__).with_name("effect_methods.py"), method, folder]
         studies = json.dumps(index["study"].to_list())
         subprocess.run(command, input=studies, text=True, env=env, check=True)
-    print_tables(index, folder)
+    print_table(index, folder)
 
 
 if __name__ == "__main__":
