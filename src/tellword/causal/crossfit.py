@@ -4,12 +4,18 @@ import numpy as np
 
 from tellword.base.errors import TellwordError
 from tellword.base.progress import track
+from tellword.base.threads import thread_map
 from tellword.base.workers import spread
 from tellword.causal import blocks
 from tellword.causal.models.neural.model import Neural
 from tellword.causal.models.protocol import Fit, Fold, Predictions, TextModel
+from tellword.causal.models.stack import Stack
 from tellword.causal.problem import Problem
 from tellword.stats.folds import assign_folds, codes
+
+# The default model fits several folds at once for these many rows. With fewer, Python's lock holds
+# the threads up. With more, the folds' copies of the data would take too much memory.
+_THREADED_ROWS = range(5_000, 50_000)
 
 
 def make_folds(problem: Problem, count: int, seed: int) -> np.ndarray:
@@ -46,7 +52,8 @@ def fit_folds(
     def fit(place: int) -> Fit:
         return _fit(model, parts[place][0], len(parts) - place - 1)
 
-    results = spread(fit, range(len(parts)), locally=map)
+    is_threaded = isinstance(model, Stack) and not model.settings and len(folds) in _THREADED_ROWS
+    results = spread(fit, range(len(parts)), locally=thread_map if is_threaded else map)
     for fold, centre, scale in track("Fitting folds", parts):
         fits.append(next(results))
         q0, q1, g = fits[-1].predictions
