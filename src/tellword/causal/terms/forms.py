@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -29,8 +30,8 @@ class Material:
         return np.clip(self.numbers, -_FARTHEST, _FARTHEST)
 
 
-@dataclass(frozen=True)
-class AnyOf:
+# Factors are tuples because the search compares them very often. No two kinds have one shape.
+class AnyOf(NamedTuple):
     flags: tuple[int, ...]
 
     def values(self, material: Material) -> np.ndarray:
@@ -40,16 +41,14 @@ class AnyOf:
         return has
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(NamedTuple):
     column: int
 
     def values(self, material: Material) -> np.ndarray:
         return material.clipped[:, self.column]
 
 
-@dataclass(frozen=True)
-class Above:
+class Above(NamedTuple):
     column: int
     cut: float
 

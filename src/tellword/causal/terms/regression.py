@@ -38,10 +38,10 @@ class TermRegression:
         kept = [place for place, term in enumerate(self.fit.terms) if term not in remove]
         terms = [self.fit.terms[place] for place in kept]
         add = [term for term in add if term not in terms]
-        new = np.reshape([self._column(term) for term in add], (len(add), len(self._y)))
+        new = np.array([self._column(term) for term in add]).reshape(len(add), len(self._y))
         cross, size = (self._matrix @ new.T)[kept], len(kept)
         gram = np.empty((size + len(add), size + len(add)))
-        gram[:size, :size], gram[size:, size:] = self.fit.gram[np.ix_(kept, kept)], new @ new.T
+        gram[:size, :size], gram[size:, size:] = self.fit.gram[kept][:, kept], new @ new.T
         gram[:size, size:], gram[size:, :size] = cross, cross.T
         moments = np.concatenate([self.fit.moments[kept], new @ self._y])
         slopes = solve_ridge(gram, moments, 1e-3)
