@@ -93,7 +93,7 @@ class LocalJudge:
                 batch.tolist(), padding=True, truncation=True, return_tensors="pt"
             ).to(device)
             first = torch.full((len(batch), 1), start, device=device)
-            with torch.inference_mode(), mixed_precision(device):
+            with torch.inference_mode(), mixed_precision(device, model):
                 scores = model(**inputs, decoder_input_ids=first).logits[:, 0].float()
             odds = scores[:, yes].logsumexp(1) - scores[:, no].logsumexp(1)
             yield from (value if np.isfinite(value) else None for value in odds.tolist())
