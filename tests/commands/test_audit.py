@@ -132,7 +132,7 @@ def test_a_template_can_favour_two_classes():
     ("suffix", "title"),
     [
         ("<br />", "HTML markup"),
-        ("🙂", "an emoji"),
+        ([chr(0x1F400 + i % 200) for i in range(1000)], "an emoji"),
         ([f"www.n{i}.org" for i in range(1000)], "a web address"),
     ],
 )

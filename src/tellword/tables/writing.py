@@ -1,7 +1,7 @@
 """Write a table back, page by page, with new columns and the user's values unchanged."""
 
 import gzip
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -89,7 +89,7 @@ class Extended:
         return source if is_read and any(source in p.given for p in self.table.pages) else None
 
     @cached_property
-    def _schema(self) -> dict[str, Any]:
+    def _schema(self) -> Mapping[str, pl.DataType]:
         """One type for each column, though each page or file may have had its own."""
         values = [page.values for page in self.table.pages]
         if not self.table.typed:
