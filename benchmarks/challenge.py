@@ -4,6 +4,7 @@ import tempfile
 import time
 
 import numpy as np
+import polars as pl
 from common import arguments, header, load, plant, row, two_class_sst
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -26,6 +27,11 @@ def tasks(data):
     news = load(data, "audit/ag_news/test").select(text="description", label="class_name")
     yield "SST, two classes", two_class_sst(data), two_class_sst(data, "test")
     yield "ag_news", news[:6000], news[6000:]
+    talk = (load(data, f"audit/sarcasm/{part}") for part in ("train", "test"))
+    yield (
+        "sarcasm",
+        *(part.select(text="response", label=pl.col("label").cast(pl.String)) for part in talk),
+    )
     hate = (load(data, f"audit/hatexplain/{part}") for part in ("train", "test"))
     yield "hatexplain", *hate
 

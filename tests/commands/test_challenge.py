@@ -50,6 +50,13 @@ def test_a_known_shift_is_measured_by_every_edit(frame):
     assert tellword.load(result.to_json()).to_html() == result.to_html()
 
 
+def test_a_word_is_inserted_as_it_is_written(frame):
+    cased = model_of(lambda text: 0.8 if "Zebra" in text or "Oslo" in text else 0.4)
+    capitals = frame.with_columns(pl.col("text").str.replace("zebra", "Zebra"))
+    for result in run(capitals, words=[["zebra"], ["Oslo"]], predict=cased).results:
+        assert result["edits"][0]["shift"] == pytest.approx(0.4)
+
+
 def test_a_model_that_only_counts_words_is_not_accused(frame):
     result = run(frame, predict=model_of(lambda text: len(text.split()) % 2), fail_on="reliance")
     assert {e["shift"] for e in result.results[0]["edits"]} == {0} and not result.failures

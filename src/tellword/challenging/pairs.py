@@ -1,6 +1,7 @@
 """Pairs of texts that differ only in a cue. Both texts of a pair have been edited alike."""
 
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,21 +61,34 @@ class Editor:
 
     def trials(self, subject: Subject) -> list[Trial]:
         """A subject's edits do not depend on which other subjects there are."""
+        if subject.field not in self._texts:  # It is metadata.
+            return []
         rng = np.random.default_rng([self._seed, zlib.crc32(subject.id.encode())])
         words = [term for term in subject.terms if " " not in term]
         ids = positions(self._corpus.vocabulary, words)
         has = self._counts[subject.field][:, ids[ids >= 0]].sum(axis=1) > 0
         having, lacking = (rng.permutation(np.flatnonzero(flags)) for flags in (has, ~has))
         made = {
-            "insert": self._insertions(subject, lacking, rng),
+            "insert": self._insertions(subject, self._spellings(subject, having), lacking, rng),
             "delete": self._deletions(subject, words, having, rng),
             "swap": self._swaps(subject, words, having, rng),
         }
         trials = [Trial(subject, edit, list(pairs)[: self._most]) for edit, pairs in made.items()]
         return [trial for trial in trials if len(trial.pairs) >= FEWEST_PAIRS]
 
+    def _spellings(self, subject: Subject, having: np.ndarray) -> dict[str, str]:
+        """Each term as the data mostly writes it, or else as the user did. A model may see case."""
+        texts = self._cut(subject.field, having[: self._most])
+        seen = Counter(p for _, text in texts for p in text.pieces if p.lower() in subject.terms)
+        rising = [*subject.typed, *(piece for piece, _ in reversed(seen.most_common()))]
+        return {spelling.lower(): spelling for spelling in rising}
+
     def _insertions(
-        self, subject: Subject, rows: np.ndarray, rng: np.random.Generator
+        self,
+        subject: Subject,
+        spellings: dict[str, str],
+        rows: np.ndarray,
+        rng: np.random.Generator,
     ) -> Iterator[Pair]:
         """The control gets neutral words of like frequency, at the same place."""
         if not subject.terms:
@@ -87,7 +101,9 @@ class Editor:
             place = int(rng.choice((starts or [0])[:_READ_WORDS]))
             if all(len(controls[word]) for word in term.split()):
                 control = " ".join(rng.choice(controls[word]) for word in term.split())
-                both = (edits.inserted(text, place, words) for words in (term, control))
+                written = spellings.get(term, term)
+                sides = written, edits.written_like(control, written)
+                both = (edits.inserted(text, place, words) for words in sides)
                 yield self._pair(subject, row, *both)
 
     def _deletions(

@@ -28,6 +28,7 @@ class Subject:
     terms: dict[str, float]  # Its words and phrases, and how often each is to be inserted.
     cues: tuple[Cue, ...] = ()  # What else is deleted with it.
     trace: str | None = None
+    typed: tuple[str, ...] = ()  # The terms as the user wrote them.
 
 
 def subjects_of(study: Study, ids: list[str], word_lists: list[str]) -> list[Subject]:
@@ -79,6 +80,7 @@ def _of_words(study: Study, listed: str) -> list[Subject]:
             field,
             None,
             dict.fromkeys(terms, 1.0),
+            typed=tuple(comma_list(listed)),
         )
         for field in fields
     ]

@@ -61,7 +61,7 @@ class ChallengeOptions(StudyOptions):
     ] = None
     min_shift: Annotated[
         float, Option("The smallest shift in probability that counts as reliance.")
-    ] = 0.05
+    ] = 0.03
     pairs: Annotated[int, Option("In how many rows each edit is made.", least=10, most=10_000)] = (
         200
     )
