@@ -25,8 +25,8 @@ def names(folder):
 
 SLOW_WRITE = """
 import time, tellword.repairing.columns as r, tellword.cli
-masked = r.masked
-r.masked = lambda *given: time.sleep(2) or masked(*given)
+added = r.AddedColumns.__call__
+r.AddedColumns.__call__ = lambda *given: time.sleep(2) or added(*given)
 tellword.cli.main()
 """
 

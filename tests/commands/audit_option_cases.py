@@ -59,7 +59,7 @@ def cases(folder):
         *each("audit", base, "refused", probe="other"),
         *each("audit", base, "shows", top=1),
         *each("audit", base | {"test": test.drop("author")}, "warns", group="author"),
-        *each("audit", base | {"text": ["text", "title"]}, "changes", about="text"),
+        *each("audit", base | {"text": ["text", "title"]}, "changes", about="title"),
         *shared("inspect", inspected | {"row": 0}),
         *each("inspect", inspected, "changes", test=test, write="rows.csv", row=1, **others),
         *each("inspect", inspected, "changes", words="violin", meta="source", never="zebra"),

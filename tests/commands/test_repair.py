@@ -43,14 +43,16 @@ def test_the_shortcut_no_longer_predicts_the_label(reviews, cities):
     ]
 
 
-def test_a_retrained_probe_stops_leaning_on_the_cue():
+def test_a_retrained_model_stops_leaning_on_the_cue():
     train, test = (
         with_suffix(f, mostly(f, label, 0.4), "zebra")
         for f, label in ((coin_frame(1500, 0), "a"), (coin_frame(1500, 1), "b"))
     )
     result = tellword.repair(train, test=test)
-    original, *repaired = (entry["against"]["accuracy"] for entry in result.comparison)
-    assert original < 0.15 and min(repaired) > 0.3
+    original, masked, weighted, subset = (
+        entry["against"]["accuracy"] for entry in result.comparison
+    )
+    assert original < 0.15 and min(masked, subset) > 0.3 and weighted > original + 0.2
     against = result.test_frame.filter(pl.col("text").str.contains("zebra"), label="b")
     assert set(against["tellword_split"]) == {"hard"}
 

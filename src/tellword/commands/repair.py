@@ -67,8 +67,7 @@ def repair(options: RepairOptions) -> RepairResult:
 
     stories = account.treatments(shortcuts, present, study, masker)
     left = self_audit.what_is_left(study, after)
-    edited = {s["id"]: s["family"] for s in stories if s["remedy"] != "reweight"}
-    cured = {edited[name] for name in edited.keys() - {story["id"] for story in left}}
+    edited = [story for story in stories if story["remedy"] != "reweight"]
     columns = {"masked": masked} if edited else {}
     columns |= {"weights": [WEIGHT], "subset": [KEEP]} if shortcuts else {}
     repaired = [
@@ -86,7 +85,7 @@ def repair(options: RepairOptions) -> RepairResult:
         | {"write": paths[0], "write_test": paths[1], "dry_run": options.dry_run},
         warnings + account.shortfalls(repaired, stories, comparison),
         rows=train.accounting,
-        recommended=advise(comparison, cured, columns),
+        recommended=advise(comparison, account.cured(edited, left), columns),
         stories=stories,
         left=left,
         edited_rows=masker.rows_edited(data.corpus),

@@ -10,6 +10,7 @@ from tellword.auditing.study import Study
 from tellword.base.errors import Notice, listing
 from tellword.repairing.before_after import Retrained
 from tellword.repairing.masking import Masker
+from tellword.repairing.self_audit import Left
 from tellword.repairing.shortcuts import Shortcut
 from tellword.text.edits import difference
 
@@ -116,6 +117,8 @@ def treatments(
 
 
 def _examples(study: Study, masker: Masker, field: str, places: np.ndarray) -> list[Edit]:
+    if not masker.edits_text:
+        return []
     before, rows = study.corpus.data.text(field, places), study.corpus.data.rows[places]
     return [
         Edit(row=row, before=shown[0], after=shown[1])
@@ -123,6 +126,17 @@ def _examples(study: Study, masker: Masker, field: str, places: np.ndarray) -> l
         if old != new
         for shown in [difference(old, new)]
     ][:_EXAMPLES]
+
+
+def cured(edited: list[Treated], left: list[Left]) -> set[str]:
+    """The families of the stories that are gone, or that only a swap's stand-ins carry."""
+    remaining = {story["id"]: set(story["words"]) for story in left}
+    return {
+        story["family"]
+        for story in edited
+        if story["id"] not in remaining
+        or (story["remedy"] == "swap" and remaining[story["id"]].isdisjoint(story["words"]))
+    }
 
 
 def shortfalls(

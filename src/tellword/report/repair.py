@@ -56,6 +56,9 @@ def _left(summary: Json) -> str:
         return ""
     titles = [each["title"] + " (new)" * each["is_new"] for each in summary["left"]]
     found = f"still finds: {'; '.join(titles)}" if titles else "finds no suspect"
+    swapped = {story["id"] for story in summary["stories"] if story["remedy"] == "swap"}
+    if any(each["id"] in swapped for each in summary["left"]):
+        found += ". A swap hides which word stood in a text, but not that one did; weights do both"
     return f"The text changes in {count(summary['edited_rows'], 'row')}. An audit of it {found}."
 
 
