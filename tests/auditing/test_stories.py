@@ -217,3 +217,11 @@ def test_stories_stay_whole_under_any_rulings(audited, data):
             stories=stories.tell_stories(study, Gains(study, None, 0)),
         )
     )
+
+
+@pytest.mark.parametrize("words", [["zebra"], ["paris", "london", "berlin", "madrid", "vienna"]])
+def test_a_shortcut_does_not_vouch_for_itself(words):
+    frame = coin_frame(400, 0)
+    frame = with_suffix(frame, mostly(frame, "a", 0.5, 3), words * (400 // len(words)))
+    verdicts = {finding.verdict for finding in tellword.audit(frame).findings if finding.words}
+    assert "suspect" in verdicts and "expected" not in verdicts

@@ -14,6 +14,8 @@ def cases(folder):
     frame = coin_frame(400, 0).with_columns(title=coin_frame(400, 1)["text"], n=pl.int_range(400))
     frame = with_suffix(frame, mostly(frame, "a", 0.7), "zebra")
     frame = with_suffix(frame, mostly(frame, "b", 0.7, 1), "violin")
+    cities = ["paris", "london", "berlin", "madrid", "vienna"]
+    frame = with_suffix(frame, mostly(frame, "a", 0.5, 3), cities * 80)
     frame = frame.with_columns(
         author=pl.col("n") // 2,
         source=np.where(mostly(frame, "a", 0.6, 2), "mail", "chat"),
@@ -22,6 +24,9 @@ def cases(folder):
     base = {"data": frame, "text": "text", "label": "label"}
     found = tellword.audit(**base, save_accepted=folder / "ok.json").findings
     zebra = next(finding.id for finding in found if "zebra" in finding.words)
+    # Beside zebras and violins, cities would pass for a topic. Alone, they are suspect.
+    places = with_suffix(coin_frame(400, 0), mostly(frame, "a", 0.5, 3), cities * 80)["text"]
+    suspect = base | {"data": frame.with_columns(places)}
     english = tellword.load_space()
     dense = sparse.csr_array(english.dense[:3000] / 127, dtype=np.float32)
     space = tellword.Space("other", english.words[:3000], dense)
@@ -31,11 +36,11 @@ def cases(folder):
 
     def shared(command, base):
         return [
-            *each(command, base, "changes", data=frame[:350], text="title", label="source"),
+            *each(command, base, "changes", data=frame[:350], text="title", label="guess"),
             *each(command, base, "changes", group="author", meta="source", space=space, seed=1),
-            *each(command, base, "changes", expect="zebra,violin", accepted="ok.json"),
-            *each(command, base | {"accepted": "ok.json"}, "changes", never="zebra,violin"),
-            *each(command, base, "changes", describe={"a": "zebra giraffe", "b": "violin cello"}),
+            *each(command, base, "changes", expect="zebra,violin,paris", accepted="ok.json"),
+            *each(command, base | {"accepted": "ok.json"}, "changes", never="zebra,violin,paris"),
+            *each(command, base, "changes", describe={"a": " ".join(cities), "b": "violin cello"}),
             *each(command, base, "warns", encoder="some/encoder", about="text"),
             *each(command, base, "warns", never="unicorn", expect="unicorn"),
             *each(command, base, "warns", judge_model="large", judge_rows=2),
@@ -49,7 +54,7 @@ def cases(folder):
 
     tellword.challenge(**base, words="zebra", write=folder / "edits.csv")
     scored = pl.read_csv(folder / "edits.csv").with_columns(prediction=pl.lit("a"))
-    listed, asked = base | {"words": "zebra", "predict": predict}, base | {"predict": predict}
+    listed = base | {"words": "zebra", "predict": predict}
     test, others = frame[:100], {"predictions": "guess", "id": "n"}
     inspected, repaired = base | {"words": "zebra"}, base | {"test": test}
     return [
@@ -80,7 +85,7 @@ def cases(folder):
         *each(
             "confirm", base | {"top": 1}, "warns", test=test, fail_on="any", probe="paper", **others
         ),
-        *shared("challenge", asked | {"never": "zebra"}),
+        *shared("challenge", suspect | {"predict": predict}),
         *each("challenge", listed, "changes", words="violin", finding=zebra, test=test, pairs=10),
         *each("challenge", listed, "changes", min_shift=0.9, max_texts=60, fail_on="reliance"),
         *each("challenge", listed, "changes", rename={"a": "b"}, out="challenge.html"),
@@ -89,7 +94,7 @@ def cases(folder):
             "challenge", listed, "refused", batch_size=0, model="m", write="e.csv", scored=scored
         ),
         *each("challenge", listed, "warns", probe="paper", **others),
-        *shared("repair", base),
+        *shared("repair", suspect),
         *each("repair", base, "changes", words="violin"),
         *each("repair", base, "shows", dry_run=True),
         *each("repair", base, "changes", test=test, fail_on="any"),

@@ -25,7 +25,7 @@ _TYPES: list[tuple[Any, set[type]]] = [
 ]
 
 
-def find(names: list[str], pages: Sequence[Stored[Any]]) -> dict[str, Any]:
+def find(names: list[str], pages: Sequence[Stored[Any]]) -> dict[str, pl.DataType]:
     """A column of mixed values gets no type, and is written as text."""
     kinds: dict[str, set[type]] = defaultdict(set)
     huge: set[str] = set()  # These hold whole numbers that a float, or even 64 bits, cannot.

@@ -14,6 +14,7 @@ from tellword.tables.labelled import Labelled
 
 _TELLING_WORDS = 300
 _TELLING_Z, _CLEAR_Z = 2.5, 4.0
+_KIN = 0.45  # The cosine from which a word is of a cue's own kind.
 _ORDINARY_WORDS = 3_000
 
 
@@ -110,8 +111,9 @@ def meanings_of(
             continue
         same, others = side == found.label, votes * (ids[:, None] != own).all(axis=1)
         contrast = mean_of(others * same) - mean_of(others * ~same)
-        # With no other clear word in its class, the telling words there are only chance.
-        has_peers = (strongest[top][same & (others > 0)] >= _CLEAR_Z).any()
+        # Unless its class has a clear word of another kind, only chance or its own kin would vouch.
+        is_other = same & (others > 0) & (telling @ unit_rows(vector) < _KIN)
+        has_peers = (strongest[top][is_other] >= _CLEAR_Z).any()
         results.append(
             Meaning(
                 along(vector, contrast) if has_peers else 0.0, along(vector, contrasts[found.label])

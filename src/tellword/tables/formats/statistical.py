@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Mapping
 from typing import IO, Any
 
 import polars as pl
@@ -100,7 +101,7 @@ def _has_plain_row_names(frame: Any) -> bool:
     return [str(name) for name in frame.index] == [str(n + 1) for n in range(len(frame))]
 
 
-def _chosen_frame(frames: dict[str, Any], request: Request) -> str:
+def _chosen_frame(frames: Mapping[str, Any], request: Request) -> str:
     if not frames:
         raise TellwordError(f"{request.name} holds no data frame. Save one with saveRDS.")
     if (asked := request.options.sheet) is not None:
