@@ -142,7 +142,11 @@ def test_a_scored_file_gives_what_the_function_gives(frame, tmp_path, ending):
     )
     scored.write_csv(tmp_path / "scored.csv")
     assert run(frame, scored=tmp_path / "scored.csv").results == run(frame, predict=predict).results
-    for bad, message in [(scored[1:], "lacks 1 of"), (edits, "holds no scores")]:
+    for bad, message in [
+        (scored[1:], "lacks 1 of"),
+        (edits, "holds no scores"),
+        (scored.with_columns(a=pl.col("a").shift()), "row 0"),
+    ]:
         with pytest.raises(TellwordError, match=message):
             run(frame, scored=bad)
 

@@ -15,6 +15,7 @@ from tellword.challenging.answers import AnswerReader
 from tellword.challenging.pairs import Texts
 from tellword.tables.numbers import parse_numbers
 from tellword.tables.reading import read_table
+from tellword.tables.scales import known_mark
 from tellword.tables.table import Table
 from tellword.tables.writing import Extended
 
@@ -65,7 +66,7 @@ def _answers(table: Table, fields: list[str], reader: AnswerReader) -> list[Any]
     for name in added:
         for spelling in (name, _PREFIX.sub("", name)):
             if reader.find(spelling) is not None:
-                by_class[spelling] = parse_numbers(table[name].whole(), None).tolist()
+                by_class[spelling] = _probabilities(table, name)
                 break
     if by_class:
         if len({reader.code(name) for name in by_class}) < len(by_class):
@@ -79,6 +80,16 @@ def _answers(table: Table, fields: list[str], reader: AnswerReader) -> list[Any]
         f"{table.name} holds no scores. Add each class's probability in a column of its name "
         f"({listing(reader.classes.names, 4)}), or the predicted class in a column 'prediction'."
     )
+
+
+def _probabilities(table: Table, name: str) -> list[float]:
+    chances = parse_numbers(table[name].whole(), known_mark(table, name))
+    if len(wrong := np.flatnonzero(~((chances >= 0) & (chances <= 1)))):
+        raise TellwordError(
+            f"In {name!r}, row {wrong[0]} of {table.name} holds no probability from 0 to 1. Score "
+            "every row, and remove any row that is not an edit, such as a total."
+        )
+    return list(chances.tolist())
 
 
 def _unpacked(cell: str | None) -> Any:
