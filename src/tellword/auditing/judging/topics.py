@@ -106,7 +106,7 @@ def _outliers(firm: list[Profile], profiles: Sequence[Profile]) -> list[Profile]
         p
         for p in profiles
         if p.meaning and p.label == first.label and p.lift >= _AS_ONE_SIDED * first.lift
-        if p.meaning.named < TIED and unit_rows(p.vector) @ centre >= _NEAR
+        if p.meaning.named < TIED / 2 and unit_rows(p.vector) @ centre >= _NEAR
     ]
 
 
