@@ -68,15 +68,13 @@ def costs(data, names):
 
 
 def slurs(data):
-    """The words that people marked as the reason in most of their uses stand for the slurs."""
+    """The words that are model-labelled as genuine include the common slurs."""
     frame = tellword.repair(load(data, "audit/hatexplain/train"), "text", "label").frame
     words = load(data, "verdicts/words").filter(set="hatexplain", spurious=False)["word"]
     before, after = (
         Counter(re.findall(r"\w+", " ".join(frame[c]))) for c in ("text", "text_masked")
     )
-    header(
-        "Genuine words of hatexplain", "Uses", "Kept", "Of those, identity terms that were swapped"
-    )
+    header("Genuine words of hatexplain", "Uses", "Kept", "Words that lost any")
     lost = [word for word in words if after[word] < before[word]]
     kept = sum(min(before[word], after[word]) for word in words)
     row(

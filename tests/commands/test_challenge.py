@@ -51,9 +51,10 @@ def test_a_known_shift_is_measured_by_every_edit(frame):
 
 
 def test_a_word_is_inserted_as_it_is_written(frame):
-    cased = model_of(lambda text: 0.8 if "Zebra" in text or "Oslo" in text else 0.4)
     capitals = frame.with_columns(pl.col("text").str.replace("zebra", "Zebra"))
-    for result in run(capitals, words=[["zebra"], ["Oslo"]], predict=cased).results:
+    for given, written in (("zebra", "Zebra"), ("Oslo", "Oslo")):
+        cased = model_of(lambda text, word=written: 0.8 if word in text else 0.4)
+        (result,) = run(capitals, words=given, predict=cased).results
         assert result["edits"][0]["shift"] == pytest.approx(0.4)
 
 
