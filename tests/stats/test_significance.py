@@ -59,7 +59,7 @@ def test_clustered_variance_matches_simulation():
         y = rng.integers(2, size=200)[clusters]
         tally = count(cue, y, strata, 2, 3)
         excesses.append(tally.excess(1)[0])
-        pairs = Grouped.of(cue, y, strata, clusters).pairs(tally, 1, first, first)
+        pairs = Grouped.of(cue, y, strata, clusters).pairs(tally, 1, first)
         variances.append(variance(tally.variance(1), pairs)[0])
     assert np.mean(variances) == pytest.approx(np.var(excesses), rel=0.15)
     assert np.var(excesses) > 2 * tally.variance(1)[0]
@@ -70,9 +70,9 @@ def test_few_clustered_rows_give_the_same_sums_by_either_route(seed):
     cue, y, strata, tally = simulated(seed, 60)
     clusters, first = np.random.default_rng(seed).integers(15, size=60), np.array([0])
     grouped = Grouped.of(sparse.csr_array(cue[:, None] * 1.0), y, strata, clusters)
-    dense = grouped.pairs(tally, 1, first, first)
+    dense = grouped.pairs(tally, 1, first)
     with mock.patch("tellword.stats.clustered._FEW_CELLS", 0):
-        assert grouped.pairs(tally, 1, first, first) == pytest.approx(dense)
+        assert grouped.pairs(tally, 1, first) == pytest.approx(dense)
 
 
 @given(st.integers(0, 10_000), st.integers(3, 60))

@@ -8,6 +8,7 @@ import numpy as np
 
 from tellword.auditing.discovery import Association, selection_of
 from tellword.auditing.findings import Excerpt, Finding, MarkedText
+from tellword.auditing.merging import SAMPLE_ROWS
 from tellword.auditing.word_rows import word_rows
 from tellword.cues.base import Cue
 from tellword.stats.folds import scramble
@@ -24,14 +25,16 @@ _FIRST_FINDINGS = 100
 _EXCERPTS_EACH = 3
 _LIKELY_ROWS = 3_000
 
+_Pairs = tuple[np.ndarray, np.ndarray]  # The places of some rows, and the cue that each has.
+
 
 def example_rows(
     associations: list[Association], shown: list[np.ndarray], corpus: Corpus, task: Task
 ) -> list[np.ndarray]:
-    """Rows that agree with each cue and hold one of its `shown` words, ordered by hash."""
+    """The places of rows that agree with each cue and hold one of its `shown` words, by hash."""
     found = [np.zeros(0, int)] * len(associations)
     # The rows that come first by hash are enough for most cues, so few need the larger samples.
-    for size in (_LIKELY_ROWS, _LIKELY_ROWS * 30, len(corpus.data)):
+    for size in (_LIKELY_ROWS, SAMPLE_ROWS, None):
         short = [
             i for i, rows in enumerate(found) if len(rows) < min(EXAMPLES, associations[i].hits)
         ]
@@ -40,31 +43,46 @@ def example_rows(
         again = [associations[i] for i in short], [shown[i] for i in short]
         for i, rows in zip(short, _first_rows(*again, corpus, task, size), strict=True):
             found[i] = rows
-        if size >= len(corpus.data):
+        if size and size >= corpus.size:
             break
     return found
 
 
 def _first_rows(
-    associations: list[Association], shown: list[np.ndarray], corpus: Corpus, task: Task, size: int
+    associations: list[Association],
+    shown: list[np.ndarray],
+    corpus: Corpus,
+    task: Task,
+    size: int | None,
 ) -> list[np.ndarray]:
+    """In a sample of this `size`, or in all rows."""
     selection = selection_of(associations).with_words(shown)
     labels = np.array([each.label for each in associations])
 
-    def first(rows: np.ndarray, owners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        order = np.lexsort((scramble(rows), owners))
-        rows, owners = rows[order], owners[order]
-        keep = np.arange(len(rows)) - np.searchsorted(owners, owners) < EXAMPLES
-        return rows[keep], owners[keep]
+    def in_rows(own: Corpus, among: np.ndarray | None = None) -> _Pairs:
+        places = own.data.places
 
-    def in_batch(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        rows, owners = task.telling(selection.in_batch(batch), batch).tocoo().coords
-        agrees = task.agrees(task.targets(batch)[rows], labels[owners])
-        return first(batch.rows[rows[agrees]], owners[agrees])
+        def in_batch(batch: Batch) -> _Pairs:
+            rows, owners = task.telling(selection.in_batch(batch), batch).tocoo().coords
+            agrees = task.agrees(task.targets(batch)[rows], labels[owners])
+            return _first((places[batch.rows[rows[agrees]]], owners[agrees]))
 
-    parts = corpus.map(in_batch, corpus.sample(size))
-    rows, owners = first(*map(np.concatenate, zip(*parts, strict=True)))
-    return np.split(rows, np.searchsorted(owners, np.arange(1, len(associations))))
+        return _first(*own.map(in_batch, among))
+
+    if size:
+        places, owners = in_rows(corpus, corpus.sample(size))
+    else:
+        places, owners = corpus.parts.total(in_rows, _first, "Finding examples")
+    return np.split(places, np.searchsorted(owners, np.arange(1, len(associations))))
+
+
+def _first(*found: _Pairs) -> _Pairs:
+    """Each cue's first few rows by hash."""
+    places, owners = map(np.concatenate, zip(*found, strict=True))
+    order = np.lexsort((scramble(places), owners))
+    places, owners = places[order], owners[order]
+    keep = np.arange(len(places)) - np.searchsorted(owners, owners) < EXAMPLES
+    return places[keep], owners[keep]
 
 
 def with_example_ids(findings: list[Finding], column: Column) -> list[Finding]:

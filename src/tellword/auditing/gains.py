@@ -1,6 +1,8 @@
 """How far a model gets from some findings' cues alone, on rows that it was not fitted to."""
 
 from collections.abc import Sequence
+from functools import partial, reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,10 @@ from scipy import sparse
 from tellword.auditing.discovery import selection_of
 from tellword.auditing.merging import SAMPLE_ROWS
 from tellword.auditing.study import Study
+from tellword.cues.word_sets import membership
 from tellword.stats.folds import assign_folds
+from tellword.stats.matrices import indicator, ones_like
+from tellword.tasks.base import HasLabels, Task
 from tellword.text.corpus import Corpus
 
 MOST_ROWS = 10_000
@@ -29,25 +34,28 @@ class Gains:
     """
 
     def __init__(self, study: Study, test: Corpus | None, seed: int) -> None:
-        corpus, task = study.corpus, study.task
+        self._study, self._labels = study, len(study.task.names)
         self._columns = {name: column for column, name in enumerate(study.evidence)}
-        selection = selection_of([each.association for each in study.evidence.values()])
-        is_whole = len(corpus.data) <= SAMPLE_ROWS
-        self._present = study.present if is_whole else selection.present(corpus)
-        self._targets, self._labels = study.targets, len(task.names)
+        self._selection = selection_of([each.association for each in study.evidence.values()])
+        self._is_whole = study.corpus.size <= SAMPLE_ROWS  # Then the study knows every row's cues.
         self._split(study, test, seed)
         self.majority = self.alone([]).accuracy
+
+    def _present(self, rows: np.ndarray) -> sparse.csc_array:
+        study = self._study
+        return (
+            study.present[rows] if self._is_whole else self._selection.present(study.corpus, rows)
+        )
 
     def _split(self, study: Study, test: Corpus | None, seed: int) -> None:
         """Choose the rows to fit on, and those to score."""
         corpus, task = study.corpus, study.task
         rows = corpus.sample(2 * MOST_ROWS, seed)
-        cues, targets = self._present[rows], self._targets[rows]
+        cues, targets = self._present(rows), study.targets[rows]
         if test:
             held = test.sample(MOST_ROWS, seed)
-            selection = selection_of([each.association for each in study.evidence.values()])
             self._splits = [
-                (cues, targets, selection.present(test, held), task.targets(test.data)[held])
+                (cues, targets, self._selection.present(test, held), task.targets(test.data)[held])
             ]
         else:
             half = assign_folds(corpus.data.grouping.units[rows], targets, 2, seed)
@@ -58,12 +66,25 @@ class Gains:
             for _, fitted, _, held in self._splits
         ]
 
-    def rows_by_label(self, ids: Sequence[str]) -> np.ndarray:
-        """How many rows of each label have any of these findings' cues."""
-        has = np.zeros(len(self._targets), bool)
-        for column in (self._columns[name] for name in ids):
-            has[self._present.indices[slice(*self._present.indptr[column : column + 2])]] = True
-        return np.bincount(self._targets[has], minlength=self._labels)
+    def rows_by_label(self, stories: Sequence[Sequence[str]]) -> np.ndarray:
+        """Stories by labels: how many rows have any of the cues of the story's findings."""
+        columns = [np.array([self._columns[name] for name in ids]) for ids in stories]
+        members, selection = membership(columns, len(self._columns)), self._selection
+        count = partial(self._count_rows, self._study.task, members)
+        if self._is_whole:
+            return count(self._study.present.tocsr(), self._study.corpus.data)
+
+        def in_part(part: Corpus) -> np.ndarray:
+            return reduce(add, part.map(lambda batch: count(selection.in_batch(batch), batch)))
+
+        return self._study.corpus.parts.total(in_part, what="Counting the rows of stories")
+
+    @staticmethod
+    def _count_rows(
+        task: Task, members: sparse.csr_array, present: sparse.csr_array, rows: HasLabels
+    ) -> np.ndarray:
+        by_label = indicator(task.targets(rows), len(task.names)) @ ones_like(present @ members)
+        return by_label.T.toarray().astype(int)
 
     def alone(self, ids: Sequence[str]) -> Alone:
         """`ids` go from the strongest finding to the weakest."""

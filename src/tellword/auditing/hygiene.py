@@ -1,19 +1,19 @@
 """Duplicates, conflicting labels, and what the test set shares with the training set."""
 
-from typing import Any, TypedDict
+from dataclasses import dataclass
+from typing import Self, TypedDict
 
 import numpy as np
 import polars as pl
 
-from tellword.stats.folds import joint_keys, scramble
+from tellword.auditing.near_duplicates import near_matches
+from tellword.base.parts import Parts, add_each
+from tellword.stats.folds import joint_keys
 from tellword.tables.labelled import Labelled
-from tellword.text.corpus import Batch, Corpus
+from tellword.tables.shuffling import by_key, first_matches, keyed, row_frame
+from tellword.text.corpus import Corpus
 
 _EXAMPLES = 5
-_BANDS = 8
-_LIKENESS = 0.8
-_FEWEST_WORDS = 6
-_PAIRS_AT_ONCE = 50_000
 
 
 class Repeats(TypedDict):
@@ -25,112 +25,97 @@ class Repeats(TypedDict):
     texts: list[str]
 
 
+@dataclass(frozen=True)
+class _Flagged:
+    """A number of rows and, for the first few, their place and that of the row that they repeat."""
+
+    rows: int
+    first: list[tuple[int, int]]
+
+    @classmethod
+    def of(cls, found: pl.DataFrame, rows: int | None = None) -> Self:
+        first = found.select("place", "match").bottom_k(_EXAMPLES, by="place").rows()
+        return cls(len(found) if rows is None else rows, sorted(first))
+
+    def __add__(self, other: Self) -> "_Flagged":
+        return _Flagged(self.rows + other.rows, sorted(self.first + other.first)[:_EXAMPLES])
+
+
 def overlap_rows(found: list[Repeats]) -> int:
     return sum(entry["rows"] for entry in found if entry["kind"] == "train-test-overlap")
 
 
-def within(data: Labelled) -> list[Repeats]:
+def within(data: Parts[Labelled]) -> list[Repeats]:
     """The repeats within one data set."""
-    keys = joint_keys(list(data.keys.values()))
-    first = _first_match(keys, keys)
-    repeats = first != np.arange(len(keys))
-    differs = np.any([y != y[first] for y in data.labels.values()], axis=0)
-    entries = [
-        _entry("duplicates", data, data, repeats, first),
-        _entry("conflicts", data, data, differs, first, np.isin(first, first[differs]).sum()),
+
+    def in_part(own: Labelled, part: int) -> pl.DataFrame:
+        labels = joint_keys([y.astype(np.uint64) for y in own.labels.values()])
+        return row_frame(own, part, key=own.joint_keys, labels=labels)
+
+    def in_bucket(rows: pl.DataFrame) -> list[_Flagged]:
+        copies = rows.filter(pl.col("key").is_duplicated()).with_columns(
+            match=pl.first("place").over("key"),
+            differs=pl.col("labels") != pl.first("labels").over("key"),
+        )
+        in_conflict = len(copies.filter(pl.col("differs").any().over("key")))
+        later = copies.filter(pl.col("place") != pl.col("match"))
+        return [_Flagged.of(later), _Flagged.of(copies.filter("differs"), in_conflict)]
+
+    found = by_key(data.map(in_part, range(len(data)))).total(in_bucket, add_each)
+    return _entries(dict(zip(("duplicates", "conflicts"), found, strict=True)), data, data)
+
+
+def check(train: Parts[Corpus], test: Parts[Corpus] | None) -> list[Repeats]:
+    ours = train.map(lambda part: part.data)
+    if test is None:
+        return within(ours)
+    theirs = test.map(lambda part: part.data)
+    same = first_matches(*(keyed(own, lambda data: data.joint_keys) for own in (theirs, ours)))
+    found = {"train-test-overlap": same, "near-duplicates": near_matches(train, test, same)}
+    (column,) = ours.only([0]).map(lambda data: data.grouping.column).values()
+    if column and theirs.total(lambda data: data.table.has(column), min):
+        groups = [own.map(_groups, range(len(own)), [column]) for own in (theirs, ours)]
+        found["shared-groups"] = first_matches(*groups)
+    flagged = {kind: pairs.total(_Flagged.of) for kind, pairs in found.items()}
+    return within(ours) + _entries(flagged, theirs, ours)
+
+
+def _groups(data: Labelled, part: int, column: str) -> pl.DataFrame:
+    cells = data.column(column)
+    keys = data.keys.get(column)
+    keys = cells.fill_null("").str.strip_chars().hash(0).to_numpy() if keys is None else keys
+    return row_frame(data, part, key=keys).filter(cells.is_not_null())
+
+
+def _entries(
+    found: dict[str, _Flagged], data: Parts[Labelled], train: Parts[Labelled]
+) -> list[Repeats]:
+    if not (found := {kind: own for kind, own in found.items() if own.rows}):
+        return []
+    places, matches = zip(*(pair for own in found.values() for pair in own.first), strict=True)
+    shown, repeated, size = _rows_at(data, places), _rows_at(train, matches), data.total(len)
+    return [
+        Repeats(
+            kind=kind,
+            rows=own.rows,
+            of=size,
+            examples=[shown[place][0] for place, _ in own.first],
+            matches=[repeated[match][0] for _, match in own.first],
+            texts=[shown[place][1] for place, _ in own.first],
+        )
+        for kind, own in found.items()
     ]
-    return [entry for entry in entries if entry["rows"]]
 
 
-def check(train: Corpus, test: Corpus | None) -> list[Repeats]:
-    data, entries = train.data, within(train.data)
-    if test is not None:
-        keys = joint_keys(list(data.keys.values()))
-        same = _first_match(joint_keys(list(test.data.keys.values())), keys)
-        near = _near_matches(train, test)
-        entries.append(_entry("train-test-overlap", test.data, data, same >= 0, same))
-        entries.append(_entry("near-duplicates", test.data, data, (near >= 0) & (same < 0), near))
-        if (column := data.grouping.column) and test.data.table.has(column):
-            shared = _first_match(_group_keys(test.data, column), _group_keys(data, column))
-            shared[test.data.column(column).is_null().to_numpy()] = -1
-            entries.append(_entry("shared-groups", test.data, data, shared >= 0, shared))
-    return [entry for entry in entries if entry["rows"]]
+def _rows_at(parts: Parts[Labelled], places: tuple[int, ...]) -> dict[int, tuple[int, str]]:
+    """For each place, its row's number and the start of its texts."""
 
+    def in_part(data: Labelled) -> dict[int, tuple[int, str]]:
+        at = np.flatnonzero(np.isin(data.places, places))
+        texts = zip(*(data.text(field, at) for field in data.texts), strict=True)
+        return {
+            int(place): (int(data.source.first_row + row), " | ".join(text[:160] for text in own))
+            for place, row, own in zip(data.places[at], data.rows[at], texts, strict=True)
+        }
 
-def _group_keys(data: Labelled, column: str) -> np.ndarray:
-    if column in data.keys:
-        return data.keys[column]
-    return data.column(column).fill_null("").str.strip_chars().hash(0).to_numpy()
-
-
-def _first_match(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """The first place of each key in `among`, or -1."""
-    places = pl.DataFrame({"key": among}).with_row_index().unique("key", keep="first")
-    found = pl.DataFrame({"key": keys}).join(places, on="key", how="left", maintain_order="left")
-    return found["index"].cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
-
-
-def _entry(
-    kind: str,
-    data: Labelled,
-    train: Labelled,
-    flags: np.ndarray,
-    match: np.ndarray,
-    rows: Any = None,
-) -> Repeats:
-    shown = np.flatnonzero(flags)[:_EXAMPLES]
-    texts = zip(*(data.text(field, shown) for field in data.texts), strict=True)
-    return {
-        "kind": kind,
-        "rows": int(flags.sum() if rows is None else rows),
-        "of": len(data),
-        "examples": data.rows[shown].tolist(),
-        "matches": train.rows[match[shown]].tolist(),
-        "texts": [" | ".join(text[:160] for text in row) for row in texts],
-    }
-
-
-def _signatures(batch: Batch) -> np.ndarray:
-    """MinHash over each row's pairs of neighbouring words: two hashes to a band."""
-    factors = scramble(np.arange(2 * _BANDS)).astype(np.uint32) | np.uint32(1)
-    least = np.full((len(factors), len(batch)), 2**32 - 1, np.uint32)
-    for tokens in batch.tokens.values():
-        filled = tokens.lengths > 0
-        if not filled.any():
-            continue
-        ids = tokens.ids.view(np.uint32) + np.uint32(1)
-        following = np.roll(ids, -1)
-        following[tokens.offsets[1:][filled] - 1] = 0
-        pairs = ids * np.uint32(0x9E3779B1) + following * np.uint32(0x85EBCA77)
-        pairs ^= pairs >> np.uint32(15)
-        for row, factor in zip(least, factors, strict=True):
-            smallest = np.minimum.reduceat(pairs * factor, tokens.offsets[:-1][filled])
-            row[filled] = np.minimum(row[filled], smallest)
-    return least[::2] * np.uint32(0xC2B2AE3D) + least[1::2]
-
-
-def _near_matches(train: Corpus, test: Corpus) -> np.ndarray:
-    """For each test row, a training row with nearly the same words in every field, or -1.
-
-    Only rows whose signatures agree in a band are compared.
-    """
-    ours, theirs = (np.hstack(list(corpus.map(_signatures))) for corpus in (train, test))
-    match = np.full(len(test.data), -1)
-    is_long = sum(test.lengths(field) for field in test.fields) >= _FEWEST_WORDS
-    found = np.array([_first_match(theirs[band], ours[band]) for band in range(_BANDS)])
-    bands, rows = np.nonzero((found >= 0) & is_long)
-    pairs = np.unique(rows * len(train.data) + found[bands, rows])
-    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-        rows, others = np.divmod(pairs[start : start + _PAIRS_AT_ONCE], len(train.data))
-        is_near = np.ones(len(rows), bool)
-        for field in train.fields:
-            a, b = _gather(test, field, rows), _gather(train, field, others)
-            shared = np.diff((a * b).indptr)
-            is_near &= shared >= _LIKENESS * (np.diff(a.indptr) + np.diff(b.indptr) - shared)
-        match[rows[is_near]] = others[is_near]
-    return match
-
-
-def _gather(corpus: Corpus, field: str, rows: np.ndarray) -> Any:
-    distinct, inverse = np.unique(rows, return_inverse=True)
-    return corpus.counts(field, distinct)[inverse]
+    return parts.total(in_part, dict.__or__)

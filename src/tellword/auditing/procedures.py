@@ -1,7 +1,7 @@
 """The steps of an audit that depend on its kind of task: repeats, probes, gains and examples."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from tellword.auditing.choices.as_items import in_items, item_rows
 from tellword.auditing.choices.baselines import Baselines, take_the_test
 from tellword.auditing.choices.gains import ChoiceGains
 from tellword.auditing.choices.probe import explain_item
-from tellword.auditing.counting import Counted
+from tellword.auditing.counting import Counted, label_sizes
 from tellword.auditing.examples import with_example_ids
 from tellword.auditing.findings import Finding
 from tellword.auditing.gains import Gains
@@ -26,7 +26,7 @@ from tellword.base.errors import Notice
 from tellword.options.auditing import StudyOptions
 from tellword.stats.scores import Accuracy
 from tellword.tasks.tags import PRESENT
-from tellword.text.corpus import build_corpora
+from tellword.text.in_parts import tokenised
 
 Explainer = Callable[[int], Explanation]  # Why a probe predicts what it does for one row.
 Scored = tuple[list[Study], Accuracy, list[Notice]]  # With the accuracy of the user's model.
@@ -47,7 +47,8 @@ class ClassProcedure:
     options: StudyOptions
 
     def repeats(self) -> list[hygiene.Repeats]:
-        return hygiene.check(self.data.corpus, self.data.test)
+        test = self.data.test
+        return hygiene.check(self.data.corpus.parts, test.parts if test else None)
 
     def probed(self) -> Probed:
         data, found = self.data, Probed()
@@ -70,9 +71,11 @@ class ClassProcedure:
     def sizes(self) -> dict[str, int]:
         """How many rows each label has."""
         return {
-            name: int(np.sum(task.agrees(task.targets(self.data.corpus.data), label)))
+            name: rows
             for task in self.data.tasks
-            for label, name in enumerate(task.names)
+            for name, rows in zip(
+                task.names, label_sizes(self.data.corpus, task).tolist(), strict=True
+            )
         }
 
     def identity(self, studies: list[Study], counted: list[Counted]) -> list[IdentityRates]:
@@ -83,20 +86,19 @@ class ClassProcedure:
         study, overall, notices = user_predictions.with_model_accuracy(studies[0], corpus, column)
         return [study], overall, notices
 
-    def in_users_rows(self, findings: list[Finding]) -> list[Finding]:
+    def in_users_rows(self, study: Study) -> list[Finding]:
         """The findings as they are shown, with the user's own key for each example."""
-        data, column = self.data.corpus.data, self.data.columns.id
+        findings, data, column = study.findings, study.corpus.data, self.data.columns.id
         return with_example_ids(findings, data.source[column]) if column else findings
 
 
 class ChoiceProcedure(ClassProcedure):
     def repeats(self) -> list[hygiene.Repeats]:
         corpus, test = self.data.corpus, self.data.test
+        items = [own.parts.map(lambda part: item_rows(part.data)) for own in (corpus, test) if own]
         if test is None:
-            return hygiene.within(item_rows(corpus.data))
-        return hygiene.check(
-            *build_corpora([item_rows(corpus.data), item_rows(test.data)], corpus.tokeniser)
-        )
+            return hygiene.within(items[0])
+        return hygiene.check(*tokenised(items, corpus.tokeniser)[1])
 
     def probed(self) -> Probed:
         context, (task,) = self.data.context, self.data.tasks
@@ -114,8 +116,9 @@ class ChoiceProcedure(ClassProcedure):
         study, overall, notices = predictions.with_model_accuracy(studies[0], corpus, column)
         return [study], overall, notices
 
-    def in_users_rows(self, findings: list[Finding]) -> list[Finding]:
-        return super().in_users_rows(in_items(findings, self.data.corpus.data))
+    def in_users_rows(self, study: Study) -> list[Finding]:
+        findings = in_items(study.findings, study.corpus.data)
+        return super().in_users_rows(replace(study, findings=findings))
 
 
 class TagProcedure(ClassProcedure):

@@ -123,9 +123,7 @@ def _weigh(found: list[Standing], study: Study, before: Accepted, columns: set[s
         _bound(standing, association.is_words, before, threshold)
         for standing, association in zip(found, study.associations, strict=True)
     ]
-    reach = np.array(
-        [_reach(finding, before, len(study.corpus.data)) for finding in study.findings]
-    )
+    reach = np.array([_reach(finding, before, study.corpus.size) for finding in study.findings])
     z = np.array([finding.z for finding in study.findings])
     chances = chance_missed(z, np.array(bounds), reach)
     is_material = (z * reach) ** 2 >= MATERIAL * np.array(bounds) ** 2

@@ -42,11 +42,12 @@ def tell_stories(study: Study, gains: Gains) -> list[Story]:
     members: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in sorted(study.findings, key=lambda finding: -round(finding.z, 6)):
         members[finding.story].append(finding)
-    stories = []
-    for name, findings in members.items():
+    if not members:
+        return []
+    stories, counts = [], gains.rows_by_label([[f.id for f in own] for own in members.values()])
+    for (name, findings), touched in zip(members.items(), counts, strict=True):
         first, ids = findings[0], [finding.id for finding in findings]
         cause, alone = study.causes[first.id], gains.alone(ids)
-        touched = gains.rows_by_label(ids)
         stories.append(
             Story(
                 id=str(name),

@@ -12,7 +12,7 @@ from tellword.auditing.study import Study
 from tellword.cues.base import Cue
 from tellword.cues.selection import Selection
 from tellword.stats.change import Rows, Strengths, clustered_variances
-from tellword.stats.folds import codes, joint_keys
+from tellword.stats.folds import codes
 from tellword.text.corpus import Corpus
 
 _MOST_ROWS = 200_000
@@ -105,7 +105,7 @@ def measure(
 
 def keys_of(corpus: Corpus) -> Keys:
     """Of each row's text and of its group, which takes the least key among its texts."""
-    texts, clusters = joint_keys(list(corpus.data.keys.values())), corpus.data.grouping.clusters
+    texts, clusters = corpus.data.joint_keys, corpus.data.grouping.clusters
     least = np.full(clusters.max() + 1, np.iinfo(np.uint64).max, np.uint64)
     np.minimum.at(least, clusters, texts)
     return texts, least[clusters]

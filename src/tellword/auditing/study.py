@@ -1,7 +1,7 @@
 """A study is what was found for one task: its findings, and the evidence behind each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -65,7 +65,7 @@ def find_findings(
     corpus, leans = context.corpus, WordLeans(counted)
     found, tests = discover(corpus, task, counted, tasks, of_tags)
     notices = []
-    if (len(corpus.data) > _LARGE_ROWS or corpus.data.items) and len(found) > _MOST_MERGED:
+    if (corpus.size > _LARGE_ROWS or corpus.data.items) and len(found) > _MOST_MERGED:
         message = (
             f"With this many rows, {len(found):,} cues are significant. The {_MOST_MERGED:,} that "
             "say most about the label were merged into findings; the rest are left out."
@@ -79,6 +79,7 @@ def find_findings(
         for each, cue, ids in zip(found, cues, word_ids_of(cues, corpus.vocabulary), strict=True)
     ]
     examples = example_rows(found, [e.word_ids[:WORDS_SHOWN] for e in evidence], corpus, task)
+    corpus = corpus.holding(np.concatenate([np.zeros(0, int), *examples]))
     left = share_left(found, present, corpus, task)
     vocabulary, base_rates = corpus.vocabulary.to_numpy(), counted[0][1].base_rates
 
@@ -98,7 +99,7 @@ def find_findings(
             expected_rate=float((each.hits - each.excess) / each.rows),
             z=each.z,
             q=float(each.q),
-            examples=corpus.data.rows[rows].tolist(),
+            examples=corpus.data.rows[corpus.at(rows)].tolist(),
             merged=[finding_id(other, task.names) for other in each.merged],
             left_after_adjustment=left,
             cue=own.cue,
@@ -106,7 +107,9 @@ def find_findings(
 
     findings = list(map(describe, evidence, examples, left.tolist()))
     by_id = {finding.id: own for finding, own in zip(findings, evidence, strict=True)}
-    return Study(context, task, leans, tests, findings, by_id, present, notices)
+    return Study(
+        replace(context, corpus=corpus), task, leans, tests, findings, by_id, present, notices
+    )
 
 
 def locate(findings: list[Finding], ids: list[str]) -> list[Finding]:

@@ -1,7 +1,7 @@
 """Spreading work over Dask's workers. The same functions run with and without them.
 
-A task carries its own data and workers keep no state, so Dask can rerun whatever a worker that
-dies was doing. Results come in order, so they do not depend on who did what.
+With `spread` a task carries its own data, so Dask can rerun whatever a worker that dies was doing.
+Results come in order, so they do not depend on who did what. `worker_parts` keeps data on workers.
 """
 
 import os
@@ -10,11 +10,13 @@ import sys
 import threading
 import time
 import warnings
+import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -80,61 +82,93 @@ def _is_folder(name: str | os.PathLike[str]) -> bool:
     return Path(name).expanduser().is_dir()
 
 
+def client() -> Any:
+    """Dask's client, or None in a run with no scheduler."""
+    return _client.get()
+
+
+@contextmanager
+def submitting() -> Iterator[Any]:
+    """Yields the client, and keeps it from warning of a large task."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        yield client()
+
+
 def spread(
     function: Callable[[T], R], items: Iterable[T], locally: Callable[..., Any] = thread_map
 ) -> Iterator[R]:
     """Like `map`, on the workers if there are any. `function` is sent to each of them once."""
-    if (client := _client.get()) is None:
+    if client() is None:
         yield from locally(function, items)
         return
     import cloudpickle
 
-    def submit(*task: Any) -> Any:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return client.submit(*task, pure=False)
-
-    shared = submit(_Shipped, __version__, cloudpickle.dumps(function))
-    ahead, tasks = 2 * max(2, sum(client.nthreads().values())), deque[Any]()
+    shared = shipped(function)
+    ahead, tasks = 2 * max(2, sum(client().nthreads().values())), deque[Any]()
     for item in items:
-        tasks.append(submit(_Shipped.run, shared, cloudpickle.dumps(item)))
+        with submitting() as dask:
+            tasks.append(dask.submit(_run, shared, cloudpickle.dumps(item), pure=False))
         if len(tasks) >= ahead:
-            yield _wait(client, tasks.popleft())
+            yield from wait([tasks.popleft()])
     while tasks:
-        yield _wait(client, tasks.popleft())
+        yield from wait([tasks.popleft()])
 
 
-class _Shipped:
+def _run(function: "Shipped", item: bytes) -> Any:
+    return function(pickle.loads(item))
+
+
+def shipped(function: Callable[..., Any]) -> Any:
+    """The future of a `Shipped`, which any number of tasks can then name."""
+    import cloudpickle
+
+    content = zlib.compress(cloudpickle.dumps(function), 1)
+    with submitting() as dask:
+        return dask.submit(Shipped, __version__, content, pure=False)
+
+
+class Shipped:
     """A function on a worker. It moves between workers as the bytes that it came as."""
 
     def __init__(self, version: str, content: bytes) -> None:
         if version != __version__:
             raise TellwordError(f"A worker has Tellword {__version__}. Install {version} on it.")
-        self._content, self._function = content, pickle.loads(content)
+        self._content, self._function = content, pickle.loads(zlib.decompress(content))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Shipped, (__version__, self._content)
+        return Shipped, (__version__, self._content)
 
-    def run(self, item: bytes) -> Any:
+    def __call__(self, *arguments: Any) -> Any:
         from distributed import get_worker
-        from threadpoolctl import threadpool_limits
 
         if torch := sys.modules.get("torch"):  # Dask starts it with one thread.
             state = get_worker().state
             torch.set_num_threads(max(1, state.nthreads // max(1, state.executing_count)))
-        with threadpool_limits(1, "blas"):
-            return self._function(pickle.loads(item))
+        with _libraries(len(sys.modules)).limit(limits=1, user_api="blas"):
+            return self._function(*arguments)
 
 
-def _wait(client: Any, task: Any) -> Any:
-    """Dask's own timeout would cut a slow download short, so a thread waits with none."""
+@lru_cache(1)
+def _libraries(modules: int) -> Any:
+    """Finding them takes longer than a small task, so it is done only after a new import."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def wait(tasks: Sequence[Any], report: Callable[[], None] = lambda: None) -> list[Any]:
+    """The tasks' results. `report` is called each second.
+
+    Dask's own timeout would cut a slow download short, so a thread waits with none.
+    """
     from distributed import KilledWorker
 
-    answer, last_seen = Future[Any](), time.monotonic()
+    dask, answer, last_seen = client(), Future[list[Any]](), time.monotonic()
 
     def fetch() -> None:
         try:
-            answer.set_result(task.result())
+            answer.set_result(dask.gather(list(tasks)))
         except BaseException as error:  # It is raised again below.
             answer.set_exception(error)
 
@@ -146,14 +180,15 @@ def _wait(client: Any, task: Any) -> Any:
                 raise TellwordError(
                     "The Dask scheduler has no workers. Start some with `dask worker`."
                 )
+            report()
             fetching.join(1)
-            last_seen = time.monotonic() if fetching.is_alive() and client.nthreads() else last_seen
+            last_seen = time.monotonic() if fetching.is_alive() and dask.nthreads() else last_seen
         return answer.result()
     except KilledWorker as error:
         raise TellwordError("One task killed several workers. Give them more memory.") from error
     except ImportError as error:  # This worker came after the check of versions, or lacks an extra.
         raise TellwordError(f"A worker lacks a package ({error}). Install it there.") from error
     except (OSError, CancelledError) as error:
-        if task.status == "error":
+        if any(task.status == "error" for task in tasks):
             raise TellwordError(f"A task failed on a worker: {error}") from error
         raise TellwordError(f"The Dask scheduler was lost ({error}). Run again.") from error

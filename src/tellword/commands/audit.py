@@ -56,7 +56,7 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
     if options.predictions is not None:
         studies, model, missing = procedure.with_model_accuracy(studies, options.predictions)
         notices += missing
-    studies = [replace(s, findings=procedure.in_users_rows(s.findings)) for s in studies]
+    studies = [replace(s, findings=procedure.in_users_rows(s)) for s in studies]
     findings = sorted((f for study in studies for f in study.findings), key=importance)
     overlap = hygiene.overlap_rows(repeats)
     return AuditResult(

@@ -8,8 +8,6 @@ import pkgutil
 from dataclasses import replace
 from importlib import import_module
 
-import numpy as np
-
 from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
 from tellword.base.threads import thread_map
@@ -30,7 +28,7 @@ def candidates(context: Context) -> list[CueSet]:
     for field in context.corpus.fields:
         # Where all texts have nearly one length, length explains nothing, and holding it fixed
         # would hide a word that was simply added.
-        shortest, longest = np.quantile(context.corpus.lengths(field), [0.02, 0.98])
+        shortest, longest = context.corpus.census.lengths[field].quantiles([0.02, 0.98])
         for cues in sets:
             if cues.fields == (field,) and shortest >= 4 and longest - shortest <= 2:
                 cues.given_length = False

@@ -35,7 +35,7 @@ class Concept(AnyWord):
             rows = rows_with[words]
             versions = []
             for least, commonest in VERSIONS:
-                most = max(_ALWAYS_RARE, commonest * len(corpus.data))
+                most = max(_ALWAYS_RARE, commonest * corpus.size)
                 keep = (level >= least) & (rows > 0) & (rows <= most)
                 ones = np.ones(keep.sum(), np.float32)
                 versions.append(

@@ -89,7 +89,7 @@ class Format(Cue):
     @classmethod
     def candidates(cls, context: Context) -> Iterator[CueSet]:
         corpus = context.corpus
-        size = np.clip(_SAMPLE_BYTES / corpus.data.bytes.mean(), 300, _SAMPLE_ROWS)
+        size = np.clip(_SAMPLE_BYTES / (corpus.census.bytes / corpus.size), 300, _SAMPLE_ROWS)
         for field in corpus.fields:
             sample = corpus.data.text(field, corpus.sample(int(size)))
             seen = {key: p for key, p in _RARE.items() if sample.str.contains(p.pattern).any()}

@@ -31,10 +31,10 @@ class Length(Cue):
             if context.corpus.data.items:
                 yield cls.together([cls(key=key, fields=(field,), cut=0) for key in _AMONG_OPTIONS])
                 continue
-            lengths = context.corpus.lengths(field)
-            cuts = np.unique(np.quantile(lengths, _QUANTILES, method="lower")).tolist()
-            sides = [("short", cut) for cut in cuts if (lengths <= cut).mean() <= 0.8]
-            sides += [("long", cut) for cut in cuts if 0 < (lengths > cut).mean() <= 0.8]
+            lengths = context.corpus.census.lengths[field]
+            cuts = np.unique(lengths.quantiles(_QUANTILES, lower=True)).tolist()
+            sides = [("short", cut) for cut in cuts if lengths.share_up_to(cut) <= 0.8]
+            sides += [("long", cut) for cut in cuts if 0.2 <= lengths.share_up_to(cut) < 1]
             if sides:
                 yield cls.together([cls(key=key, fields=(field,), cut=cut) for key, cut in sides])
 

@@ -128,27 +128,34 @@ class Phrases(CueSet):
 
     def _extend(self, corpus: Corpus) -> list[np.ndarray]:
         """Grow each run both ways while four in five of its rows go on with the same word."""
+        windows = corpus.parts.map(self._windows).joined(
+            lambda first, later: [(a + b)[:_WINDOWS] for a, b in zip(first, later, strict=True)]
+        )
+        (grown,) = windows.map(lambda each: list(map(_grown, each))).values()
+        return [grown[place] for place in self._place]
+
+    def _windows(self, part: Corpus) -> list[list[np.ndarray]]:
+        """The words around each run's first occurrences, with -1 beyond the row."""
         windows: list[list[np.ndarray]] = [[] for _ in self._sorted]
-        for batch in corpus.batches():
-            tokens, is_full = (
-                self.words_in(batch),
-                np.array([len(w) == _WINDOWS for w in windows]),
-            )
-            if is_full.all():
+        for batch in part.batches():
+            if (is_full := np.array([len(own) == _WINDOWS for own in windows])).all():
                 break
+            tokens = self.words_in(batch)
             found = np.array(self.matches(tokens))
             for start, row, cue in found[:, ~is_full[found[2]]].T.tolist():
                 if len(windows[cue]) < _WINDOWS:
                     where = np.arange(start - _LONGEST, start + SIZE + _LONGEST)
                     inside = (where >= tokens.offsets[row]) & (where < tokens.offsets[row + 1])
                     windows[cue].append(np.where(inside, tokens.ids.take(where, mode="clip"), -1))
-        grown = []
-        for window in map(np.array, windows):
-            usual = np.sort(window, axis=0)[len(window) // 2]
-            breaks = np.flatnonzero((usual < 0) | ((window == usual).mean(axis=0) < 0.8))
-            first = breaks[breaks < _LONGEST].max(initial=-1) + 1
-            grown.append(usual[first : breaks[breaks > _LONGEST].min(initial=len(usual))])
-        return [grown[place] for place in self._place]
+        return windows
+
+
+def _grown(windows: list[np.ndarray]) -> np.ndarray:
+    words = np.array(windows)
+    usual = np.sort(words, axis=0)[len(words) // 2]
+    breaks = np.flatnonzero((usual < 0) | ((words == usual).mean(axis=0) < 0.8))
+    first = breaks[breaks < _LONGEST].max(initial=-1) + 1
+    return usual[first : breaks[breaks > _LONGEST].min(initial=len(usual))]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,9 +173,10 @@ class Phrase(Cue):
         corpus = context.corpus
         symbols = is_symbol(corpus.vocabulary).to_numpy()
         for field in corpus.fields:
-            step = 1 + int(corpus.lengths(field).sum()) // _SAMPLE_TOKENS
+            step = 1 + corpus.census.lengths[field].words // _SAMPLE_TOKENS
+            sample = corpus.holding(spaced := np.arange(0, corpus.size, step))
             ids, rows = [], []
-            for batch in corpus.batches(np.arange(0, len(corpus.data), step)):
+            for batch in sample.batches(sample.at(spaced)):
                 tokens = batch.tokens[field].without(symbols)
                 ids.append(tokens.ids)
                 rows.append(np.repeat(batch.rows, tokens.lengths))

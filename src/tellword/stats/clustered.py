@@ -48,14 +48,14 @@ class Grouped:
     def __getitem__(self, at: np.ndarray) -> "Grouped":
         return Grouped(*(part[at] for part in vars(self).values()))
 
-    def pairs(self, tally: Totals, label: int, cues: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def pairs(self, tally: Totals, label: int, cues: np.ndarray) -> np.ndarray:
         """Sums over the pairs of rows in one cluster, for `variance`. They add up over clusters.
 
-        `columns` are the places of `cues` in `present`.
+        `tally` is of the same cues as `present`, and `cues` are some of those.
         """
         both = tally.residuals(label, self.y, self.strata)
         rates = tally.by_stratum[:, cues].toarray() / np.maximum(tally.sizes, 1)[:, None]
-        present = self.present[:, columns]
+        present = self.present[:, cues]
         overall = [np.full(len(cues), self._pairs(values)) for values in both]
         return np.array(overall + [self._centred_pairs(present, rates, values) for values in both])
 

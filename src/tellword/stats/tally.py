@@ -22,6 +22,11 @@ class Totals(ABC):
     def __add__(self, other: Self) -> Self:
         return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
 
+    def of_cues(self, cues: np.ndarray) -> Self:
+        """For some of the cues. Its sparse fields are those with a column for each cue."""
+        values = (getattr(self, f.name) for f in fields(self))
+        return type(self)(*(own[:, cues] if sparse.issparse(own) else own for own in values))
+
     @cached_property
     def rows(self) -> np.ndarray:
         """How many rows have each cue."""

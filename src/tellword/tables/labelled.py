@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
-from tellword.stats.folds import codes
+from tellword.stats.folds import codes, joint_keys
 from tellword.tables.choices.items import Items
 from tellword.tables.grouping import Grouping, group_rows, text_keys
 from tellword.tables.label_lists import TIE
@@ -40,9 +40,20 @@ class Labelled:
     # name, and `accounting` counts the items.
     facts: dict[str, np.ndarray] = field(default_factory=dict)
     items: Items | None = None
+    # Where these are only some of a data set's usable rows, their places among all of them.
+    in_whole: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def places(self) -> np.ndarray:
+        return np.arange(len(self)) if self.in_whole is None else self.in_whole
+
+    @property
+    def joint_keys(self) -> np.ndarray:
+        """The same for rows that have the same texts."""
+        return joint_keys(list(self.keys.values()))
 
     @property
     def source(self) -> Table:
@@ -60,6 +71,7 @@ class Labelled:
             labels={column: y[places] for column, y in self.labels.items()},
             facts={name: values[places] for name, values in self.facts.items()},
             grouping=replace(self.grouping, clusters=clusters, units=units),
+            in_whole=None,
         )
 
     def column(self, name: str) -> pl.Series:

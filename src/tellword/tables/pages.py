@@ -93,6 +93,7 @@ class Column:
 
     name: str
     pages: list[Page]
+    numbers: np.ndarray | None = None  # As in `Table`.
     starts: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
@@ -112,6 +113,7 @@ class Column:
     def gather(self, rows: Sequence[int] | np.ndarray) -> pl.Series:
         """Reads only the pages that hold these rows."""
         rows = np.asarray(rows, np.int64)
+        rows = rows if self.numbers is None else np.searchsorted(self.numbers, rows)
         order = np.argsort(rows, kind="stable")
         rising = rows[order]
         edges, parts = np.searchsorted(rising, self.starts), [pl.Series(self.name, [], pl.String)]

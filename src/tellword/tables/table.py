@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -91,12 +92,14 @@ class Table:
     options: ReadOptions = field(default_factory=ReadOptions)
     used_options: set[str] = field(default_factory=set)
     derived: list[str] = field(default_factory=list)
+    first_row: int = 0  # Where it is one part of a table, the number of its first row there.
+    numbers: np.ndarray | None = None  # Where it is a sample of a table, its rows' numbers there.
 
     def __len__(self) -> int:
         return sum(page.rows for page in self.pages)
 
     def __getitem__(self, asked: str) -> Column:
-        return Column(self.column(asked), self.pages)
+        return Column(self.column(asked), self.pages, self.numbers)
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -117,6 +120,12 @@ class Table:
             if at or not pages:
                 pages.append(page.take(at, shelf))
         return replace(self, pages=pages, origin=replace(self.origin, frame=None))
+
+    def copy(self) -> "Table":
+        """One whose columns can be read, derived and rewritten with no change to this one."""
+        pages = [replace(p, cells=dict(p.cells), given=dict(p.given)) for p in self.pages]
+        notes = ("detected", "notices", "declared", "rare", "used_options", "derived")
+        return replace(self, pages=pages, **{name: deepcopy(vars(self)[name]) for name in notes})
 
     def has(self, asked: str) -> bool:
         return bool(self._matches(asked))

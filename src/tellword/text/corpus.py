@@ -1,14 +1,17 @@
 """A labelled data set as batches of tokens. Statistics are sums over these batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
 from itertools import pairwise
+from operator import add
 from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tellword.base.parts import Parts
 from tellword.base.progress import step
 from tellword.base.shelf import Shelf, Stored
 from tellword.base.threads import thread_map
@@ -17,6 +20,7 @@ from tellword.stats.folds import scramble
 from tellword.stats.matrices import indicator
 from tellword.tables.labelled import Labelled
 from tellword.tables.pages import Column
+from tellword.text.census import Census, Lengths
 from tellword.text.interning import finder
 from tellword.text.tokens import Tokeniser, Tokens, batch_edges, count_words, tokenise
 
@@ -62,6 +66,9 @@ class Batch:
 
 @dataclass
 class Corpus:
+    """`data` has the rows at hand. On a cluster those are only samples (see `sampled.py`), so a
+    step that needs every row asks `size`, `census` or `parts`."""
+
     data: Labelled
     vocabulary: pl.Series
     tokeniser: Tokeniser
@@ -75,6 +82,29 @@ class Corpus:
     @property
     def fields(self) -> list[str]:
         return list(self.data.texts)
+
+    @property
+    def size(self) -> int:
+        """The number of usable rows, whether or not they are at hand."""
+        return len(self.data)
+
+    @property
+    def parts(self) -> Parts["Corpus"]:
+        """All rows."""
+        return Parts([self])
+
+    @cached_property
+    def census(self) -> Census:
+        return self.parts.total(_census)
+
+    def holding(self, places: np.ndarray) -> "Corpus":
+        """The corpus with these rows at hand too. `at` then finds them."""
+        return self
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        """Where some rows of the whole data set stand among those at hand."""
+        held = self.data.in_whole
+        return places if held is None else np.searchsorted(held, places)
 
     def batches(self, rows: np.ndarray | None = None) -> Iterator[Batch]:
         """All rows, or some in rising order. Where a shard holds few of them, it joins the next."""
@@ -109,12 +139,12 @@ class Corpus:
     def sample(self, most: int, seed: int = 0) -> np.ndarray:
         """All rows, or the `most` that come first by hash. Options come as whole items."""
         rows = np.arange(len(self.data))
-        if len(rows) <= most:
+        if self.size <= most:
             return rows
         if self.data.items:
             order = scramble(self.data.facts["item"], seed)
             return np.flatnonzero(order <= np.partition(order, most - 1)[most - 1])
-        return np.sort(np.argpartition(scramble(rows, seed), most)[:most])
+        return np.sort(np.argpartition(scramble(self.data.places, seed), most)[:most])
 
     def lengths(self, field: str) -> np.ndarray:
         return self.sizes[field]
@@ -141,26 +171,46 @@ class Corpus:
     def subset(self, rows: np.ndarray) -> "Corpus":
         """Some rows, in rising order, as a corpus of their own with the same vocabulary."""
         shelf, shards, edges = Shelf(), [], [0]
-        frequency = np.zeros(len(self.vocabulary), np.int64)
-        rows_with = {name: frequency.copy() for name in self.fields}
         for batch in self.batches(rows):
-            for name, tokens in batch.tokens.items():
-                rows_with[name] += np.bincount(tokens.counts.indices, None, len(frequency))
-                frequency += np.bincount(tokens.ids, None, len(frequency))
-            shards.append(shelf.put(batch.tokens, _bytes(batch.tokens.values())))
+            shards.append(shelf.put(batch.tokens, bytes_of(batch.tokens.values())))
             edges.append(edges[-1] + len(batch))
-        return replace(
-            self,
-            data=self.data.subset(rows),
-            edges=np.array(edges),
-            shards=shards,
-            sizes={name: sizes[rows] for name, sizes in self.sizes.items()},
-            rows_with=rows_with,
-            frequency=frequency,
+        frequency, *rows_with = word_totals(shards)
+        return Corpus(
+            self.data.subset(rows),
+            self.vocabulary,
+            self.tokeniser,
+            np.array(edges),
+            shards,
+            self.meta,
+            {name: sizes[rows] for name, sizes in self.sizes.items()},
+            dict(zip(self.fields, rows_with, strict=True)),
+            frequency,
         )
 
 
-def _bytes(parts: Iterable[Tokens]) -> int:
+def word_totals(shards: Sequence[Stored[dict[str, Tokens]]]) -> np.ndarray:
+    """How often each word occurs and then, for each field, the number of rows that hold it."""
+
+    def in_shard(shard: Stored[dict[str, Tokens]]) -> np.ndarray:
+        fields = shard.get().values()
+        uses = sum(np.bincount(own.ids, None, own.vocabulary_size) for own in fields)
+        rows = (np.bincount(own.counts.indices, None, own.vocabulary_size) for own in fields)
+        return np.array([uses, *rows])
+
+    return reduce(add, map(in_shard, shards))
+
+
+def _census(part: Corpus) -> Census:
+    together = part.data.grouping.in_company
+    return Census(
+        int(part.data.bytes.sum()),
+        {name: Lengths(np.bincount(sizes)) for name, sizes in part.sizes.items()},
+        len(together),
+        sum(int(sizes[together].sum()) for sizes in part.sizes.values()),
+    )
+
+
+def bytes_of(parts: Iterable[Tokens]) -> int:
     return sum(12 * len(tokens.ids) for tokens in parts)
 
 
@@ -190,7 +240,7 @@ def build_corpora(
     known = [pl.Series([], dtype=pl.String)]
     for done, parts in enumerate(spread(cut, texts)):
         step("Counting words", done, sum(map(len, ranges)))
-        stored.append(shelf.put(parts, _bytes(tokens for _, tokens in parts.values())))
+        stored.append(shelf.put(parts, bytes_of(tokens for _, tokens in parts.values())))
         known += [words for words, _ in parts.values()]
         if sum(map(len, known)) > 2 * len(known[0]) + 1_000_000:
             known = [pl.concat(known).unique() + ""]

@@ -7,7 +7,6 @@ import numpy as np
 from tellword.auditing.findings import Excerpt, Finding, MarkedText, WordRow
 from tellword.base.shelf import Shelf
 from tellword.stats.choice_tally import CHOSEN
-from tellword.stats.folds import codes
 from tellword.tables.choices.items import OPTION, PROMPT
 from tellword.tables.choices.unrolling import LABEL
 from tellword.tables.grouping import text_keys
@@ -35,9 +34,10 @@ def item_rows(data: Labelled) -> Labelled:
         texts={PROMPT: prompts, OPTION: answers},
         keys={"item": data.keys[OPTION][at] - answer_keys},
         rows=numbers,
-        labels={LABEL: codes(answer_keys)},
+        labels={LABEL: answer_keys},
         facts={},
         items=None,
+        in_whole=data.items.table.first_row + numbers,
     )
 
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from tellword.auditing.discovery import selection_of
 from tellword.auditing.gains import MOST_CUES, MOST_ROWS, RIDGE, Alone, Gains
 from tellword.auditing.study import Study
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.folds import assign_folds
 from tellword.stats.items import ItemRuns
+from tellword.stats.matrices import ones_like
+from tellword.tasks.base import HasLabels, Task
 from tellword.text.corpus import Corpus
 
 _Part = tuple[sparse.csc_array, np.ndarray, ItemRuns]  # Cues, whether chosen, and the items.
@@ -25,24 +26,25 @@ class ChoiceGains(Gains):
             return cues, is_chosen, ItemRuns(corpus.data.facts["item"][rows])
 
         corpus = study.corpus
-        self._items = ItemRuns(corpus.data.facts["item"])
         rows = corpus.sample(6 * MOST_ROWS, seed)
         if test:
             held = test.sample(3 * MOST_ROWS, seed)
-            selection = selection_of([each.association for each in study.evidence.values()])
-            fitted = part(corpus, rows, self._present[rows])
-            self._parts = [(fitted, part(test, held, selection.present(test, held)))]
+            fitted = part(corpus, rows, self._present(rows))
+            self._parts = [(fitted, part(test, held, self._selection.present(test, held)))]
         else:
             half = assign_folds(corpus.data.grouping.units[rows], 0 * rows, 2, seed)
-            a, b = (part(corpus, at, self._present[at]) for at in (rows[half == 0], rows[half > 0]))
+            a, b = (part(corpus, at, self._present(at)) for at in (rows[half == 0], rows[half > 0]))
             self._parts = [(a, b), (b, a)]
 
-    def rows_by_label(self, ids: Sequence[str]) -> np.ndarray:
-        """The items in which these cues tell options apart, by whether the chosen one has any."""
-        cues = self._present[:, [self._columns[name] for name in ids]].tocsr()
-        has = np.diff(self._items.contested(cues).indptr) > 0
-        won = int((has & (self._targets == CHOSEN)).sum())
-        return np.array([won, np.count_nonzero(self._items.total(has * 1)) - won])
+    @staticmethod
+    def _count_rows(
+        task: Task, members: sparse.csr_array, present: sparse.csr_array, rows: HasLabels
+    ) -> np.ndarray:
+        """The items in which the cues tell options apart, by whether the chosen one has any."""
+        has = ones_like(task.telling(present, rows) @ members)
+        won = (task.targets(rows) == CHOSEN) @ has
+        contested = ones_like(ItemRuns(rows.facts["item"]).summing() @ has).sum(axis=0)
+        return np.column_stack([won, contested - won]).astype(int)
 
     def alone(self, ids: Sequence[str]) -> Alone:
         columns = [self._columns[name] for name in ids[:MOST_CUES]]

@@ -56,7 +56,7 @@ def causes_of_form(
             negates = profile.cue.traits.is_negation or not negations.isdisjoint(finding.words[:1])
             cause = _one_field(finding.field, lone[finding.field], negates)
         elif origin and origin.family != "numbers":
-            cause = _style(profile, len(study.corpus.data))
+            cause = _style(profile, study.corpus.size)
         causes.append(cause)
     return _joined(causes)
 

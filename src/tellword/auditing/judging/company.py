@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from tellword.auditing.judging.profiles import Profile
+from tellword.auditing.merging import SAMPLE_ROWS
 from tellword.auditing.study import Study
 from tellword.concepts.space import unit_rows
 from tellword.cues.word_sets import membership
@@ -34,8 +35,8 @@ def company_of(study: Study, profiles: Sequence[Profile]) -> dict[Profile, Compa
     if not (profiles := [profile for profile in profiles if profile.vector.any()]):
         return {}
     corpus, context = study.corpus, study.context
-    words = sum(int(corpus.lengths(field).sum()) for field in corpus.fields)
-    rows = corpus.sample(max(1, len(corpus.data) * _MOST_WORDS // max(words, 1)))
+    words = sum(lengths.words for lengths in corpus.census.lengths.values())
+    rows = corpus.sample(int(np.clip(corpus.size * _MOST_WORDS // max(words, 1), 1, SAMPLE_ROWS)))
     holds = {field: ones_like(corpus.counts(field, rows)) for field in corpus.fields}
     anywhere: sparse.csr_array = ones_like(sum(holds.values()))
     used = np.flatnonzero(np.bincount(anywhere.indices, minlength=anywhere.shape[1]))

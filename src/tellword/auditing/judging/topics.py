@@ -56,7 +56,7 @@ def names_abuse(label: str) -> bool:
 def causes_of_meaning(study: Study, profiles: Sequence[Profile]) -> list[Cause | None]:
     """None for a finding of no family, or one whose words are tied to its class."""
     rows, families = (
-        len(study.corpus.data),
+        study.corpus.size,
         dict(zip(profiles, _families(study, profiles), strict=True)),
     )
     members = defaultdict(list)

@@ -34,7 +34,7 @@ def judged(
     """The findings with their verdicts, and the cause of each by its id."""
     is_choice = study.corpus.data.items is not None
     causes = causes_of_choices(study, profiles) if is_choice else _causes(study, profiles, about)
-    usual_z = 5 * max(1.0, np.sqrt(len(study.corpus.data) / 10_000))
+    usual_z = 5 * max(1.0, np.sqrt(study.corpus.size / 10_000))
     findings, settled, topics = [], {}, _Topics()
     for profile, cause in zip(profiles, causes, strict=True):
         finding = profile.finding

@@ -6,6 +6,7 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
+from tellword.auditing.counting import label_sizes
 from tellword.auditing.probes.features import mean_vector_blocks
 from tellword.auditing.probes.paper import train_as_paper
 from tellword.auditing.probes.sentences import sentence_blocks
@@ -160,7 +161,7 @@ def run_probes(
         lambda c: featurise(c, task.targets(c.data), len(task.names), context, seed),
         [corpus, test] if test else [corpus],
     )
-    sizes = np.bincount(task.targets(corpus.data), minlength=len(task.names))
+    sizes = label_sizes(corpus, task)
 
     def one(view: list[str]) -> tuple[Probe, Softmax]:
         sample = train.only(view)

@@ -65,6 +65,11 @@ def group_items(
     return Grouping(own, own, None if group is None else group.name, notices)
 
 
+def has_siblings(items: ItemRuns, grouping: Grouping) -> np.ndarray:
+    """For each option, whether its item shares its cluster with another."""
+    return np.bincount(grouping.clusters[items.starts])[grouping.clusters] > 1
+
+
 def _by_three(items: ItemRuns, options: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Some items, and a code for each three of their options. Every item is there at least once.
 

@@ -15,7 +15,7 @@ from tellword.tables import limits
 from tellword.tables.cells import string_column
 from tellword.tables.choices import options as cells
 from tellword.tables.choices.answers import CODINGS, UNKNOWN, named_by, read_answers
-from tellword.tables.choices.clusters import group_items, item_keys
+from tellword.tables.choices.clusters import group_items, has_siblings, item_keys
 from tellword.tables.choices.columns import ChoiceColumns
 from tellword.tables.choices.items import OPTION, PROMPT, Items
 from tellword.tables.grouping import text_keys
@@ -72,7 +72,8 @@ def label_options(
         grouping,
         rows.summary(),
         rows.own_notices() + grouping.notices,
-        facts={"item": item[used], "place": place[used], "characters": characters},
+        facts={"item": item[used], "place": place[used], "characters": characters}
+        | {"has siblings": has_siblings(runs, grouping)},
         items=Items(table, columns, coding if columns.answer else None, are_dialogues, prompts),
     )
 
