@@ -8,11 +8,11 @@ import numpy as np
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.choices.facts import with_facts
 from tellword.auditing.choices.reading import labelled_options
+from tellword.auditing.readers import Reader, WorkerReader, has_parts
 from tellword.auditing.sentences import dictionary_for, encodes_sentences, sentence_settings
 from tellword.base.errors import Notice, TellwordError, check_choice
 from tellword.base.plain import Json
-from tellword.base.progress import step
-from tellword.base.threads import thread_map
+from tellword.base.progress import say, step
 from tellword.concepts import choosing
 from tellword.cues.base import Context
 from tellword.cues.negation import NEGATIONS
@@ -20,17 +20,17 @@ from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import as_list, comma_list, flag_of, ignored
 from tellword.tables import guess, limits
 from tellword.tables.choices.columns import choice_columns, hint_of_options
+from tellword.tables.distributed.files import CannotSplit
 from tellword.tables.label_lists import label_columns
-from tellword.tables.labelled import Labelled, label_rows
-from tellword.tables.levels import levels_of
-from tellword.tables.reading import read_table
+from tellword.tables.labelled import Labelled
 from tellword.tables.rows import check_distinct
 from tellword.tables.table import Table
 from tellword.tasks.base import Task
 from tellword.tasks.choice import ChoiceTask
 from tellword.tasks.classes import ClassTask
 from tellword.tasks.tags import TagTask
-from tellword.text.corpus import Corpus, build_corpora
+from tellword.text.corpus import Corpus
+from tellword.text.sampled import SampledCorpus
 
 _FEWEST_ROWS = 10
 
@@ -62,6 +62,10 @@ class AuditData:
     def corpus(self) -> Corpus:
         return self.context.corpus
 
+    @property
+    def is_on_workers(self) -> bool:
+        return isinstance(self.corpus, SampledCorpus)
+
     def only_task(self, command: str) -> Task:
         if len(self.tasks) > 1:
             what = "tag" if self.columns.tags else "--label"
@@ -78,14 +82,33 @@ class AuditData:
 
 def read_data(options: StudyOptions, keep_values: bool = False) -> AuditData:
     """`keep_values` keeps the cells' own types, for a command that writes the rows back."""
+    return _read(Reader(options, keep_values))
+
+
+def read_on_workers(
+    options: StudyOptions, keep_values: bool = False, obstacle: str | None = None
+) -> AuditData:
+    """Or as `read_data` does, with a note of why not. `obstacle` is a reason that is known."""
+    if not has_parts(options):
+        return read_data(options, keep_values)
+    if obstacle is None:
+        try:
+            return _read(WorkerReader(options, keep_values))
+        except CannotSplit as error:
+            obstacle = str(error)
+    say(message := f"The command reads all rows and sends them to the workers, since {obstacle}.")
+    data = read_data(options, keep_values)
+    return replace(data, notices=[*data.notices, Notice("read-by-command", message)])
+
+
+def _read(reader: Reader) -> AuditData:
+    options = reader.options
     space, lang = choosing.space_and_language(options.space, options.lang)
     step("Reading")
-    wanted = [*as_list(options.text), *as_list(options.label), *as_list(options.choice)]
-    sources = [options.data] if options.test is None else [options.data, options.test]
-    tables = list(thread_map(lambda d: read_table(d, wanted, options.read, keep_values), sources))
-    columns, sets = _columns_and_rows(tables, options)
+    tables = reader.tables()
+    columns, sets = _columns_and_rows(tables, reader)
     tokeniser = choosing.tokeniser_for(space, lang)
-    corpora = build_corpora(sets, tokeniser, columns.meta)
+    corpora = reader.corpora(sets, tokeniser, columns.meta, columns.id)
     corpus, *held = map(with_facts, corpora) if columns.choice else corpora
     if not corpus.frequency.any():
         raise TellwordError("The texts hold no words. Check --text.")
@@ -104,7 +127,7 @@ def read_data(options: StudyOptions, keep_values: bool = False) -> AuditData:
     if lang not in NEGATIONS:
         message = f"There is no list of negations for {lang!r}, so negation is not tested."
         notices.append(Notice("no-negation-list", message))
-    meta = {column: levels_of(tables[0], column, corpus.data.rows) for column in columns.meta}
+    meta = {column: reader.levels(sets[0], column) for column in columns.meta}
     sentences, too_few = dictionary_for(options, [corpus, *held], lang)
     return AuditData(
         Context(corpus, space, rows, lang, meta, sentences),
@@ -116,19 +139,20 @@ def read_data(options: StudyOptions, keep_values: bool = False) -> AuditData:
     )
 
 
-def _columns_and_rows(tables: list[Table], options: StudyOptions) -> tuple[Columns, list[Labelled]]:
+def _columns_and_rows(tables: list[Table], reader: Reader) -> tuple[Columns, list[Labelled]]:
+    options = reader.options
     table, texts, labels = tables[0], as_list(options.text), as_list(options.label or None)
     if found := choice_columns(table, as_list(options.choice), labels, texts):
         group, key = (name and table.column(name) for name in (options.group, options.id))
         columns = Columns(found.prompt, as_list(found.answer), [], [], group, key, found.options)
-        return columns, labelled_options(tables, found, options)
+        return columns, labelled_options(tables, found, options, reader.choices)
     for name in options.given("answers", "choice_kind"):
         raise TellwordError(f"{flag_of(name)} is for choices. Name the options with --choice.")
     texts, labels = ([table.column(n) for n in own if table.has(n)] for own in (texts, labels))
     hint = hint_of_options(table, texts, labels)
     try:
         columns = _columns(tables, options)
-        sets = _labelled(tables, columns, options.label_kind)
+        sets = _labelled(tables, columns, reader)
     except TellwordError as error:
         if hint:
             raise TellwordError(f"{error} {hint}") from error
@@ -179,17 +203,18 @@ def _columns(tables: list[Table], options: StudyOptions) -> Columns:
     )
 
 
-def _labelled(tables: list[Table], columns: Columns, label_kind: str) -> list[Labelled]:
+def _labelled(tables: list[Table], columns: Columns, reader: Reader) -> list[Labelled]:
     """The training set, and the test set if there is one."""
     table, *held = tables
-    train = label_rows(table, columns.text, dict.fromkeys(columns.label, label_kind), columns.group)
+    labels = dict.fromkeys(columns.label, reader.options.label_kind)
+    train = reader.rows(table, columns.text, labels, columns.group)
     for column in columns.label if columns.tags else []:
         tag = column.removeprefix(f"{columns.tags}.")
         train.classes[column].names = [f"not {tag}", tag]
-    units = train.grouping.units.max() + 1
-    if len(train) < _FEWEST_ROWS or units < 2:
+    count, units = train.accounting["used"], train.grouping.unit_count
+    if count < _FEWEST_ROWS or units < 2:
         raise TellwordError(
-            f"{table.name} has {len(train):,} usable rows in {units:,} groups of related or "
+            f"{table.name} has {count:,} usable rows in {units:,} groups of related or "
             f"identical rows. An audit needs at least {_FEWEST_ROWS} rows and 2 groups."
         )
     if not held:
@@ -197,7 +222,7 @@ def _labelled(tables: list[Table], columns: Columns, label_kind: str) -> list[La
     if not held[0].files:
         held[0].name = "the test frame"
     group = columns.group if columns.group and held[0].has(columns.group) else None
-    return [train, label_rows(held[0], columns.text, train.classes, group)]
+    return [train, reader.rows(held[0], columns.text, train.classes, group)]
 
 
 def _unused(

@@ -1,5 +1,6 @@
 """The result of an audit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -57,6 +58,8 @@ class AuditResult(Report):
     failures: list[str]
     _studies: list[Study] | None = None
     _explainers: list[Explainer] | None = None
+    # Where the rows stayed on Dask's workers, a follow-up first runs the audit again, here.
+    _again: Callable[[], "AuditResult"] | None = None
 
     @classmethod
     def _from_dict(cls, saved: Json) -> Self:
@@ -81,6 +84,9 @@ class AuditResult(Report):
     ) -> Inspection:
         """Follow up on some findings or on your own words. `row` also explains that row."""
         ids = [finding.id] if isinstance(finding, Finding | Story) else as_list(finding)
+        if self._again and self._studies is None:
+            here = self._again()
+            self._studies, self._explainers = here._studies, here._explainers
         studies, explainers = self._with_rows(self._studies), self._with_rows(self._explainers)
         return follow_up(self, self.findings, studies, explainers, ids, as_list(words), row)
 

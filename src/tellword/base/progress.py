@@ -8,6 +8,8 @@ from typing import TypeVar
 T = TypeVar("T")
 Listener = Callable[[str, int, int | None], None]
 
+SAID = -1  # As a step's `done`, it marks a message.
+
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
@@ -23,6 +25,11 @@ def listening(listener: Listener | None) -> Iterator[None]:
 def step(what: str, done: int = 0, total: int | None = None) -> None:
     if listener := _listener.get():
         listener(what, done, total)
+
+
+def say(message: str) -> None:
+    """For what the user should hear before the work, and not only among the result's warnings."""
+    step(message, SAID)
 
 
 def track(what: str, items: Sequence[T]) -> Iterator[T]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tellword.base.errors import TellwordError
-from tellword.base.progress import listening
+from tellword.base.progress import SAID, listening
 from tellword.report.wording import one_line
 
 if TYPE_CHECKING:
@@ -61,6 +61,9 @@ class _Progress:
         self.starts: dict[str, tuple[float, int]] = {}
 
     def __call__(self, what: str, done: int, total: int | None) -> None:
+        if done == SAID:
+            complain(what)
+            return
         now = time.monotonic()
         if what not in self.starts or done < self.starts[what][1] or not done:
             self.starts[what] = now, done

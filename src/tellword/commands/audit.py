@@ -1,6 +1,7 @@
 """`audit`: what gives the labels away, and which of it looks like a shortcut?"""
 
 from dataclasses import replace
+from functools import partial
 
 from threadpoolctl import threadpool_limits
 
@@ -10,7 +11,7 @@ from tellword.auditing.examples import with_excerpts
 from tellword.auditing.judging.verdicts import importance
 from tellword.auditing.near_misses import near_misses
 from tellword.auditing.procedures import ClassProcedure, Probed, procedure_for
-from tellword.auditing.reading import read_data, settings_of
+from tellword.auditing.reading import read_data, read_on_workers, settings_of
 from tellword.auditing.result import AuditResult
 from tellword.auditing.steps import count_candidates, judged_studies, judging_settings
 from tellword.auditing.study import Study
@@ -27,18 +28,21 @@ def audit(options: AuditOptions) -> AuditResult:
 
     See docs/audit.md.
     """
-    result = run_audit(options)
+    result = run_audit(options, on_workers=True)
     result.settings["top"] = options.top
     if options.save_accepted is not None:
         result.save_accepted(options.save_accepted)
     return result
 
 
-def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = True) -> AuditResult:
+def run_audit(
+    options: StudyOptions, keep_values: bool = False, probes: bool = True, on_workers: bool = False
+) -> AuditResult:
+    """`on_workers` lets Dask's workers read and keep the rows, where they can."""
     accepted = read_accepted(options.accepted)
     # Threads run whole batches, so the linear algebra inside them must not spawn more.
     with threadpool_limits(1, "blas"), connected(options.scheduler):
-        data = read_data(options, keep_values)
+        data = (read_on_workers if on_workers else read_data)(options, keep_values)
         if options.predictions is not None:
             data.only_task("--predictions")
         procedure = procedure_for(data, options)
@@ -50,7 +54,7 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
             with in_background(_stories, studies, procedure) as telling:
                 studies = [replace(study, findings=with_excerpts(study)) for study in studies]
             step("Fitting probes")
-        probed, repeats = probing.result(), checking.result()
+        probed, repeats, classes = probing.result(), checking.result(), procedure.sizes()
     told, shortcut_accuracy = telling.result()
     model, notices = None, data.notices + notices
     if options.predictions is not None:
@@ -65,7 +69,7 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
         task=data.tasks[0].kind,
         rows=data.corpus.data.accounting,
         test_rows=data.test.data.accounting if data.test else None,
-        classes=procedure.sizes(),
+        classes=classes,
         coverage=data.coverage,
         tests=max(study.tests for study in studies),
         probes=probed.probes,
@@ -80,8 +84,9 @@ def run_audit(options: StudyOptions, keep_values: bool = False, probes: bool = T
         hygiene=repeats,
         model=model,
         failures=gate.failures(options, findings, overlap, notices, accepted),
-        _studies=studies,
-        _explainers=probed.explainers,
+        _studies=None if data.is_on_workers else studies,
+        _explainers=None if data.is_on_workers else probed.explainers,
+        _again=partial(run_audit, replace(options, scheduler=None)) if data.is_on_workers else None,
     )
 
 

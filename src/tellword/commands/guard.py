@@ -72,7 +72,7 @@ def _identity(path: Path) -> Identity:
 
 def _identities_read(value: Any, is_table: bool) -> Iterator[Identity]:
     for source in several(value):
-        if not isinstance(source, str | os.PathLike) or str(source).startswith("hf://"):
+        if not isinstance(source, str | os.PathLike) or sources.is_address(str(source)):
             continue
         if is_table and str(source) == "-":
             with suppress(OSError, ValueError, AttributeError):  # It may be closed, or no file.

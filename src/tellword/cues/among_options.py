@@ -7,6 +7,7 @@ import numpy as np
 from tellword.base.errors import TellwordError
 from tellword.cues.base import Context, Cue, CueSet, Origin
 from tellword.stats.items import ItemRuns
+from tellword.tables.labelled import Labelled
 from tellword.text.corpus import Batch
 
 _PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
@@ -25,6 +26,10 @@ def with_most(batch: Batch, fact: str, sign: int = 1) -> np.ndarray:
     return ItemRuns(fact_of(batch, "item")).stands_out(sign * fact_of(batch, fact).astype(float))
 
 
+def _options_per_item(data: Labelled) -> np.ndarray:
+    return ItemRuns(data.facts["item"]).sizes
+
+
 class Position(Cue):
     """The key is the place, counted from 1, or `last`."""
 
@@ -32,10 +37,10 @@ class Position(Cue):
 
     @classmethod
     def candidates(cls, context: Context) -> Iterator[CueSet]:
-        data = context.corpus.data
+        corpus, data = context.corpus, context.corpus.data
         if data.items and data.items.has_order:
-            keys = [str(place + 1) for place in np.unique(data.facts["place"])]
-            keys += ["last"] if np.ptp(ItemRuns(data.facts["item"]).sizes) else []
+            keys = [str(place + 1) for place in corpus.distinct(lambda own: own.facts["place"])]
+            keys += ["last"] if len(corpus.distinct(_options_per_item)) > 1 else []
             yield cls.together([cls(key=key, fields=tuple(data.texts)) for key in keys])
 
     def flags(self, batch: Batch) -> np.ndarray:
@@ -70,7 +75,7 @@ class OddOneOut(Cue):
     @classmethod
     def candidates(cls, context: Context) -> Iterator[CueSet]:
         data = context.corpus.data
-        if data.items and ItemRuns(data.facts["item"]).sizes.max() > 2:
+        if data.items and context.corpus.distinct(_options_per_item)[-1] > 2:
             yield cls.together([cls(key=k, fields=tuple(data.texts)) for k in ("odd", "typical")])
 
     def flags(self, batch: Batch) -> np.ndarray:

@@ -29,8 +29,9 @@ class Overlap(Cue):
 
     @classmethod
     def candidates(cls, context: Context) -> Iterator[CueSet]:
-        if (data := context.corpus.data).items and data.facts["overlap"].any():
-            fields = tuple(data.texts)
+        corpus = context.corpus
+        if corpus.data.items and corpus.distinct(lambda own: own.facts["overlap"] > 0).any():
+            fields = tuple(corpus.fields)
             yield cls.together([cls(key=key, fields=fields, cut=0.0) for key in _AMONG_OPTIONS])
         for pair in combinations(context.corpus.fields, 2):
             yield cls.together(

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
+from tellword.base.parts import Parts
 from tellword.stats.folds import codes, joint_keys
 from tellword.tables.choices.items import Items
 from tellword.tables.grouping import Grouping, group_rows, text_keys
@@ -51,6 +52,15 @@ class Labelled:
         return np.arange(len(self)) if self.in_whole is None else self.in_whole
 
     @property
+    def parts(self) -> Parts["Labelled"]:
+        return Parts([self])
+
+    @property
+    def source_rows(self) -> np.ndarray:
+        """For each row here, the number of its row in `source`."""
+        return self.facts["item"] if self.items else self.rows
+
+    @property
     def joint_keys(self) -> np.ndarray:
         """The same for rows that have the same texts."""
         return joint_keys(list(self.keys.values()))
@@ -90,6 +100,22 @@ def label_rows(
     `labels` gives each column the classes of the training set or, in the training set itself,
     the kind of label. The notices are about the rows and labels; the table holds its own.
     """
+    rows, sizes = rows_with_text(table, fields, list(labels))
+    classes, notices = settle_labels(rows, labels)
+    data = kept_rows(rows, sizes, fields, classes)
+    grouping = group_rows(len(data), data.keys, rows.kept(table.column(group)) if group else None)
+    return replace(data, grouping=grouping, notices=notices + grouping_notices(grouping, labels))
+
+
+def grouping_notices(grouping: Grouping, labels: Mapping[str, Classes | str]) -> list[Notice]:
+    """How a test set is grouped is not worth a note."""
+    return grouping.notices if any(isinstance(known, str) for known in labels.values()) else []
+
+
+def rows_with_text(
+    table: Table, fields: list[str], labels: list[str]
+) -> tuple[RowFilter, np.ndarray]:
+    """Also the bytes of each row's texts."""
     columns = [table.column(name) for name in fields]
     for column in columns:
         read_as_text(table, column)
@@ -97,28 +123,40 @@ def label_rows(
     rows = RowFilter(table)
     rows.drop_repeated_headers([*columns, *map(table.column, labels)])
     rows.drop("empty text", np.all([table[c].map(is_blank) for c in columns], axis=0))
-    notices: list[Notice] = []
-    for name, known in labels.items():
-        notices += _drop_unusable(rows, table[name].whole(), known)
+    return rows, sizes
 
+
+def settle_labels(
+    rows: RowFilter, labels: Mapping[str, Classes | str]
+) -> tuple[dict[str, Classes], list[Notice]]:
+    """Drop the rows whose label is of no use, and find the classes of the others."""
+    unseen = [
+        notice
+        for name, known in labels.items()
+        for notice in _drop_unusable(rows, rows.table[name].whole(), known)
+    ]
+    classes, notices = {}, rows.own_notices() + unseen
+    for name, known in labels.items():
+        if not isinstance(known, str):
+            classes[name] = known
+            continue
+        classes[name], found = _classes(rows, name, known)
+        notices += found + _rare_classes(rows, name, classes[name])
+        if len(labels) > 1:
+            classes[name].names = [f"{name}={value}" for value in classes[name].names]
+    return classes, notices
+
+
+def kept_rows(
+    rows: RowFilter, sizes: np.ndarray, fields: list[str], classes: dict[str, Classes]
+) -> Labelled:
+    """They are not grouped yet."""
+    table, used = rows.table, np.flatnonzero(rows.keep)
     texts = {name: table[name] for name in fields}
     keys = {name: column.map(text_keys)[rows.keep] for name, column in texts.items()}
-    used = np.flatnonzero(rows.keep)
-    grouping = group_rows(len(used), keys, rows.kept(table.column(group)) if group else None)
-    notices = rows.own_notices() + notices
-    y, classes = {}, {}
-    for name, known in labels.items():
-        values = rows.kept(table.column(name))
-        classes[name], found = (
-            _classes(rows, name, known) if isinstance(known, str) else (known, [])
-        )
-        y[name] = classes[name].codes(values)
-        if isinstance(known, str):
-            notices += found + grouping.notices + _rare_classes(y[name], classes[name])
-            if len(labels) > 1:
-                classes[name].names = [f"{name}={value}" for value in classes[name].names]
+    y = {name: own.codes(rows.kept(table.column(name))) for name, own in classes.items()}
     return Labelled(
-        table, texts, sizes[used], keys, used, y, classes, grouping, rows.summary(), notices
+        table, texts, sizes[used], keys, used, y, classes, Grouping.of_no_rows(), rows.summary(), []
     )
 
 
@@ -126,7 +164,9 @@ def _classes(rows: RowFilter, name: str, kind: str) -> tuple[Classes, list[Notic
     table = rows.table
     if kind == "number":
         read_numbers(table, name, rows.keep)  # A refusal from here names the table's own rows.
-    classes, notices = find_classes(rows.kept(name), kind, known_mark(table, name))
+    classes, notices = find_classes(
+        rows.kept(name), kind, known_mark(table, name), rows.kept_weights
+    )
     classes.accept_ids(table.value_labels.get(name, {}))
     if classes.cuts is not None:
         read_numbers(table, name, rows.keep)
@@ -162,7 +202,8 @@ def _drop_unusable(rows: RowFilter, labels: pl.Series, known: Classes | str) -> 
     return [Notice("unseen-class", message + " Their rows are not scored.")]
 
 
-def _rare_classes(y: np.ndarray, classes: Classes) -> list[Notice]:
-    rare = [classes.names[c] for c in np.flatnonzero(np.bincount(y) < _RARE_CLASS)]
+def _rare_classes(rows: RowFilter, name: str, classes: Classes) -> list[Notice]:
+    sizes = np.bincount(classes.codes(rows.kept(name)), rows.kept_weights)
+    rare = [classes.names[c] for c in np.flatnonzero(sizes < _RARE_CLASS)]
     message = f"Fewer than {_RARE_CLASS} rows have the class {listing(rare)}: too few to judge it."
     return [Notice("rare-class", message)] if rare else []

@@ -60,18 +60,23 @@ def is_unlabelled(labels: pl.Series) -> pl.Series:
 
 
 def find_classes(
-    labels: pl.Series, kind: str = "auto", mark: str | None = None
+    labels: pl.Series,
+    kind: str = "auto",
+    mark: str | None = None,
+    weights: np.ndarray | None = None,
 ) -> tuple[Classes, list[Notice]]:
-    """`kind` is classes, number, or auto to decide from the values."""
-    column = labels.name
-    counts = labels.value_counts(name="count\0").sort(column)
-    if kind == "number" or (
-        kind == "auto" and _look_like_scores(counts[column], len(labels), mark)
-    ):
+    """`kind` is classes, number, or auto to decide from the values.
+
+    `weights` say how many rows each label stands for. They play no part in the bands of a number.
+    """
+    column, each = labels.name, np.ones(len(labels), int) if weights is None else weights
+    frame = pl.DataFrame({"value": labels, "rows": each})
+    counts, rows = frame.group_by("value").sum().sort("value"), int(each.sum())
+    if kind == "number" or (kind == "auto" and _look_like_scores(counts["value"], rows, mark)):
         return _bands(labels, mark)
-    if len(counts) > max(_FEW_VALUES, len(labels) / 2):
+    if len(counts) > max(_FEW_VALUES, rows / 2):
         raise TellwordError(
-            f"{column!r} has {len(counts):,} different values in {len(labels):,} rows, so it "
+            f"{column!r} has {len(counts):,} different values in {rows:,} rows, so it "
             "looks like an id or a text. Give the column of classes as --label, or add "
             "--label-kind number if it holds scores."
         )
@@ -83,7 +88,7 @@ def find_classes(
     spellings = commonest_spellings(counts.iter_rows())
     if len(spellings) < 2:
         raise TellwordError(
-            f"{column!r} has only one class, {listing(counts[column], 1)}. An audit needs at "
+            f"{column!r} has only one class, {listing(counts['value'], 1)}. An audit needs at "
             "least two. If this is part of a file sorted by label, give the whole file."
         )
     keys = sorted(spellings, key=lambda key: (number_or_none(key) or 0, key))
@@ -91,7 +96,7 @@ def find_classes(
     notices = []
     if len(keys) < len(counts):
         kept = set(names)
-        others = [value for value in counts[column] if value not in kept]
+        others = [value for value in counts["value"] if value not in kept]
         message = f"In {column!r}, {listing(others)} joined the class that is spelled alike."
         notices.append(Notice("labels-merged", message))
     if kind == "auto" and all(number_or_none(key) is not None for key in keys):

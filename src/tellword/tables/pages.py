@@ -47,6 +47,7 @@ class Page:
     values: Stored[Values]
     # The cells that the source gave, for a column whose cells were then rewritten.
     given: dict[str, Stored[pl.Series | Scattered]] = field(default_factory=dict)
+    shard: str = ""  # The file that it was read from, within the folder of its data set.
 
     @classmethod
     def of(cls, frame: pl.DataFrame, shelf: Shelf, values: Values = None) -> "Page":

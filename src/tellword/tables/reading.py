@@ -1,13 +1,11 @@
 """The one way in for tables."""
 
-import glob
 import os
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import islice, takewhile
-from pathlib import Path
+from itertools import islice
 from typing import IO, Any
 
 import numpy as np
@@ -64,19 +62,29 @@ def read_table(
     keep_values: bool = False,
 ) -> Table:
     """Read a path, a pattern or a frame. `wanted` names help to find the header."""
+    request = request_for(wanted, options, keep_values)
+    if isinstance(source, str | os.PathLike):
+        tables = [read_file(file, request) for file in shards.files_of(str(source))]
+        return one_table(tables, str(source), request.options)
+    return one_table([frames.read_frame(source, request)], request.name, request.options)
+
+
+def request_for(
+    wanted: Iterable[str | None], options: ReadOptions | None, keep_values: bool
+) -> Request:
     request = Request("the frame", options or ReadOptions(), [w for w in wanted if w], keep_values)
     check_values(request.options)
     if request.options.format:
         check_choice("format", request.options.format, FORMATS)
-    if isinstance(source, str | os.PathLike):
-        tables = _read_paths(str(source), request)
-    else:
-        tables = [frames.read_frame(source, request)]
-    table = shards.join(tables, str(source)) if len(tables) > 1 else tables[0]
-    table.options = request.options
+    return request
+
+
+def one_table(tables: list[Table], name: str, options: ReadOptions) -> Table:
+    table = shards.join(tables, name) if len(tables) > 1 else tables[0]
+    table.options = options
     if not len(table):
         raise TellwordError(f"{table.name} has no rows of data.")
-    table.notices += _unused_options(request.options, tables, table.name)
+    table.notices += _unused_options(options, tables, table.name)
     return table
 
 
@@ -88,23 +96,18 @@ def _unused_options(options: ReadOptions, tables: list[Table], name: str) -> lis
     return options.ignoring(f"{name} is read as {kinds[0][0]}", *unused) if unused else []
 
 
-def _read_paths(source: str, request: Request) -> list[Table]:
-    paths, tables = sources.resolve(source), []
-    # Only the folders that the user did not spell out can be partitions.
-    root = Path(*takewhile(lambda part: not glob.has_magic(part), Path(source).expanduser().parts))
-    for path in paths:
-        own = replace(request, name="standard input" if str(path) == "-" else str(path))
-        if path.is_dir():
-            tables.append(folders.read(path, own))
-            continue
-        with sources.open_bytes(path) as stream:
-            is_empty_shard = len(paths) > 1 and not sources.peek(stream, 1)
-            table = Table(own.name, [], [], {}) if is_empty_shard else _read_stream(stream, own)
-        table.files.append(path)
-        if path != root:
-            shards.add_partitions(table, path, root)
-        tables.append(table)
-    return tables
+def read_file(file: shards.File, request: Request) -> Table:
+    request = replace(request, name=file.name, path=file.path, rows=file.rows)
+    if file.path.is_dir():
+        return folders.read(file.path, request)
+    with sources.open_bytes(file.path) as stream:
+        is_empty_shard = file.has_siblings and not sources.peek(stream, 1)
+        table = Table(file.name, [], [], {}) if is_empty_shard else _read_stream(stream, request)
+    table.files.append(file.path)
+    shards.add_partitions(table, file.folders)
+    for page in table.pages:
+        page.shard = file.shard
+    return table
 
 
 def _read_stream(stream: IO[bytes], request: Request) -> Table:
@@ -166,7 +169,7 @@ def check_text_size(table: Table, column: str) -> np.ndarray:
     for row in long.tolist():
         if len(table[column].gather([row])[0]) > limits.TEXT_CHARACTERS:
             raise TellwordError(
-                f"Row {row:,} of {table.name} has a text in {column!r} past the limit of "
-                f"{limits.TEXT_CHARACTERS:,} characters. Split it, or remove it."
+                f"Row {table.first_row + row:,} of {table.name} has a text in {column!r} past the "
+                f"limit of {limits.TEXT_CHARACTERS:,} characters. Split it, or remove it."
             )
     return sizes

@@ -18,22 +18,33 @@ class RowCounts(TypedDict):
     dropped: dict[str, int]  # By reason.
 
 
+class NoRowLeft(TellwordError):
+    pass
+
+
 @dataclass
 class RowFilter:
     table: Table
-    dropped: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)  # For each reason that was tried.
     scales: dict[str, Scale] = field(default_factory=dict)  # Of the columns read so far.
+    weights: np.ndarray | None = None  # Where a row of the table stands for many, their number.
 
     def __post_init__(self) -> None:
-        self.keep = np.ones(len(self.table), bool)
+        self.keep = np.ones(len(self.table), bool) if self.weights is None else self.weights > 0
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        return {reason: count for reason, count in self.counts.items() if count}
+
+    def count(self, rows: np.ndarray) -> int:
+        return int(rows.sum() if self.weights is None else self.weights @ rows)
 
     def drop(self, reason: str, rows: pl.Series | np.ndarray) -> None:
         hit = np.asarray(rows, dtype=bool) & self.keep
-        if hit.any():
-            self.dropped[reason] = self.dropped.get(reason, 0) + int(hit.sum())
-            self.keep &= ~hit
+        self.counts[reason] = self.counts.get(reason, 0) + self.count(hit)
+        self.keep &= ~hit
         if not self.keep.any():
-            raise TellwordError(f"No row of {self.table.name} is left: {self._reasons()}.")
+            raise NoRowLeft(f"No row of {self.table.name} is left: {self._reasons()}.")
 
     def drop_repeated_headers(self, columns: list[str]) -> None:
         """Files that were joined end to end repeat their header."""
@@ -44,8 +55,13 @@ class RowFilter:
     def kept(self, column: str) -> pl.Series:
         return self.table[column].whole().filter(self.keep)
 
+    @property
+    def kept_weights(self) -> np.ndarray | None:
+        return None if self.weights is None else self.weights[self.keep]
+
     def summary(self) -> RowCounts:
-        return {"read": len(self.keep), "used": int(self.keep.sum()), "dropped": dict(self.dropped)}
+        used = self.count(self.keep)
+        return {"read": used + sum(self.counts.values()), "used": used, "dropped": self.dropped}
 
     def notices(self) -> list[Notice]:
         """All that there is to say of the table and its rows, once every column has been read."""

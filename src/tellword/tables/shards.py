@@ -1,6 +1,7 @@
 """Several files as one table."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -9,12 +10,42 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.shelf import Shelf
+from tellword.tables import sources
 from tellword.tables.table import Table, fold
 
 
-def add_partitions(table: Table, path: Path, root: Path) -> None:
+@dataclass(frozen=True)
+class File:
+    path: Path
+    name: str  # As messages give it.
+    folders: tuple[str, ...]  # Those on its path that the user did not spell out.
+    has_siblings: bool
+    rows: range | None = None  # Of a Parquet file that is read in several parts.
+
+    @property
+    def shard(self) -> str:
+        """A name that no other part of the data set has."""
+        rows = f"-{self.rows.start:010}" if self.rows else ""
+        stem, dot, endings = self.path.name.partition(".")
+        return "/".join([*self.folders, stem + rows + dot + endings])
+
+
+def files_of(source: str) -> list[File]:
+    paths, root = sources.resolve(source), sources.root_of(source)
+    return [
+        File(
+            path,
+            "standard input" if str(path) == "-" else str(path),
+            tuple(path.parent.parts[len(root.parts) if path.is_relative_to(root) else 0 :]),
+            len(paths) > 1,
+        )
+        for path in paths
+    ]
+
+
+def add_partitions(table: Table, folders: tuple[str, ...]) -> None:
     """Spark and Hive leave a column out of the files, and name folders COLUMN=VALUE instead."""
-    for folder in path.parent.parts[len(root.parts) if path.is_relative_to(root) else 0 :]:
+    for folder in folders:
         name, sign, text = map(unquote, folder.partition("="))
         if not (name and sign) or fold(name) in map(fold, table.columns):
             continue

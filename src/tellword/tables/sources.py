@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from tellword.base.errors import TellwordError
+from tellword.base.errors import TellwordError, require
 from tellword.tables import hub, limits
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
@@ -25,12 +25,14 @@ _PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY&SY": bz2, rb"\xfd7
 
 
 def resolve(source: str) -> list[Path]:
-    """The files that a path, a pattern or an hf:// address names, in a fixed order.
+    """The files that a path, a pattern or an address names, in a fixed order.
 
     A folder of Parquet files stands for those files. Any other folder is returned as it is.
     """
     if source.startswith("hf://"):
         return hub.download(source)
+    if is_address(source):
+        return _remote_files(source)
     path = Path(source).expanduser()
     if source == "-" or os.path.exists(path):  # noqa: PTH110 (Path raises for a very long name.)
         return (path.is_dir() and _parquet_files(path)) or [path]
@@ -38,6 +40,39 @@ def resolve(source: str) -> list[Path]:
     if not matches:
         raise TellwordError(f"There is no file {source}. Check the path.")
     return [match for match in matches if not match.is_dir()] if "**" in source else matches
+
+
+def is_address(source: str) -> bool:
+    return bool(re.match(r"[a-z][a-z0-9]+://", source))
+
+
+def root_of(source: str) -> Path:
+    """The part of a pattern that the user spelled out."""
+    is_remote = is_address(source) and not source.startswith("hf://")
+    path = _remote_path(source) if is_remote else Path(source).expanduser()
+    return next(own for own in (path, *path.parents) if not glob.has_magic(str(own)))
+
+
+def _remote_path(address: str) -> Path:
+    """It is on one of fsspec's file systems, and has the methods of a Path."""
+    return require("upath", "remote", f"Reading {address}").UPath(address)
+
+
+def _remote_files(address: str) -> list[Path]:
+    try:
+        root, whole = root_of(address), _remote_path(address)
+        if root != whole:
+            pattern = "/".join(whole.parts[len(root.parts) :])
+            files = sorted(path for path in root.glob(pattern) if path.is_file())
+        else:
+            files = [root] if root.is_file() else _parquet_files(root)
+    except TellwordError:
+        raise
+    except Exception as error:  # Each file system has its own errors, and may need a package.
+        raise TellwordError(f"Could not read {address}: {error}") from error
+    if not files:
+        raise TellwordError(f"There is no file {address}. Check the address.")
+    return files
 
 
 def _parquet_files(folder: Path) -> list[Path]:

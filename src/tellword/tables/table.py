@@ -37,6 +37,8 @@ class Request:
     wanted: Sequence[str] = ()
     keep_values: bool = False
     shelf: Shelf = field(default_factory=Shelf)
+    path: Path | None = None
+    rows: range | None = None  # Of a Parquet file, if only some are asked for.
 
 
 class Detected(TypedDict, total=False):

@@ -1,7 +1,7 @@
 """A labelled data set as batches of tokens. Statistics are sums over these batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from itertools import pairwise
 from operator import add
@@ -97,9 +97,17 @@ class Corpus:
     def census(self) -> Census:
         return self.parts.total(_census)
 
+    def distinct(self, values_of: Callable[[Labelled], np.ndarray]) -> np.ndarray:
+        """The few values that something has among all rows, in rising order."""
+        return self.parts.total(lambda part: np.unique(values_of(part.data)), np.union1d)
+
     def holding(self, places: np.ndarray) -> "Corpus":
         """The corpus with these rows at hand too. `at` then finds them."""
         return self
+
+    def changed(self, change: Callable[["Corpus"], Labelled]) -> "Corpus":
+        """With new `data` for the same rows, wherever they are."""
+        return replace(self, data=change(self))
 
     def at(self, places: np.ndarray) -> np.ndarray:
         """Where some rows of the whole data set stand among those at hand."""
@@ -226,7 +234,7 @@ def build_corpora(
     sets: Sequence[Labelled], tokeniser: Tokeniser, meta: Sequence[str] = ()
 ) -> list[Corpus]:
     """Tokenise some data sets into one vocabulary. Each batch is first cut into its own words."""
-    ranges = list(map(_batch_ranges, sets))
+    ranges = list(map(batch_ranges, sets))
     texts = (
         Cells(data.texts, data.rows[a:b])
         for data, rs in zip(sets, ranges, strict=True)
@@ -251,7 +259,7 @@ def build_corpora(
     ]
 
 
-def _batch_ranges(data: Labelled) -> list[tuple[int, int]]:
+def batch_ranges(data: Labelled) -> list[tuple[int, int]]:
     """The options of one item are never parted."""
     ranges = batch_edges(data.bytes)
     if not data.items:

@@ -10,6 +10,7 @@ from tellword.cues.base import Context
 from tellword.stats.choice_tally import CHOSEN, REJECTED
 from tellword.stats.items import ItemRuns
 from tellword.stats.scores import accuracy_interval
+from tellword.tables.distributed.outline import without_texts
 from tellword.tables.labelled import Labelled
 from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
@@ -42,11 +43,19 @@ def take_the_test(context: Context, task: Task, test: Corpus | None, seed: int) 
         scores = model.scores(probe.features(context, test, rows))
     else:
         scores, model = probe.held_out_scores(task, blocks, corpus, rows, seed)
-    place = best_place(corpus.data, task)
-    results = {
-        name: accuracy_of(own, scored.data, task)
-        for name, own in plain_rules(scored.data, place).items()
-    } | {"choices_only": accuracy_of(scores, scored.data.subset(rows), task)}
+    numbers = [
+        without_texts(own.parts.map(lambda part: part.data)) for own in (corpus, test) if own
+    ]
+    (place,) = numbers[0].map(lambda data: best_place(data, task)).values()
+
+    def by_rules(data: Labelled) -> dict[str, tuple[float, list[float]]]:
+        return {
+            name: accuracy_of(own, data, task) for name, own in plain_rules(data, place).items()
+        }
+
+    results = numbers[-1].total(by_rules) | {
+        "choices_only": accuracy_of(scores, scored.data.subset(rows), task)
+    }
     accuracies = Baselines(**{name: own[0] for name, own in results.items()})  # type: ignore[typeddict-item]
 
     items, y = ItemRuns(scored.data.facts["item"][rows]), task.targets(scored.data)[rows]

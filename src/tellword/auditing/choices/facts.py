@@ -1,6 +1,6 @@
 """What is known of each option beside the others of its item, and its chance of being chosen."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,10 +9,11 @@ from tellword.stats.items import ItemRuns, conditional_logit
 from tellword.stats.matrices import ones_like
 from tellword.tables.choices.items import OPTION
 from tellword.tables.choices.unrolling import LABEL
+from tellword.tables.labelled import Labelled
 from tellword.tasks.choice import chance_fact
 from tellword.text.corpus import Batch, Corpus
 
-_MOST_FITTED, _AT_ONCE = 200_000, 200_000
+MOST_FITTED, _AT_ONCE = 200_000, 200_000
 _MOST_PLACES = 26
 # Log ratios of length at which a preference may level off: from any difference to a large one.
 _SCALES = (0.02, 0.1, 0.4)
@@ -20,6 +21,16 @@ _SCALES = (0.02, 0.1, 0.4)
 
 def with_facts(corpus: Corpus) -> Corpus:
     """Adds `overlap` and `likeness`, and each option's chances under the null models."""
+    models = _null_models(corpus)
+
+    def add(part: Corpus) -> Labelled:
+        chances = {chance_fact(aspect): own.chances(part) for aspect, own in models.items()}
+        return replace(part.data, facts=part.data.facts | _shared_words(part) | chances)
+
+    return corpus.changed(add)
+
+
+def _shared_words(corpus: Corpus) -> dict[str, np.ndarray]:
     items = corpus.data.items
     assert items
 
@@ -34,9 +45,7 @@ def with_facts(corpus: Corpus) -> Corpus:
         return (words * asked[runs.owners]).sum(axis=1) / sizes, likeness.round(4)
 
     overlap, likeness = map(np.concatenate, zip(*corpus.map(measure), strict=True))
-    facts = {"overlap": overlap.astype(np.float32), "likeness": likeness.astype(np.float32)}
-    facts = corpus.data.facts | facts | _null_chances(corpus)
-    return replace(corpus, data=replace(corpus.data, facts=facts))
+    return {"overlap": overlap.astype(np.float32), "likeness": likeness.astype(np.float32)}
 
 
 def length_terms(corpus: Corpus, rows: np.ndarray) -> np.ndarray:
@@ -65,31 +74,43 @@ def graded_lengths(corpus: Corpus, rows: np.ndarray) -> np.ndarray:
     return np.tanh(longer / _SCALES[-1])
 
 
-def _place_terms(corpus: Corpus, rows: np.ndarray) -> np.ndarray:
-    facts = corpus.data.facts
-    places, most = facts["place"][rows], min(facts["place"].max() + 1, _MOST_PLACES)
-    is_last = ItemRuns(facts["item"][rows]).pick(places)
-    return np.column_stack([places[:, None] == np.arange(most), is_last])
+@dataclass
+class _NullModel:
+    """A conditional logit on the options' lengths, their places, or both."""
+
+    has_length: bool
+    places: int  # How many have a term of their own.
+    weights: np.ndarray = field(init=False)
+
+    def terms(self, corpus: Corpus, rows: np.ndarray) -> np.ndarray:
+        terms = [length_terms(corpus, rows) if self.has_length else np.zeros((len(rows), 0))]
+        if self.places:
+            places, runs = (
+                corpus.data.facts["place"][rows],
+                ItemRuns(corpus.data.facts["item"][rows]),
+            )
+            terms += [places[:, None] == np.arange(self.places), runs.pick(places)[:, None]]
+        return np.hstack(terms)
+
+    def chances(self, corpus: Corpus) -> np.ndarray:
+        runs = ItemRuns(corpus.data.facts["item"])
+        parts = np.split(np.arange(len(corpus.data)), runs.starts[_AT_ONCE::_AT_ONCE])
+        return runs.chances(np.concatenate([self.terms(corpus, r) @ self.weights for r in parts]))
 
 
-def _null_chances(corpus: Corpus) -> dict[str, np.ndarray]:
-    """Conditional logits on length and position, and on each of them without the other."""
-    data, fitted = corpus.data, corpus.sample(_MOST_FITTED)
-    is_chosen = data.labels[LABEL] == CHOSEN
+def _null_models(corpus: Corpus) -> dict[str, _NullModel]:
+    """On length and position, and on each of them without the other, by the aspect left out."""
+    data, fitted = corpus.data, corpus.sample(MOST_FITTED)
+    winning = corpus.distinct(lambda own: own.facts["place"][own.labels[LABEL] == CHOSEN])
     # Where one place always wins it can confound nothing, and would leave nothing to explain.
-    place_varies = np.ptp(data.facts["place"][is_chosen]) > 0
-    length, place = [length_terms], [_place_terms] if place_varies else []
-    runs = ItemRuns(data.facts["item"])
-    parts = np.split(np.arange(len(data)), runs.starts[_AT_ONCE::_AT_ONCE])
-    chances = {}
-    for aspect, terms in {"": length + place, "length": place, "position": length}.items():
-
-        def features(rows: np.ndarray, terms: list = terms) -> np.ndarray:
-            return np.hstack([np.zeros((len(rows), 0)), *(each(corpus, rows) for each in terms)])
-
-        weights = conditional_logit(
-            features(fitted), ItemRuns(runs.numbers[fitted]), is_chosen[fitted]
-        )
-        scores = np.concatenate([features(rows) @ weights for rows in parts])
-        chances[chance_fact(aspect)] = runs.chances(scores)
-    return chances
+    places = min(corpus.distinct(lambda own: own.facts["place"])[-1] + 1, _MOST_PLACES)
+    places *= len(winning) > 1
+    models = {
+        "": _NullModel(True, places),
+        "length": _NullModel(False, places),
+        "position": _NullModel(True, 0),
+    }
+    runs, is_chosen = ItemRuns(data.facts["item"][fitted]), data.labels[LABEL][fitted] == CHOSEN
+    for model in models.values():
+        model.weights = conditional_logit(model.terms(corpus, fitted), runs, is_chosen)
+    return models

@@ -28,14 +28,14 @@ PENALTY = 1.0  # On the sum of the items' losses, which is scikit-learn's defaul
 
 
 def probe_rows(corpus: Corpus, seed: int) -> np.ndarray:
-    fitting = _MOST_WORDS / max(1.0, corpus.lengths(OPTION).mean())
+    fitting = _MOST_WORDS / max(1.0, corpus.census.lengths[OPTION].mean)
     return corpus.sample(int(np.clip(fitting, 2_000, _MOST_OPTIONS)), seed)
 
 
 def features(context: Context, corpus: Corpus, rows: np.ndarray) -> list[Block]:
     """TF-IDF, length, layout, and any sentence concepts. No label plays a part in them."""
     train = context.corpus
-    rarity = np.log((1 + len(train.data)) / (1 + train.rows_with[OPTION])) + 1
+    rarity = np.log((1 + train.size) / (1 + train.rows_with[OPTION])) + 1
     words = corpus.counts(OPTION, rows).astype(np.float32)
     words.data = (1 + np.log(words.data)) * rarity.astype(np.float32)[words.indices]
     words.data /= np.repeat(np.sqrt((words * words).sum(axis=1)), np.diff(words.indptr))

@@ -1,6 +1,7 @@
 """From the options of a run to labelled options, and whether they are a benchmark's."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import flag_of
 from tellword.stats.items import ItemRuns
 from tellword.tables.choices.columns import ChoiceColumns
-from tellword.tables.choices.unrolling import label_options
+from tellword.tables.distributed.outline import without_texts
 from tellword.tables.labelled import Labelled
 from tellword.tables.table import Table, fold
 
@@ -28,7 +29,10 @@ _NO_MEANING = {
 
 
 def labelled_options(
-    tables: list[Table], columns: ChoiceColumns, options: StudyOptions
+    tables: list[Table],
+    columns: ChoiceColumns,
+    options: StudyOptions,
+    label_options: Callable[[Table, ChoiceColumns, str | None, str | None], Labelled],
 ) -> list[Labelled]:
     """The training set, and the test set if there is one."""
     for name in options.given(*_NO_MEANING):
@@ -41,7 +45,7 @@ def labelled_options(
             where.column(column)
     train = label_options(table, columns, options.answers, options.group)
     assert train.items
-    count, units = train.accounting["used"], train.grouping.units.max() + 1
+    count, units = train.accounting["used"], train.grouping.unit_count
     if count < _FEWEST_ITEMS or units < 2:
         raise TellwordError(
             f"{table.name} has {count:,} usable items in {units:,} groups of related or identical "
@@ -63,8 +67,8 @@ def _kind_of(data: Labelled, asked: str | None) -> tuple[str, list[Notice]]:
     assert data.items
     columns = data.items.columns
     names = fold(" ".join([*columns.options, columns.answer or ""]))
-    has_question = bool(columns.prompt) or np.median(ItemRuns(data.facts["item"]).sizes) > 2
-    is_short = np.median(data.facts["characters"]) <= _SHORT_OPTION
+    ((count, characters),) = without_texts(data.parts).map(_usual_sizes).values()
+    has_question, is_short = bool(columns.prompt) or count > 2, characters <= _SHORT_OPTION
     if has_question and is_short and not _PREFERENCE.search(names):
         message = (
             "Took these for a benchmark's questions, where no option should give itself away. "
@@ -76,3 +80,8 @@ def _kind_of(data: Labelled, asked: str | None) -> tuple[str, list[Notice]]:
         "If it is the right answer to a question, add --choice-kind benchmark."
     )
     return "preference", [] if "chosen" in names else [Notice("choice-kind", message)]
+
+
+def _usual_sizes(data: Labelled) -> tuple[float, float]:
+    """The options of an item, and the characters of an option."""
+    return np.median(ItemRuns(data.facts["item"]).sizes), np.median(data.facts["characters"])

@@ -1,6 +1,7 @@
 """Which items belong together: those with one prompt, or with options in common."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from tellword.base.errors import Notice
 from tellword.stats.folds import codes, connect, scramble
 from tellword.stats.items import ItemRuns
-from tellword.tables.grouping import FEW_CLUSTERS, Grouping, value_codes
+from tellword.tables.grouping import FEW_CLUSTERS, Grouping, is_chain, value_codes
 
 _LONG_OPTION = 60  # Characters. Shorter options are often the same by chance.
 # What more items share than this is a template, such as one instruction or the options yes and no.
@@ -22,14 +23,19 @@ def item_keys(items: ItemRuns, prompts: np.ndarray, options: np.ndarray) -> np.n
     return scramble(prompts) + items.total(scramble(options, 1))
 
 
-def group_items(
-    items: ItemRuns,
-    prompts: np.ndarray,
-    options: np.ndarray,
-    characters: np.ndarray,
-    group: pl.Series | None,
-) -> Grouping:
-    """`prompts` has a hash for each item and `options` for each option. Codes are for options."""
+class Likeness(NamedTuple):
+    """What items are grouped by."""
+
+    numbers: np.ndarray  # Of each option's item.
+    prompts: np.ndarray  # A hash for each item.
+    options: np.ndarray  # A hash for each option.
+    characters: np.ndarray  # Of each option.
+
+
+def group_items(likeness: Likeness, group: pl.Series | None) -> Grouping:
+    """`group` has a cell for each item. The codes are for options."""
+    numbers, prompts, options, characters = likeness
+    items = ItemRuns(numbers)
     clusters = codes(item_keys(items, prompts, options))
     notices = []
     if group is not None:
@@ -47,7 +53,7 @@ def group_items(
     }.items():
         first = np.unique(owners, return_index=True)[1]
         joined = codes(connect(clusters[owners], links)[first])
-        if np.bincount(joined).max() <= max(len(items) / 4, 2 * np.bincount(clusters).max()):
+        if not is_chain(np.bincount(joined).max(), np.bincount(clusters).max(), len(items)):
             clusters = joined
         else:
             message = (
@@ -65,9 +71,9 @@ def group_items(
     return Grouping(own, own, None if group is None else group.name, notices)
 
 
-def has_siblings(items: ItemRuns, grouping: Grouping) -> np.ndarray:
+def has_siblings(numbers: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """For each option, whether its item shares its cluster with another."""
-    return np.bincount(grouping.clusters[items.starts])[grouping.clusters] > 1
+    return np.bincount(clusters[ItemRuns(numbers).starts])[clusters] > 1
 
 
 def _by_three(items: ItemRuns, options: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

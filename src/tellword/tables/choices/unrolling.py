@@ -15,10 +15,10 @@ from tellword.tables import limits
 from tellword.tables.cells import string_column
 from tellword.tables.choices import options as cells
 from tellword.tables.choices.answers import CODINGS, UNKNOWN, named_by, read_answers
-from tellword.tables.choices.clusters import group_items, has_siblings, item_keys
+from tellword.tables.choices.clusters import Likeness, group_items, has_siblings, item_keys
 from tellword.tables.choices.columns import ChoiceColumns
 from tellword.tables.choices.items import OPTION, PROMPT, Items
-from tellword.tables.grouping import text_keys
+from tellword.tables.grouping import Grouping, text_keys
 from tellword.tables.labelled import Labelled
 from tellword.tables.labels import Classes
 from tellword.tables.messages import read_as_text
@@ -36,11 +36,26 @@ def label_options(
     table: Table, columns: ChoiceColumns, coding: str | None, group: str | None
 ) -> Labelled:
     """`coding` is how the answers are written, if that is known."""
+    data, rows, likeness = unroll(table, columns, coding)
+    grouping = group_items(likeness, rows.kept(table.column(group)) if group else None)
+    data = grouped(data, grouping, has_siblings(likeness.numbers, grouping.clusters))
+    return replace(data, notices=rows.own_notices() + grouping.notices)
+
+
+def grouped(data: Labelled, grouping: Grouping, siblings: np.ndarray) -> Labelled:
+    return replace(data, grouping=grouping, facts=data.facts | {"has siblings": siblings})
+
+
+def unroll(
+    table: Table, columns: ChoiceColumns, coding: str | None, are_dialogues: bool | None = None
+) -> tuple[Labelled, RowFilter, Likeness]:
+    """The options, which are not grouped yet, and what is needed to count and to group them."""
     for name in columns.prompt:
         read_as_text(table, table.column(name))
     for name in (*columns.options, *columns.prompt):
         check_text_size(table, table.column(name))
-    are_dialogues = _are_dialogues(table, columns)
+    if are_dialogues is None:
+        are_dialogues = _are_dialogues(table, columns)
     prompts, texts, facts = _unrolled(table, columns, are_dialogues)
     item, place = facts["item"].to_numpy(), facts["place"].to_numpy()
 
@@ -58,10 +73,8 @@ def label_options(
     used = np.flatnonzero(rows.keep[item])
     runs, options = ItemRuns(item[used]), facts["key"].to_numpy()[used]
     characters, asked = facts["characters"].to_numpy()[used], prompts.map(text_keys)[rows.keep]
-    groups = rows.kept(table.column(group)) if group else None
-    grouping = group_items(runs, asked, options, characters, groups)
     unrolled = replace(table, columns=[OPTION], pages=texts.pages, derived=[], typed=False)
-    return Labelled(
+    data = Labelled(
         unrolled,
         {OPTION: texts},
         texts.map(lambda part: part.str.len_bytes().fill_null(0))[used],
@@ -69,13 +82,13 @@ def label_options(
         used,
         {LABEL: np.where(is_right[used], CHOSEN, REJECTED).astype(np.int32)},
         {LABEL: _CLASSES},
-        grouping,
+        Grouping.of_no_rows(),
         rows.summary(),
-        rows.own_notices() + grouping.notices,
-        facts={"item": item[used], "place": place[used], "characters": characters}
-        | {"has siblings": has_siblings(runs, grouping)},
+        [],
+        facts={"item": item[used], "place": place[used], "characters": characters},
         items=Items(table, columns, coding if columns.answer else None, are_dialogues, prompts),
     )
+    return data, rows, Likeness(item[used], asked, options, characters)
 
 
 def _options(
@@ -83,12 +96,13 @@ def _options(
 ) -> Iterator[list[cells.Option]]:
     """Those of each row of a page, which begins at the row `start`."""
     columns = [page.column(table.column(name)).to_list() for name in names]
-    for row, own in enumerate(zip(*columns, strict=True), start):
+    for row, own in enumerate(zip(*columns, strict=True), table.first_row + start):
         found = cells.options_in_columns(own) if len(own) > 1 else cells.options_in_list(own[0])
         if found is None and own[0] != names[0]:  # A repeated header is counted later.
             raise TellwordError(
-                f"In {names[0]!r}, row {row:,} holds {own[0][:40]!r}, which is no list of options. "
-                "Give --choice once for each option's column, or name a column of lists."
+                f"In {names[0]!r}, row {row:,} of {table.name} holds {own[0][:40]!r}, which is no "
+                "list of options. Give --choice once for each option's column, or name a column "
+                "of lists."
             )
         if len(found or []) > limits.OPTIONS:
             raise TellwordError(

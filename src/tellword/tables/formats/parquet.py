@@ -16,8 +16,8 @@ from tellword.tables.table import Request, Table, check_width
 
 def read(stream: IO[bytes], request: Request) -> Table:
     # Given a plain file's path, polars reads a part at a time.
-    is_plain = getattr(stream, "name", None) == request.name
-    source = Path(request.name).resolve() if is_plain else stream.read()
+    is_plain = getattr(stream, "name", None) == str(request.path)
+    source = Path(stream.name).resolve() if is_plain else stream.read()
     try:
         scan = pl.scan_parquet(source, glob=False)
         check_width(request.name, len(scan.collect_schema()))
@@ -25,15 +25,25 @@ def read(stream: IO[bytes], request: Request) -> Table:
         categories = _categories_of_pandas(metadata)
         if categories and request.keep_values and find_spec("pyarrow"):
             scan = scan.cast(_levels(source, categories))
+        if request.rows:
+            scan = scan.slice(request.rows.start, len(request.rows))
         parts = scan.collect_batches(chunk_size=pages.PAGE_ROWS // 2)
         table = typed_table(parts, request, "parquet", _class_names(metadata), hides_others=True)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise TellwordError(
             f"{request.name} is not a whole Parquet file ({error}). Copy or download it again."
         ) from error
-    table.origin.metadata = metadata
+    table.origin.metadata, table.first_row = metadata, request.rows.start if request.rows else 0
     table.declared |= dict.fromkeys(categories, "category")
     return table
+
+
+def count_rows(path: Path) -> int | None:
+    """From the file's footer. None for any other kind of file."""
+    try:
+        return int(pl.scan_parquet(path.resolve(), glob=False).select(pl.len()).collect().item())
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        return None
 
 
 def _categories_of_pandas(metadata: dict[str, str]) -> list[str]:
