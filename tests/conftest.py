@@ -104,3 +104,26 @@ def open_page(browser, tmp_path):
     yield show
     page.close()
     assert not problems
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    """A real scheduler and two workers on loopback. Yields its address and the workers."""
+    folder = tmp_path_factory.mktemp("dask")
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    common += ["--scheduler-file", folder / "scheduler.json"]
+    kinds = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
+    processes = [
+        subprocess.Popen([sys.executable, "-m", "dask", *kind, *common], stderr=subprocess.DEVNULL)
+        for kind in kinds
+    ]
+    try:
+        from distributed import Client
+
+        with Client(scheduler_file=str(common[-1]), timeout=60, set_as_default=False) as client:
+            client.wait_for_workers(2, 60)
+            yield client, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()

@@ -1,7 +1,5 @@
 """Dask, with a real scheduler and workers."""
 
-import subprocess
-import sys
 import time
 
 import numpy as np
@@ -17,29 +15,6 @@ from tellword.base import workers as spreading
 from tellword.base.progress import listening
 
 frame, whole, small_pieces = streamed.frame, streamed.whole, streamed.small_pieces
-
-
-@pytest.fixture(scope="module")
-def dask(tmp_path_factory):
-    """A real scheduler and two workers on loopback. Yields its address and the workers."""
-    folder = tmp_path_factory.mktemp("dask")
-    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    common += ["--scheduler-file", folder / "scheduler.json"]
-    kinds = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
-    processes = [
-        subprocess.Popen([sys.executable, "-m", "dask", *kind, *common], stderr=subprocess.DEVNULL)
-        for kind in kinds
-    ]
-    try:
-        from distributed import Client
-
-        with Client(scheduler_file=str(common[-1]), timeout=60, set_as_default=False) as client:
-            client.wait_for_workers(2, 60)
-            yield client, processes[1:]
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
 
 
 def tasks_done(client):
@@ -100,6 +75,10 @@ def test_what_a_worker_lacks_is_named(dask, tmp_path, monkeypatch):
         spreading.connected(address, "./encoder"),
     ):
         pass
+    with monkeypatch.context() as patch:
+        patch.setattr(tellword, "__file__", str(tmp_path / "__init__.py"))
+        with pytest.raises(TellwordError, match="same commit"), spreading.connected(address):
+            pass
     real = versions.get_package_info
     monkeypatch.setattr(
         versions,

@@ -4,6 +4,7 @@ With `spread` a task carries its own data, so Dask can rerun whatever a worker t
 Results come in order, so they do not depend on who did what. `worker_parts` keeps data on workers.
 """
 
+import hashlib
 import os
 import pickle
 import sys
@@ -17,6 +18,7 @@ from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,6 +68,21 @@ def _check_versions(client: Any) -> None:
             if theirs != ours:
                 has = f"{package} {theirs}" if theirs else f"no {package}"
                 raise TellwordError(f"{machine} has {has}. Install {package}=={ours} there.")
+
+    def source_digest() -> str:
+        """It is defined here so that it travels whole, to a Tellword that may lack it."""
+        files = Path(str(import_module("tellword").__file__)).parent.rglob("*.py")
+        return hashlib.sha256(
+            "".join(sorted(f.read_text("utf-8") for f in files)).encode()
+        ).hexdigest()
+
+    ours = source_digest()
+    for worker, theirs in client.run(source_digest).items():
+        if theirs != ours:
+            raise TellwordError(
+                f"The worker at {worker} has another version of Tellword, though both are called "
+                f"{__version__}. Install it there from the same commit as here."
+            )
 
 
 def _check_folder(client: Any, name: object) -> None:
