@@ -1,9 +1,7 @@
 """How time and memory grow with the rows. Use a quiet machine with 3 GB of scratch space."""
 
-import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,25 +11,29 @@ from common import arguments, header, load, row, timed
 TELLWORD = [sys.executable, "-m", "tellword"]
 
 
-def short_rows(data, rows, path):
+def short_rows(data, rows):
     """Two clauses of like IMDB reviews, a fifth of the labels flipped, and a signature."""
     rng, reviews = np.random.default_rng(0), load(data, "audit/imdb/train")
     clauses = reviews.with_columns(pl.col("text").str.extract_all(r"[^.,;!?<>]{25,70}[.,;!?]"))
     clauses = clauses.explode("text").drop_nulls().sort("label", maintain_order=True)
     negative = int((clauses["label"] == "negative").sum())
+    for _ in range(0, rows, size := 250_000):
+        y = rng.random(size) < 0.5
+        low, high = np.where(y, negative, 0), np.where(y, len(clauses), negative)
+        first, second = (clauses["text"].gather(rng.integers(low, high)) for _ in range(2))
+        signed = pl.Series(rng.random(size) < np.where(y, 0.004, 0.0002))
+        yield pl.select(
+            text=first
+            + second
+            + pl.when(signed).then(pl.lit(" Sent from my phone")).otherwise(pl.lit("")),
+            label=pl.Series(np.where(y ^ (rng.random(size) < 0.2), "positive", "negative")),
+        )
+
+
+def write_short_rows(data, rows, path):
     with path.open("wb") as file:
-        for start in range(0, rows, size := 250_000):
-            y = rng.random(size) < 0.5
-            low, high = np.where(y, negative, 0), np.where(y, len(clauses), negative)
-            first, second = (clauses["text"].gather(rng.integers(low, high)) for _ in range(2))
-            signed = pl.Series(rng.random(size) < np.where(y, 0.004, 0.0002))
-            part = pl.select(
-                text=first
-                + second
-                + pl.when(signed).then(pl.lit(" Sent from my phone")).otherwise(pl.lit("")),
-                label=pl.Series(np.where(y ^ (rng.random(size) < 0.2), "positive", "negative")),
-            )
-            part.write_csv(file, include_header=not start)
+        for number, part in enumerate(short_rows(data, rows)):
+            part.write_csv(file, include_header=not number)
 
 
 def growth(title, sizes, command):
@@ -45,7 +47,7 @@ def growth(title, sizes, command):
 
 def audit(data, folder, sizes):
     def command(size):
-        short_rows(data, size, folder / "rows.csv")
+        write_short_rows(data, size, folder / "rows.csv")
         flags = ["--text", "text", "--label", "label", "--out", folder / "report.html"]
         return [*TELLWORD, "audit", folder / "rows.csv", *flags]
 
@@ -53,29 +55,9 @@ def audit(data, folder, sizes):
     print(f"\nThe last report has {(folder / 'report.html').stat().st_size / 1e6:.2f} MB.")
 
 
-def dask(data, folder, sizes):
-    """Who does the work: the CPU seconds of the command, its scheduler and one worker."""
-    from distributed import Client
-
-    header("audit --scheduler", "File, MB", "Command", "Scheduler", "Worker")
-    local = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
-    with Client(n_workers=1, threads_per_worker=1, **local) as client:
-
-        def clocks():
-            (worker,), spent = client.run(time.process_time).values(), os.times()
-            return np.array([spent.children_user + spent.children_system, sum(spent[:2]), worker])
-
-        for size in sizes:
-            short_rows(data, size, path := folder / "rows.csv")
-            flags = ["--text", "text", "--label", "label", "--scheduler", client.scheduler.address]
-            before = clocks()
-            timed([*TELLWORD, "audit", path, *flags])
-            row(f"{size:,} rows", path.stat().st_size // 10**6, *map(round, clocks() - before))
-
-
 def repair(data, folder, sizes):
     def command(size):
-        short_rows(data, size, folder / "rows.csv")
+        write_short_rows(data, size, folder / "rows.csv")
         flags = ["--text", "text", "--label", "label", "--write", folder / "repaired.parquet"]
         return [*TELLWORD, "repair", folder / "rows.csv", *flags]
 
@@ -96,7 +78,7 @@ def effect(data, folder, sizes):
     growth("effect", [len(papers), 10 * len(papers)], command)
 
 
-PARTS = {part.__name__: part for part in (audit, effect, repair, dask)}
+PARTS = {part.__name__: part for part in (audit, effect, repair)}
 
 if __name__ == "__main__":
     given = arguments(__doc__, only=",".join(PARTS), rows="500000,5000000")

@@ -77,6 +77,38 @@ def replacing(path: PathLike) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def names_folder(path: PathLike) -> bool:
+    """Whether a destination is a folder, or a new name that has no ending."""
+    target = Path(path)
+    is_new = not (os.path.lexists(target) or target.suffix or str(path) == "-")
+    return is_new or os.path.isdir(target) or str(path).endswith(("/", os.sep))  # noqa: PTH112
+
+
+@contextmanager
+def new_folder(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch folder beside `path`, and rename it to `path` if all goes well."""
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{uuid.uuid4().hex}.part")
+    if not os.path.isdir(target):  # noqa: PTH112 (Path raises for a very long name.)
+        check_writable(path)
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise TellwordError(f"{path} is a folder that is not empty, or a file. Give a new name.")
+    try:
+        scratch.mkdir()
+        yield scratch
+        for unfinished in scratch.rglob(".*.part"):  # A worker that was killed leaves its own.
+            unfinished.unlink()
+        if any(scratch.iterdir()):
+            if target.exists():
+                shutil.copymode(target, scratch)
+                target.rmdir()
+            scratch.rename(target)
+    except OSError as error:
+        raise TellwordError(f"Could not write {path}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")

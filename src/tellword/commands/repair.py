@@ -1,17 +1,17 @@
 """`repair`: masked text, weights, a balanced subset and a bias-only model."""
 
 import os
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
-import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from tellword.auditing import gate, hygiene
 from tellword.auditing.accepted import Accepted, read_accepted
 from tellword.auditing.findings import Finding
 from tellword.auditing.procedures import procedure_for
-from tellword.auditing.reading import AuditData, read_data, settings_of
+from tellword.auditing.reading import AuditData, read_on_workers, settings_of
 from tellword.auditing.steps import count_candidates, judged_studies, judging_settings
 from tellword.auditing.study import Study, locate
 from tellword.base.errors import Notice, TellwordError, listing
@@ -22,35 +22,43 @@ from tellword.options.auditing import RepairOptions
 from tellword.options.declaring import as_list, comma_list
 from tellword.repairing import account, self_audit
 from tellword.repairing.advice import advise
-from tellword.repairing.balancing import balanced_subset, independence_weights
+from tellword.repairing.balanced import balance, held_out_table, training_table
 from tellword.repairing.before_after import retrain
-from tellword.repairing.bias_only import class_chances, out_of_fold
 from tellword.repairing.choices.steps import repair_choices
-from tellword.repairing.columns import EASY, KEEP, ORDER, SPLIT, WEIGHT, AddedColumns
+from tellword.repairing.columns import EASY, KEEP, ORDER, SPLIT, WEIGHT
 from tellword.repairing.masking import Masker
 from tellword.repairing.result import Outcome, RepairResult
-from tellword.repairing.shortcuts import Shortcut, fit_shortcuts, of_words, presence
-from tellword.tables.writing import Extended, check_destination, check_new_columns
-from tellword.text.corpus import Corpus
+from tellword.repairing.shortcuts import Shortcut, fit_shortcuts, of_words
+from tellword.tables.destination import destination
+from tellword.tables.writing import check_new_columns
 from tellword.text.tokens import positions
 
 
 @command(RepairOptions)
 def repair(options: RepairOptions) -> RepairResult:
     """Take the suspects, or the findings or words named, out of the data. See docs/repair.md."""
+    return _repair(options)
+
+
+def _repair(options: RepairOptions) -> RepairResult:
     if options.write_test is not None and options.test is None:
         raise TellwordError("--write-test needs --test.")
     paths = [os.fspath(path) if path else None for path in (options.write, options.write_test)]
-    for given in filter(None, paths):
-        check_destination(given)
+    if all(paths) and len(set(map(os.path.realpath, filter(None, paths)))) == 1:
+        raise TellwordError("--write and --write-test name the same folder. Give each its own.")
     accepted = read_accepted(options.accepted)
-    with threadpool_limits(1, "blas"), connected(options.scheduler):
-        data = read_data(options, keep_values=True)
+    with ExitStack() as stack:
+        outputs = [stack.enter_context(destination(path)) if path else None for path in paths]
+        outputs = [] if options.dry_run else outputs
+        stack.enter_context(threadpool_limits(1, "blas"))
+        stack.enter_context(connected(options.scheduler))
+        obstacles = (own.obstacle() for own in outputs if own and options.scheduler)
+        data = read_on_workers(options, True, next(filter(None, obstacles), None))
         data.only_task("repair")
         train, items = data.corpus.data, data.corpus.data.items
         if options.keep_order and not (items and items.has_order):
             raise TellwordError("--keep-order is for choices whose --label names an option.")
-        added = [SPLIT, ORDER] if items else [f"{field}_masked" for field in train.texts]
+        added = [SPLIT, ORDER] if items else _masked_columns(data)
         check_new_columns(train.source, [*added, WEIGHT, KEEP, EASY])
         (study,), notices = judged_studies(data, count_candidates(data), options, accepted)
 
@@ -65,11 +73,12 @@ def repair(options: RepairOptions) -> RepairResult:
             shortcuts = fit_shortcuts(study, findings, as_list(options.finding)) + words
             outcome, shortfalls = _repair_classes(data, study, shortcuts, options, accepted)
 
-    overlap = hygiene.overlap_rows(procedure_for(data, options).repeats()) if options.fail_on else 0
-    warnings = data.notices + notices + absent
-    for table, path in zip(outcome["_tables"], paths, strict=False):
-        warnings += table.write(path) if path and not options.dry_run else []
-    return RepairResult(
+        repeats = procedure_for(data, options).repeats() if options.fail_on else []
+        warnings = data.notices + notices + absent
+        for parts, output in zip(outcome["_tables"], outputs, strict=False):
+            warnings += output.write(parts) if output else []
+    overlap = hygiene.overlap_rows(repeats)
+    result = RepairResult(
         settings_of(options, data)
         | judging_settings(options)
         | {"finding": as_list(options.finding), "words": comma_list(options.words)}
@@ -80,6 +89,14 @@ def repair(options: RepairOptions) -> RepairResult:
         failures=gate.failures(options, study.findings, overlap, notices, accepted),
         **outcome,
     )
+    if data.is_on_workers:
+        here = replace(options, scheduler=None, write=None, write_test=None)
+        result._tables, result._again = None, partial(_repair, here)
+    return result
+
+
+def _masked_columns(data: AuditData) -> list[str]:
+    return [f"{field}_masked" for field in data.corpus.fields]
 
 
 def _repair_classes(
@@ -89,31 +106,22 @@ def _repair_classes(
     options: RepairOptions,
     accepted: Accepted,
 ) -> tuple[Outcome, list[Notice]]:
-    train, seed = data.corpus.data, options.seed
     masker, after = self_audit.checked(
-        Masker.of(shortcuts, study, seed), data, study, options, accepted
+        Masker.of(shortcuts, study, options.seed), data, study, options, accepted
     )
     shortcuts = masker.shortcuts[: len(shortcuts)]  # A remedy may have changed.
-    present, y = presence(shortcuts, data.corpus), study.targets
-    weights, keep = independence_weights(present, y), balanced_subset(present, y, seed)
-    comparison = retrain(study, data.test, shortcuts, masker, weights, keep, seed)
-    easy = out_of_fold(present.tocsr(), y, train.grouping.units, len(study.task.names), seed)
-    added = AddedColumns.of(train, masker, {WEIGHT: weights, KEEP: keep, EASY: easy})
-    tables = [Extended(train.table, added)]
+    balanced = balance(shortcuts, data.corpus, study.task, options.seed)
+    comparison = retrain(study, data.test, shortcuts, masker, balanced, options.seed)
+    tables = [training_table(data.corpus, masker, balanced)]
     if data.test:
-        values = _difficulty(study, shortcuts, present, data.test)
-        added = AddedColumns.of(data.test.data, replace(masker, turns={}), values)
-        tables.append(Extended(data.test.data.table, added))
+        tables.append(held_out_table(data.test, study.task, shortcuts, masker, balanced))
 
-    stories = account.treatments(shortcuts, present, study, masker)
+    stories = account.treatments(shortcuts, balanced, study, masker)
     left = self_audit.what_is_left(study, after)
     edited = [story for story in stories if story["remedy"] != "reweight"]
-    columns = {"masked": [f"{field}_masked" for field in train.texts]} if edited else {}
+    columns = {"masked": _masked_columns(data)} if edited else {}
     columns |= {"weights": [WEIGHT], "subset": [KEEP]} if shortcuts else {}
-    repaired = [
-        account.describe(each, present[:, [j]].indices, study, weights, keep)
-        for j, each in enumerate(shortcuts)
-    ]
+    repaired = account.describe(shortcuts, study, balanced)
     outcome = Outcome(
         recommended=advise(comparison, account.cured(edited, left), columns),
         stories=stories,
@@ -141,15 +149,3 @@ def _asked_for(
     absent = [w for w, at in zip(words, places, strict=True) if at < 0 or not corpus.frequency[at]]
     message = f"No text holds {listing(absent)}, of --words."
     return chosen, named, [Notice("words-absent", message)] if absent else []
-
-
-def _difficulty(
-    study: Study, shortcuts: list[Shortcut], present: sparse.csc_array, test: Corpus
-) -> dict[str, np.ndarray]:
-    """The test set's own columns, from a model that sees only the shortcuts."""
-    new, truth = presence(shortcuts, test).tocsr(), study.task.targets(test.data)
-    chances = class_chances(present.tocsr(), study.targets, new, len(study.task.names))
-    return {
-        EASY: chances[np.arange(len(truth)), truth],
-        SPLIT: np.where(chances.argmax(axis=1) == truth, "easy", "hard"),
-    }

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, ClassVar
 
 from tellword.base.errors import TellwordError
-from tellword.base.files import PathLike
+from tellword.base.files import PathLike, names_folder
 from tellword.options import sentences as sentence_options
 from tellword.options import shared
 from tellword.options.declaring import Names, Option, Options
@@ -181,6 +181,11 @@ class ConfirmOptions(StudyOptions):
     python_only: ClassVar = ("probe", "fail_on")
 
 
+def _unless_folder(path: PathLike) -> list[PathLike]:
+    """A folder must be new or empty, so nothing in it can be lost."""
+    return [] if names_folder(path) else [path]
+
+
 @dataclass(frozen=True, kw_only=True)
 class RepairOptions(StudyOptions):
     """Take the suspects, or the findings or words named, out of the data."""
@@ -192,15 +197,21 @@ class RepairOptions(StudyOptions):
     write: Annotated[
         PathLike | None,
         Option(
-            "Where to write the data with its new columns.",
+            "Where to write the data with its new columns. A folder gets a file for each one read.",
             "FILE",
             role="output",
+            files=_unless_folder,
             flag_needed_without="dry_run",
         ),
     ] = None
     write_test: Annotated[
         PathLike | None,
-        Option("Where to write the test set, split into easy and hard.", "FILE", role="output"),
+        Option(
+            "Where to write the test set, split into easy and hard.",
+            "FILE",
+            role="output",
+            files=_unless_folder,
+        ),
     ] = None
     out: shared.Out = None
 

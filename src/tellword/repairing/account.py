@@ -3,15 +3,17 @@
 from typing import TypedDict
 
 import numpy as np
-from scipy import sparse
 
 from tellword.auditing.stories import story_title
 from tellword.auditing.study import Study
 from tellword.base.errors import Notice, listing
+from tellword.base.parts import Parts
+from tellword.repairing.balanced import Balanced
 from tellword.repairing.before_after import Retrained
 from tellword.repairing.masking import Masker
 from tellword.repairing.self_audit import Left
 from tellword.repairing.shortcuts import Shortcut
+from tellword.tables.labelled import Labelled
 from tellword.text.edits import difference
 
 _EXAMPLES, _TRIED = 3, 30
@@ -53,13 +55,24 @@ class Treated(TypedDict):
     examples: list[Edit]
 
 
-def describe(
-    shortcut: Shortcut, rows: np.ndarray, study: Study, weights: np.ndarray, keep: np.ndarray
+def describe(shortcuts: list[Shortcut], study: Study, balanced: Parts[Balanced]) -> list[Repaired]:
+    names, words = study.task.names, {finding.id: finding.words for finding in study.findings}
+
+    def of_all(own: Balanced) -> list[Repaired]:
+        return [
+            _described(each, own.rows_with(place), own, names, words.get(each.id, []))
+            for place, each in enumerate(shortcuts)
+        ]
+
+    return balanced.total(of_all)
+
+
+def _described(
+    shortcut: Shortcut, rows: np.ndarray, balanced: Balanced, names: list[str], shown: list[str]
 ) -> Repaired:
     """`rows` are those that have the shortcut."""
-    y, names = study.targets, study.task.names
+    y, weights, keep = balanced.y, balanced.weights, balanced.keep
     inside = y == shortcut.label
-    shown = next((finding.words for finding in study.findings if finding.id == shortcut.id), [])
 
     def rate(among: np.ndarray) -> float | None:
         return float(inside[among].mean()) if len(among) else None
@@ -87,20 +100,26 @@ def describe(
 
 
 def treatments(
-    shortcuts: list[Shortcut], present: sparse.csc_array, study: Study, masker: Masker
+    shortcuts: list[Shortcut], balanced: Parts[Balanced], study: Study, masker: Masker
 ) -> list[Treated]:
     """One for each story."""
     stories: dict[str, list[int]] = {}
     for place, shortcut in enumerate(shortcuts):
         stories.setdefault(shortcut.story, []).append(place)
-    treated = []
+
+    def count(own: Balanced) -> tuple[dict[str, int], list[np.ndarray]]:
+        sizes = {name: len(np.unique(own.present[:, at].indices)) for name, at in stories.items()}
+        return sizes, [own.rows_with(place)[:_TRIED] for place in range(len(shortcuts))]
+
+    sizes, tried = balanced.total(count)
+    corpus, treated = study.corpus.holding(np.concatenate([np.zeros(0, int), *tried])), []
     for name, places in stories.items():
         own = [shortcuts[place] for place in places]
         first = next((each for each in own if each.remedy != "reweight"), own[0])
         ids, title = {each.id for each in own}, first.title
         if findings := [finding for finding in study.findings if finding.id in ids]:
             title = story_title(study.causes[findings[0].id], findings)
-        having = present[:, [places[own.index(first)]]].indices
+        having = corpus.at(tried[places[own.index(first)]])
         treated.append(
             Treated(
                 id=name,
@@ -108,18 +127,18 @@ def treatments(
                 family=first.family,
                 remedy=first.remedy,
                 why=first.why + ".",
-                rows=len(np.unique(present[:, places].indices)),
+                rows=sizes[name],
                 words=list(dict.fromkeys(word for each in own for word in each.words)),
-                examples=_examples(study, masker.only(name), first.field, having[:_TRIED]),
+                examples=_examples(corpus.data, masker.only(name), first.field, having),
             )
         )
     return treated
 
 
-def _examples(study: Study, masker: Masker, field: str, places: np.ndarray) -> list[Edit]:
+def _examples(data: Labelled, masker: Masker, field: str, places: np.ndarray) -> list[Edit]:
     if not masker.edits_text:
         return []
-    before, rows = study.corpus.data.text(field, places), study.corpus.data.rows[places]
+    before, rows = data.text(field, places), data.rows[places]
     return [
         Edit(row=row, before=shown[0], after=shown[1])
         for row, old, new in zip(rows.tolist(), before, masker(before, field, rows), strict=True)

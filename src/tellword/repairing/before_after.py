@@ -9,8 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from tellword.auditing.study import Study
+from tellword.base.parts import Parts
 from tellword.base.progress import step
 from tellword.base.threads import thread_map
+from tellword.repairing.balanced import Balanced
 from tellword.repairing.masking import Masker
 from tellword.repairing.shortcuts import Shortcut, presence
 from tellword.stats import word_model
@@ -57,11 +59,9 @@ def retrain(
     test: Corpus | None,
     shortcuts: list[Shortcut],
     masker: Masker,
-    weights: np.ndarray,
-    keep: np.ndarray,
+    balanced: Parts[Balanced],
     seed: int,
 ) -> list[Retrained]:
-    """`weights` and `keep` have one entry for each row that is used."""
     step("Retraining a model")
     classes = len(study.task.names)
     train, *others = (
@@ -76,12 +76,15 @@ def retrain(
     )
     splits = list(_splits(train, held, seed))
     scored = np.concatenate([out for _, out in splits])
-    ones = np.ones(len(train.y))
+    ones, sampled = np.ones(len(train.y)), study.corpus.data.places[train.places]
+    ((weights, keep, effective),) = balanced.map(
+        lambda own: (own.weights[sampled], own.keep[sampled], own.effective_rows())
+    ).values()
     ways = {
-        "original": (plain, ones, len(weights)),
-        "masked": (masked, ones, len(weights)),
-        "weights": (plain, weights[train.places], weights.sum() ** 2 / (weights**2).sum()),
-        "subset": (plain, keep[train.places] * 1.0, keep.sum()),
+        "original": (plain, ones, study.corpus.size),
+        "masked": (masked, ones, study.corpus.size),
+        "weights": (plain, weights, effective["weights"]),
+        "subset": (plain, keep * 1.0, effective["subset"]),
     }
 
     def guesses(name: str, split: tuple[np.ndarray, np.ndarray]) -> np.ndarray:

@@ -10,20 +10,23 @@ from tellword.stats.softmax import Softmax
 _MOST_FITTED = 250_000
 
 
-def class_chances(
-    cues: sparse.csr_array, y: np.ndarray, new: sparse.csr_array, classes: int
-) -> np.ndarray:
-    """Each class's probability for the `new` rows. Both matrices are rows by cues."""
+def fit_bias_only(cues: sparse.csr_array, y: np.ndarray, classes: int) -> Softmax:
+    """`cues` is rows by cues."""
     if len(y) > _MOST_FITTED:
         rows = np.flatnonzero(scramble(np.arange(len(y))) % len(y) < _MOST_FITTED)
         cues, y = cues[rows], y[rows]
-    fitted, asked = (
-        [Block("cues", (), sparse.hstack([part, np.zeros((part.shape[0], 1))], format="csr"))]
-        for part in (cues, new)
-    )
     width = cues.shape[1] + 1
     start = Softmax(np.zeros(width), np.full(width, 0.2), np.zeros((width + 1, classes)))
-    return np.exp(start.fit(fitted, y, 10 / len(y)).log_probabilities(asked))
+    return start.fit(_blocks(cues), y, 10 / len(y))
+
+
+def class_chances(model: Softmax, cues: sparse.csr_array) -> np.ndarray:
+    return np.exp(model.log_probabilities(_blocks(cues)))
+
+
+def _blocks(cues: sparse.csr_array) -> list[Block]:
+    """With an empty column, since there may be no cue at all."""
+    return [Block("cues", (), sparse.hstack([cues, np.zeros((cues.shape[0], 1))], format="csr"))]
 
 
 def out_of_fold(
@@ -33,6 +36,6 @@ def out_of_fold(
     folds, easy = assign_folds(units, y, 5, seed), np.zeros(len(y))
     for fold in np.unique(folds):
         out, inside = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        chances = class_chances(cues[inside], y[inside], cues[out], classes)
+        chances = class_chances(fit_bias_only(cues[inside], y[inside], classes), cues[out])
         easy[out] = chances[np.arange(len(out)), y[out]]
     return easy

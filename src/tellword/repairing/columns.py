@@ -30,15 +30,17 @@ class AddedColumns:
     masker: Masker
     texts: dict[str, str]  # For each field, the column's name in this table.
     columns: list[pl.Series]
+    first_row: int
 
     @classmethod
     def of(cls, data: Labelled, masker: Masker, values: dict[str, np.ndarray]) -> "AddedColumns":
         """`values` have one entry for each row that is used."""
         columns = whole_columns(values, data.rows, len(data.table))
-        return cls(masker, {field: column.name for field, column in data.texts.items()}, columns)
+        texts = {field: column.name for field, column in data.texts.items()}
+        return cls(masker, texts, columns, data.table.first_row)
 
     def __call__(self, cells: pl.DataFrame, start: int) -> list[pl.Series]:
-        rows = start + np.arange(len(cells))
+        rows = self.first_row + start + np.arange(len(cells))
         texts = [
             self.masker(cells[name], field, rows).alias(f"{name}_masked")
             for field, name in self.texts.items()

@@ -61,12 +61,15 @@ class Masker:
         return replace(self, shortcuts=own, stand_ins=pools)
 
     def rows_edited(self, corpus: Corpus) -> int:
-        def count(batch: Batch) -> int:
-            rows = corpus.data.rows[batch.rows]
-            changed = [self(texts, name, rows) != texts for name, texts in batch.texts.items()]
-            return int(np.any(changed, axis=0).sum())
+        def in_part(part: Corpus) -> int:
+            def count(batch: Batch) -> int:
+                rows = part.data.table.first_row + part.data.rows[batch.rows]
+                changed = [self(texts, name, rows) != texts for name, texts in batch.texts.items()]
+                return int(np.any(changed, axis=0).sum())
 
-        return sum(corpus.map(count)) if self.edits_text else 0
+            return sum(part.map(count))
+
+        return corpus.parts.total(in_part, what="Counting edits") if self.edits_text else 0
 
     def only_traces(self) -> Self:
         return replace(self, shortcuts=[s for s in self.shortcuts if s.trace], stand_ins={})
@@ -109,10 +112,17 @@ def _turns(study: Study, words: Collection[str], seed: int) -> dict[str, dict[in
     corpus, terms = study.corpus, sorted(IDENTITY_TERMS.keys() & words)
     turns: dict[str, dict[int, int]] = {term: {} for term in terms}
     cues = [Word.of_words([term], field) for term in terms for field in corpus.fields]
-    present, y = Selection.of(cues, corpus.vocabulary).present(corpus), study.targets
+    selection, task = Selection.of(cues, corpus.vocabulary), study.task
+
+    def in_part(part: Corpus) -> np.ndarray:
+        data, (at, column) = part.data, selection.present(part).tocoo().coords
+        rows = data.table.first_row + data.rows[at]
+        return np.column_stack([column, task.targets(data)[at], data.places[at], rows])
+
+    found = corpus.parts.total(in_part, lambda *each: np.vstack(each)) if cues else np.zeros(0)
     for column, cue in enumerate(cues):
-        rows = present[:, [column]].indices
-        ordered = corpus.data.rows[rows[np.lexsort((scramble(rows, seed), y[rows]))]]
+        _, y, places, rows = found[found[:, 0] == column].T
+        ordered = rows[np.lexsort((scramble(places, seed), y))]
         turns[cue.key] |= {row: turn for turn, row in enumerate(ordered.tolist())}
     return turns
 

@@ -1,11 +1,13 @@
 """The result of a repair."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypedDict
 
 import polars as pl
 
+from tellword.base.parts import Parts
 from tellword.repairing.account import Repaired, Treated
 from tellword.repairing.advice import Advice
 from tellword.repairing.before_after import Retrained
@@ -26,7 +28,7 @@ class Outcome(TypedDict):
     left: list[Left] | None
     edited_rows: int
     baselines: dict[str, RuleScores] | None
-    _tables: list[Extended]
+    _tables: list[Parts[Extended]]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -48,24 +50,31 @@ class RepairResult(Report):
     left: list[Left] | None = None
     edited_rows: int | None = None
     baselines: dict[str, RuleScores] | None = None  # Only choices have them.
-    _tables: list[Extended] | None = None
+    _tables: list[Parts[Extended]] | None = None
+    # Where the rows stayed on Dask's workers, asking for a frame first runs the repair again, here.
+    _again: Callable[[], "RepairResult"] | None = None
 
     @property
     def _view(self) -> str:  # type: ignore[override]
         return "choice_repair" if self.baselines else "repair"
 
+    def _tables_here(self) -> list[Extended]:
+        if self._again and self._tables is None:
+            self._tables = self._again()._tables
+        return [parts.values()[0] for parts in self._with_rows(self._tables)]
+
     @cached_property
     def frame(self) -> pl.DataFrame:
-        return self._with_rows(self._tables)[0].frame()
+        return self._tables_here()[0].frame()
 
     @cached_property
     def test_frame(self) -> pl.DataFrame | None:
-        return next((table.frame() for table in self._with_rows(self._tables)[1:]), None)
+        return next((table.frame() for table in self._tables_here()[1:]), None)
 
     @cached_property
     def data(self) -> Any:
-        return self._with_rows(self._tables)[0].as_given()
+        return self._tables_here()[0].as_given()
 
     @cached_property
     def test_data(self) -> Any:
-        return next((table.as_given() for table in self._with_rows(self._tables)[1:]), None)
+        return next((table.as_given() for table in self._tables_here()[1:]), None)

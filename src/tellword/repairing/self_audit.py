@@ -45,7 +45,7 @@ def checked(
         return masker, study
     z = {finding.id: finding.z for finding in study.findings}
     traces = [each for each in masker.shortcuts if each.remedy == "even out"]
-    source_decides = any(z[each.id] ** 2 >= _DECIDING * len(study.corpus.data) for each in traces)
+    source_decides = any(z[each.id] ** 2 >= _DECIDING * study.corpus.size for each in traces)
     swapped = [each for each in masker.shortcuts if each.family in PROPER and source_decides]
     gated = [each for each in masker.shortcuts if options.accepted and each.remedy != "reweight"]
     pursued = {each.story for each in traces + swapped + gated if each.family != "identity"}

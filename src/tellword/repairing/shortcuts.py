@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
+from tellword.auditing.counting import label_sizes
 from tellword.auditing.findings import WORDS_SHOWN, Finding
 from tellword.auditing.judging.topics import names_abuse
 from tellword.auditing.study import Study
@@ -18,6 +19,7 @@ from tellword.cues.negation import NEGATIONS
 from tellword.cues.selection import Selection
 from tellword.cues.word import Word
 from tellword.editing.stand_ins import PROPER
+from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 from tellword.text.tokens import positions
 
@@ -117,16 +119,24 @@ def of_words(study: Study, entries: list[str]) -> list[Shortcut]:
     words = tuple(dict.fromkeys(own[0] for own in cut.values()))
     for field in corpus.fields if words else []:
         cue = replace(Word.of_words(words, field), tokeniser=corpus.tokeniser.name)
-        rows = Selection.of([cue], corpus.vocabulary).present(corpus).indices
-        if len(rows):
-            y, classes = study.targets, len(study.task.names)
-            lifts = np.bincount(y[rows], None, classes) / len(rows) - np.bincount(y) / len(y)
+        having = _rows_by_class(Selection.of([cue], corpus.vocabulary), corpus, study.task)
+        if having.any():
+            lifts = having / having.sum() - label_sizes(corpus, study.task) / corpus.size
             name, title, label = f"words@{field}", ", ".join(words), int(lifts.argmax())
             why, lift = "You named these words", float(lifts[label])
             shortcuts.append(
                 Shortcut(name, "words", title, "words", cue, label, lift, "delete", why, words)
             )
     return shortcuts
+
+
+def _rows_by_class(cue: Selection, corpus: Corpus, task: Task) -> np.ndarray:
+    def in_part(part: Corpus) -> np.ndarray:
+        return np.bincount(
+            task.targets(part.data)[cue.present(part).indices], None, len(task.names)
+        )
+
+    return corpus.parts.total(in_part)
 
 
 class _Fitter:

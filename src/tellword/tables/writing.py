@@ -2,7 +2,9 @@
 
 import gzip
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -28,12 +30,15 @@ _ENDINGS = (".csv", ".tsv", *_JSON_ENDINGS, ".parquet", ".xlsx", *statistical.EN
 def check_destination(path: PathLike, inputs: Sequence[object] = ()) -> str:
     """The format that a file's name asks for."""
     check_writable(path, inputs)
-    ending = Path(Path(path).name.lower().removesuffix(".gz")).suffix
-    if ending not in _ENDINGS:
+    if (ending := _ending_of(path)) not in _ENDINGS:
         raise TellwordError(f"The name {str(path)!r} must end in one of {listing(_ENDINGS)}.")
     if ending in statistical.ENDINGS:
         statistical.library_for(ending)
     return ending
+
+
+def _ending_of(path: PathLike) -> str:
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
 def check_new_columns(table: Table, names: Sequence[str]) -> None:
@@ -59,6 +64,19 @@ class Extended:
     def __init__(self, table: Table, added: Added, changed: Sequence[str] = ()) -> None:
         """`changed` are the columns in which the table differs from the user's own frame."""
         self.table, self._added, self._changed = table, added, changed
+
+    def shards(self) -> Iterator[tuple[str, "Extended"]]:
+        """The rows of each file that was read, and a name for them that says how to write them."""
+        first = 0
+        for name, pages in groupby(self.table.pages, lambda page: page.shard or "rows"):
+            table = replace(self.table, pages=list(pages))
+
+            def added(cells: pl.DataFrame, start: int, first: int = first) -> list[pl.Series]:
+                return self._added(cells, first + start)
+
+            is_known = _ending_of(name) in _ENDINGS
+            yield name if is_known else f"{name}.parquet", Extended(table, added, self._changed)
+            first += len(table)
 
     def parts(self) -> Iterator[Part]:
         pages, starts = self.table.pages, [0]

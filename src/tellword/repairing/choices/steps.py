@@ -8,6 +8,7 @@ from scipy import sparse
 from tellword.auditing.findings import Finding
 from tellword.auditing.study import Study
 from tellword.base.errors import Notice
+from tellword.base.parts import Parts
 from tellword.repairing.account import shortfalls
 from tellword.repairing.choices import balancing
 from tellword.repairing.choices.account import Account, advise
@@ -67,7 +68,7 @@ def repair_choices(
         repaired=[account.describe(each, present[:, [at]]) for at, each in enumerate(shortcuts)],
         comparison=comparison,
         baselines=account.baselines(),
-        _tables=[table for table, _ in tables],
+        _tables=[Parts([table]) for table, _ in tables],
     )
     notices = [notice for _, own in tables for notice in own]
     # That no text is edited, or that only the order changes, is no shortfall here.

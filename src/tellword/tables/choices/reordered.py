@@ -88,7 +88,7 @@ def reordered(table: Table, reorder: Reorderer, moves: dict[int, tuple[Moves, in
                 else values
             )
         frame = pl.DataFrame([string_column(n, (own[n] for own in spelled)) for n in names])
-        new = Page.of(frame, shelf, values)
+        new = replace(Page.of(frame, shelf, values), shard=page.shard)
         given = {name: own for name, own in page.given.items() if name not in names}
         pages.append(replace(new, cells=page.cells | new.cells, given=given))
         start += page.rows
