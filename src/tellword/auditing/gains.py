@@ -20,6 +20,7 @@ from tellword.text.corpus import Corpus
 MOST_ROWS = 10_000
 MOST_CUES = 300
 RIDGE = 5.0
+_FEW_CUES = 7
 
 
 class Alone(NamedTuple):
@@ -61,10 +62,6 @@ class Gains:
             half = assign_folds(corpus.data.grouping.units[rows], targets, 2, seed)
             a, b = ((cues[at], targets[at]) for at in (np.flatnonzero(half == i) for i in (0, 1)))
             self._splits = [(*a, *b), (*b, *a)]
-        self._counts = [
-            [np.bincount(y, minlength=self._labels) for y in (fitted, held)]
-            for _, fitted, _, held in self._splits
-        ]
 
     def rows_by_label(self, stories: Sequence[Sequence[str]]) -> np.ndarray:
         """Stories by labels: how many rows have any of the cues of the story's findings."""
@@ -90,33 +87,47 @@ class Gains:
         """`ids` go from the strongest finding to the weakest."""
         columns = [self._columns[name] for name in ids[:MOST_CUES]]
         right = error = plain_error = rows = 0.0
-        for (cues, y, new, truth), (sizes, held) in zip(self._splits, self._counts, strict=True):
-            at, x = _touched(cues, columns)
-            shares, mean = sizes / max(len(y), 1), x.sum(axis=0) / max(len(y), 1)
-            gram = x.T @ x - len(y) * np.outer(mean, mean) + RIDGE * np.eye(len(columns))
-            sums = x.T @ np.eye(self._labels, dtype=np.float32)[y[at]]
-            slopes = np.linalg.solve(gram, sums - np.outer(mean, sizes))
-            # Rows with none of the cues all get the same scores, so they are counted by label.
-            without, (at, x) = shares - mean @ slopes, _touched(new, columns)
-            scores, others = (
-                without + x @ slopes,
-                held - np.bincount(truth[at], minlength=len(held)),
+        for cues, y, new, truth in self._splits:
+            x, counts = _alike_rows(cues, columns, y, self._labels)
+            sizes, weighted = (
+                counts.sum(axis=0, dtype=float),
+                x * counts.sum(axis=1, dtype=np.float32)[:, None],
             )
-            right += (scores.argmax(axis=1) == truth[at]).sum() + others[without.argmax()]
-            error += (scores**2).sum() - 2 * scores[np.arange(len(at)), truth[at]].sum() + len(at)
-            error += float(others @ (without @ without - 2 * without + 1))
-            plain_error += float(held @ (shares @ shares - 2 * shares + 1))
+            shares, mean = sizes / max(len(y), 1), weighted.sum(axis=0) / max(len(y), 1)
+            gram = weighted.T @ x - len(y) * np.outer(mean, mean) + RIDGE * np.eye(len(columns))
+            slopes = np.linalg.solve(gram, x.T @ counts - np.outer(mean, sizes))
+            x, counts = _alike_rows(new, columns, truth, self._labels)
+            scores, counts = shares - mean @ slopes + x @ slopes, counts.astype(float)
+            right += counts[np.arange(len(x)), scores.argmax(axis=1)].sum()
+            error += counts.sum(axis=1) @ (scores**2).sum(axis=1) - 2 * np.vdot(counts, scores)
+            error += len(truth)
+            plain_error += counts.sum(axis=0) @ (shares @ shares - 2 * shares + 1)
             rows += len(truth)
         return Alone(float(right / rows), float(max(0.0, 1 - error / max(plain_error, 1e-12))))
 
 
-def _touched(cues: sparse.csc_array, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that have any of these cues, and those rows by the cues."""
+def _alike_rows(
+    cues: sparse.csc_array, columns: list[int], y: np.ndarray, labels: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Kinds of rows by these cues, and by labels: how many rows of each kind have each label.
+
+    With few cues there is a kind for each combination. With more, each row that has any is a kind
+    of its own, and the first kind is all the rest.
+    """
     owners = [cues.indices[slice(*cues.indptr[column : column + 2])] for column in columns]
-    has = np.zeros(cues.shape[0], bool)
-    for rows in owners:
-        has[rows] = True
-    places, dense = np.cumsum(has) - 1, np.zeros((len(columns), has.sum()), np.float32)
-    for column, rows in zip(dense, owners, strict=True):
-        column[places[rows]] = 1
-    return np.flatnonzero(has), dense.T
+    rows = np.concatenate([np.zeros(0, np.intp), *owners])
+    column = np.repeat(np.arange(len(columns)), list(map(len, owners)))
+    if len(columns) <= _FEW_CUES:
+        kinds = np.bincount(rows, 1 << column, len(y)).astype(np.intp)
+        x = (np.arange(2 ** len(columns))[:, None] >> np.arange(len(columns)) & 1).astype(
+            np.float32
+        )
+    else:
+        has_any = np.bincount(rows, minlength=len(y)) > 0
+        kinds, x = (
+            np.cumsum(has_any) * has_any,
+            np.zeros((has_any.sum() + 1, len(columns)), np.float32),
+        )
+        x[kinds[rows], column] = 1
+    counts = np.bincount(kinds * labels + y, minlength=len(x) * labels)
+    return x, counts.reshape(len(x), labels).astype(np.float32)

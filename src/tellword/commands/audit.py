@@ -46,12 +46,14 @@ def run_audit(
         if options.predictions is not None:
             data.only_task("--predictions")
         procedure = procedure_for(data, options)
-        # Each step has stretches that use one core, so another step runs beside it.
-        with in_background(procedure.repeats) as checking:
-            counted = count_candidates(data)
+        counted = count_candidates(data)
+        # The later steps mostly use one core, so others run beside them.
         with in_background(procedure.probed if probes else Probed) as probing:
             studies, notices = judged_studies(data, counted, options, accepted)
-            with in_background(_stories, studies, procedure) as telling:
+            with (
+                in_background(procedure.repeats) as checking,
+                in_background(_stories, studies, procedure) as telling,
+            ):
                 studies = [replace(study, findings=with_excerpts(study)) for study in studies]
             step("Fitting probes")
         probed, repeats, classes = probing.result(), checking.result(), procedure.sizes()

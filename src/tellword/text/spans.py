@@ -1,11 +1,12 @@
 """Finding where words and patterns stand in a text as it was written, in order to mark them."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
 from tellword.text.tokens import Tokeniser
@@ -69,13 +70,12 @@ def window(pieces: list[str], marks: list[bool]) -> list[str]:
     >>> window(["a ", "red", " hat"], [False, True, False])
     ['a ', 'red', ' hat']
     """
-    ends = np.cumsum([0, *map(len, pieces)]).tolist()
+    ends = [0, *accumulate(map(len, pieces))]
     first = ends[marks.index(True)] if True in marks else 0
     start = max(0, min(first - _BEFORE, ends[-1] - _LENGTH))
     parts = ["…" if start else ""]
-    for piece, mark, at in zip(pieces, marks, ends, strict=False):
-        if at >= start + _LENGTH:
-            break
+    shown = slice(max(0, bisect_left(ends, start) - 1), bisect_left(ends, start + _LENGTH))
+    for piece, mark, at in zip(pieces[shown], marks[shown], ends[shown], strict=False):
         if at >= start or len(piece) > 30:
             if mark != (len(parts) % 2 == 0):
                 parts.append("")
