@@ -8,7 +8,8 @@ demo: .venv/.core
 
 # These run whole jobs from end to end, and take about as long as all other tests together.
 LONG_TESTS := tests/test_real_data.py tests/test_docs.py tests/commands/test_every_option.py \
-	tests/commands/test_validate.py tests/base/test_workers.py tests/cues/test_travelling.py
+	tests/commands/test_validate.py tests/base/test_workers.py tests/cues/test_travelling.py \
+	tests/tables/test_distributed.py
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test: .venv/.all
@@ -27,7 +28,7 @@ lint: .venv/.all
 NEEDS_EXTRAS := tests/encoders tests/causal/test_neural.py tests/concepts/test_training.py \
 	tests/concepts/test_judging.py tests/base/test_workers.py tests/report tests/test_real_data.py \
 	tests/auditing/test_judge.py tests/commands/test_challenge_models.py \
-	tests/commands/test_every_option.py
+	tests/commands/test_every_option.py tests/tables/test_distributed.py
 
 lowest:
 	$(PYTHON) -m venv --clear build/lowest

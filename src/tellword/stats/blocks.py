@@ -1,6 +1,7 @@
 """Features in named blocks, each of which may be kept as a product of two matrices."""
 
 from dataclasses import dataclass
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy import sparse
@@ -31,8 +32,12 @@ class Block:
         return _product(self.left, weights if self.right is None else _product(self.right, weights))
 
     def transposed_times(self, residuals: np.ndarray) -> np.ndarray:
-        product = _product(self.left.T, residuals)
-        return product if self.right is None else _product(self.right.T, product)
+        return reduce(lambda product, factor: _product(factor, product), self._turned, residuals)
+
+    @cached_property
+    def _turned(self) -> list[sparse.sparray | np.ndarray]:
+        """On a small set, scipy takes longer to transpose a matrix than to multiply by it."""
+        return [factor.T for factor in (self.left, self.right) if factor is not None]
 
     def matrix(self) -> sparse.csr_array | np.ndarray:
         return self.left if self.right is None else self.left @ self.right
@@ -48,4 +53,6 @@ class Block:
 def _product(matrix: sparse.sparray | np.ndarray, columns: np.ndarray) -> np.ndarray:
     if columns.shape[1] > 3:
         return matrix @ columns
+    if columns.shape[1] == 1:
+        return (matrix @ columns.ravel())[:, None]
     return np.column_stack([matrix @ np.ascontiguousarray(column) for column in columns.T])
