@@ -114,12 +114,12 @@ def _read(reader: Reader) -> AuditData:
         raise TellwordError("The texts hold no words. Check --text.")
     unused = _unused(options, columns, tables, builds_space=space is None)
     if space is None:
-        from tellword.concepts.adapted import adapted_space, usual_encoder
+        from tellword.concepts.adapted import adapted_space, usual_word_encoder
 
         frequency = sum((c.frequency for c in held), corpus.frequency)
         if not (encoder := options.encoder):
             is_old = options.accepted is not None and read_accepted(options.accepted).format == 1
-            encoder, smaller = usual_encoder(lang, is_old)
+            encoder, smaller = usual_word_encoder(lang, is_old)
             unused += smaller
         space = adapted_space(corpus.vocabulary, frequency, lang, tokeniser, encoder)
     rows = space.lookup(corpus.vocabulary)

@@ -286,9 +286,9 @@ def with_fitted_space(inputs: Inputs, lang: str, from_data: bool) -> tuple[Input
         raise TellwordError("The texts hold no words. Check --text.")
     notices: list[Notice] = []
     if from_data:
-        from tellword.concepts.adapted import adapted_space, usual_encoder
+        from tellword.concepts.adapted import adapted_space, usual_word_encoder
 
-        encoder, notices = usual_encoder(lang)
+        encoder, notices = usual_word_encoder(lang)
         space = adapted_space(words, frequency.to_numpy(), lang, inputs.tokeniser, encoder)
         inputs = replace(inputs, space=space)
     known = inputs.space.lookup(words)

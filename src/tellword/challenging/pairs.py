@@ -14,7 +14,7 @@ from tellword.auditing.study import Study
 from tellword.challenging.subjects import Subject
 from tellword.concepts.identity import IDENTITY_TERMS
 from tellword.cues.base import delete
-from tellword.cues.negation import NEGATIONS
+from tellword.cues.negation import negations_in
 from tellword.editing.stand_ins import StandIns
 from tellword.text import edits
 from tellword.text.corpus import Corpus
@@ -154,7 +154,7 @@ class Editor:
     def _neutral(self) -> dict[str, dict[str, int]]:
         """For each field, the words that lean to no class, and how many rows hold each."""
         study, neutral = self._study, {}
-        loaded = [*IDENTITY_TERMS, *NEGATIONS.get(study.context.lang, "").split()]
+        loaded = [*IDENTITY_TERMS, *negations_in(study.context.lang)]
         vocabulary = study.corpus.vocabulary
         is_plain = (vocabulary.str.contains(r"^\p{L}+$") & ~vocabulary.is_in(loaded)).to_numpy()
         for name, rows in study.corpus.rows_with.items():

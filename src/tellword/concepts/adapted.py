@@ -35,7 +35,7 @@ _ARTICLES = {"fr": "le "}  # An article tells an encoder the language. LaBSE doe
 _CACHE_VERSION = 2  # Raise it when the same words would give another space.
 
 
-def usual_encoder(lang: str, keeps_old_ids: bool = False) -> tuple[str, list[Notice]]:
+def usual_word_encoder(lang: str, keeps_old_ids: bool = False) -> tuple[str, list[Notice]]:
     """Accepted findings in format 1 name the concepts of the smaller model, so they keep it."""
     if lang == "en":
         return MULTILINGUAL, []

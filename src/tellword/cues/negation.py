@@ -24,13 +24,17 @@ NEGATIONS = {
 }
 
 
+def negations_in(lang: str) -> list[str]:
+    return NEGATIONS.get(lang, "").split()
+
+
 class Negation(AnyWord):
     kind = "negation"
     traits = Traits(lead=1.3, is_negation=True)
 
     @classmethod
     def candidates(cls, context: Context) -> Iterator["Negations"]:
-        corpus, words = context.corpus, tuple(NEGATIONS.get(context.lang, "").split())
+        corpus, words = context.corpus, tuple(negations_in(context.lang))
         ids = positions(corpus.vocabulary, words)
         ids = ids[ids >= 0]
         for field, rows_with in corpus.rows_with.items():

@@ -50,9 +50,12 @@ def balanced_subset(cues: sparse.csc_array, y: np.ndarray, seed: int) -> np.ndar
             break
     kept = np.bincount(y, chance) / np.maximum(np.bincount(y), 1)
     chance *= (kept[kept > 0].min(initial=1) / np.maximum(kept, 1e-12))[y]  # The class shares stay.
-    # Systematic sampling within like rows hits the planned counts almost exactly.
+    return sampled_evenly(chance, [cues @ 0.5 ** np.arange(cues.shape[1]), y], seed)
+
+
+def sampled_evenly(chance: np.ndarray, keys: list[np.ndarray], seed: int) -> np.ndarray:
+    """Systematic sampling among rows with like keys hits the planned counts almost exactly."""
     rng = np.random.default_rng(seed)
-    order = np.lexsort((rng.random(len(y)), cues @ 0.5 ** np.arange(cues.shape[1]), y))
-    keep = np.empty(len(y), bool)
+    order, keep = np.lexsort((rng.random(len(chance)), *keys)), np.empty(len(chance), bool)
     keep[order] = np.diff(np.floor(np.cumsum(np.append(rng.random(), chance[order])))) > 0
     return keep

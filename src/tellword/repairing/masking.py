@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from tellword.auditing.judging.topics import names_abuse
+from tellword.auditing.judging.topics import is_about_abuse
 from tellword.auditing.study import Study
 from tellword.concepts.identity import IDENTITY_TERMS, same_form
 from tellword.cues.base import delete
@@ -45,7 +45,7 @@ class Masker:
         for each in swapped:
             for word in (word for word in each.words if word not in pools):
                 pools[word] = finder.widest(word, each.family, avoid)
-        if any(each.family == "identity" for each in swapped) and _is_about_abuse(study):
+        if any(each.family == "identity" for each in swapped) and is_about_abuse(study):
             # There a term moves a model even if it has no lean, since it is so near to the label.
             kept = {f.words[0] for f in study.findings if f.verdict == "expected" and f.words}
             pools |= {term: tuple(same_form(term)) for term in IDENTITY_TERMS.keys() - kept}
@@ -125,10 +125,6 @@ def _turns(study: Study, words: Collection[str], seed: int) -> dict[str, dict[in
         ordered = rows[np.lexsort((scramble(places, seed), y))]
         turns[cue.key] |= {row: turn for turn, row in enumerate(ordered.tolist())}
     return turns
-
-
-def _is_about_abuse(study: Study) -> bool:
-    return any(map(names_abuse, study.task.names))
 
 
 def _is_deleted_whole(shortcut: Shortcut) -> bool:

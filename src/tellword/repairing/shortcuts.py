@@ -9,13 +9,13 @@ from scipy import sparse
 
 from tellword.auditing.counting import label_sizes
 from tellword.auditing.findings import WORDS_SHOWN, Finding
-from tellword.auditing.judging.topics import names_abuse
+from tellword.auditing.judging.topics import is_about_abuse
 from tellword.auditing.study import Study
 from tellword.base.errors import TellwordError
 from tellword.concepts.families import families_of
 from tellword.concepts.space import unit_rows
 from tellword.cues.base import Cue
-from tellword.cues.negation import NEGATIONS
+from tellword.cues.negation import negations_in
 from tellword.cues.selection import Selection
 from tellword.cues.word import Word
 from tellword.editing.stand_ins import PROPER
@@ -144,8 +144,8 @@ class _Fitter:
         self._study, corpus, rows = study, study.corpus, study.context.space_rows
         self._known = np.flatnonzero((rows >= 0) & (corpus.frequency > 0))
         self._vectors = study.context.space.meanings(rows[self._known])
-        self._negations = set(NEGATIONS.get(study.context.lang, "").split())
-        self._is_abuse = any(map(names_abuse, study.task.names))
+        self._negations = set(negations_in(study.context.lang))
+        self._is_abuse = is_about_abuse(study)
         ids, self._is_expected = {finding.id for finding in chosen}, np.zeros(len(rows), bool)
         for finding in study.findings:
             found, _, own = study.evidence[finding.id]

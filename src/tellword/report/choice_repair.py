@@ -4,7 +4,7 @@ from tellword.base.plain import Json
 from tellword.report import pages
 from tellword.report.next_steps import Step, follow_up, repaired_name
 from tellword.report.terminal import Screen, line, table
-from tellword.report.wording import count, percent
+from tellword.report.wording import change_of, count, percent
 
 _SHOWN = 12
 _RULES = {
@@ -51,15 +51,12 @@ def _trust(summary: Json) -> str:
         return ""
     changes = next(e["changes"] for e in summary["comparison"] if e["training"] == advice["judged"])
     said = f"Trained with the {advice['judged']}, a simple model's accuracy on unseen items changes"
-    said += f" by {_change(changes['overall'])}"
+    said += f" by {change_of(changes['overall'])}"
     if changes["even_odds"]["change"] is not None:
-        said += f", and by {_change(changes['even_odds'])} where that cue is no better than chance"
+        said += (
+            f", and by {change_of(changes['even_odds'])} where that cue is no better than chance"
+        )
     return f"{said}. Those items share the shortcuts, so some loss on them is to be expected."
-
-
-def _change(own: Json) -> str:
-    change, low, high = (f"{round(100 * x, 1) + 0:+.1f}" for x in (own["change"], *own["interval"]))
-    return f"{change} points ({low} to {high})"
 
 
 def _steps(settings: Json) -> list[Step]:

@@ -3,7 +3,7 @@
 from tellword.base.plain import Json
 from tellword.report import pages, repair_page
 from tellword.report.terminal import Screen, line, table
-from tellword.report.wording import count, percent, series
+from tellword.report.wording import change_of, count, percent, series
 
 _IN_TERMINAL = 8
 _WAYS = {"masked": "the masked text", "weights": "the weights", "subset": "the subset"}
@@ -13,13 +13,6 @@ _REMEDIES = {
     "even out": "evened out",
     "reweight": "weights only",
 }
-
-
-def _change(own: Json | None) -> str:
-    if not own or own["change"] is None:
-        return "–"
-    change, low, high = (f"{round(100 * x, 1) + 0:+.1f}" for x in (own["change"], *own["interval"]))
-    return f"{change} points ({low} to {high})"
 
 
 def _changes(summary: Json) -> Json:
@@ -54,12 +47,12 @@ def _evidence(summary: Json) -> str:
     if not summary["repaired"] or not (advice := summary["recommended"]):
         return ""
     changes = _changes(summary)
-    said = f"With {_WAYS[advice['judged']]}, accuracy changes by {_change(changes['overall'])}"
+    said = f"With {_WAYS[advice['judged']]}, accuracy changes by {change_of(changes['overall'])}"
     if _has_source(summary):
         said += " on rows whose source does not show"
     if changes["even_odds"]["change"] is not None:
         said += (
-            f", and by {_change(changes['even_odds'])} where the main shortcut misleads as often "
+            f", and by {change_of(changes['even_odds'])} where the main shortcut misleads as often "
             "as it helps"
         )
     return said + "."

@@ -70,6 +70,14 @@ def short_name(path: str) -> str:
     return "/".join(PurePath(path).parts[-2:])
 
 
+def change_of(own: Json | None) -> str:
+    """A change in accuracy, with its interval."""
+    if not own or own["change"] is None:
+        return "–"
+    change, low, high = (f"{round(100 * x, 1) + 0:+.1f}" for x in (own["change"], *own["interval"]))
+    return f"{change} points ({low} to {high})"
+
+
 def series(items: Iterable[object]) -> str:
     words = [str(item) for item in items]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tellword.auditing.judging.causes import Cause, causes_of_form
 from tellword.auditing.judging.profiles import Profile
 from tellword.auditing.study import Study
-from tellword.cues.negation import NEGATIONS
+from tellword.cues.negation import negations_in
 from tellword.stats.choice_tally import CHOSEN
 
 UNCLEAR = "It may be a fair reason to prefer an option, or a habit of whoever judged"
@@ -55,7 +55,7 @@ def _in_benchmark(profile: Profile, lang: str) -> Cause:
         return _of_form(profile, _NO_QUESTION)
     if traits.is_ordered:
         return Cause("one-field", profile.cue.key, "", _NO_QUESTION)
-    if traits.is_negation or set(finding.words[:1]) & set(NEGATIONS.get(lang, "").split()):
+    if traits.is_negation or set(finding.words[:1]) & set(negations_in(lang)):
         return Cause("one-field", "option negation", "Negation in the option", _NO_QUESTION)
     side = "right" if finding.label == "chosen" else "wrong"
     return Cause("one-field", f"{side} options", f"Words of {side} options", _NO_QUESTION)

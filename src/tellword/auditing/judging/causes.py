@@ -11,7 +11,7 @@ from tellword.auditing.judging import in_rows
 from tellword.auditing.judging.fields import lone_fields
 from tellword.auditing.judging.profiles import Profile
 from tellword.auditing.study import Study
-from tellword.cues.negation import NEGATIONS
+from tellword.cues.negation import negations_in
 from tellword.text.traces import TRACES
 
 _ONE_SIDED = 0.5  # The lift from which a cue that a writer might have chosen is taken for a trace.
@@ -33,7 +33,7 @@ def causes_of_form(
     """The causes that lie in where and how a cue stands. None where only meaning can tell."""
     lone, holding = lone_fields(study, about), in_rows.traces_holding(study)
     added = in_rows.added_passages(study, [p.finding for p in profiles if p.lift >= _ONE_SIDED])
-    negations = set(NEGATIONS.get(study.context.lang, "").split())
+    negations = set(negations_in(study.context.lang))
     causes: list[Cause | None] = []
     for profile, trace in zip(profiles, holding, strict=True):
         origin, finding = profile.cue.origin, profile.finding

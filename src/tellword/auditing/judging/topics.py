@@ -53,6 +53,10 @@ def names_abuse(label: str) -> bool:
     return bool(_ABUSE.search(label) and not _DENIED.search(label))
 
 
+def is_about_abuse(study: Study) -> bool:
+    return any(map(names_abuse, study.task.names))
+
+
 def causes_of_meaning(study: Study, profiles: Sequence[Profile]) -> list[Cause | None]:
     """None for a finding of no family, or one whose words are tied to its class."""
     rows, families = (
@@ -68,7 +72,7 @@ def causes_of_meaning(study: Study, profiles: Sequence[Profile]) -> list[Cause |
     # Company takes a while to measure, and matters only where some finding might be a stray.
     may_stray = any(p.breadth >= 2 * _GROUP or p.lift >= _STRONG_WORD for p in strong)
     companies = company_of(study, strong) if may_stray else {}
-    is_abuse = any(map(names_abuse, study.task.names))
+    is_abuse = is_about_abuse(study)
 
     causes: dict[Profile, Cause] = {}
     for family, own in members.items():

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from tellword.auditing.choices.facts import graded_lengths
-from tellword.repairing.balancing import HEAVIEST, LIGHTEST
+from tellword.repairing.balancing import HEAVIEST, LIGHTEST, sampled_evenly
 from tellword.stats.items import ItemRuns
 from tellword.tables.choices.items import OPTION
 from tellword.text.corpus import Corpus
@@ -40,13 +40,8 @@ def item_weights(leads: sparse.csc_array) -> np.ndarray:
 
 
 def item_subset(leads: sparse.csc_array, seed: int) -> np.ndarray:
-    """Systematic sampling among like items hits the planned counts almost exactly."""
-    chance, rng = _tilted(leads, 1e-6, 1.0), np.random.default_rng(seed)
-    signs = np.sign(leads[:, :_SORTED_BY].toarray().T)
-    order = np.lexsort((rng.random(len(chance)), chance.round(2), *signs[::-1]))
-    keep = np.empty(len(chance), bool)
-    keep[order] = np.diff(np.floor(np.cumsum(np.append(rng.random(), chance[order])))) > 0
-    return keep
+    chance, signs = _tilted(leads, 1e-6, 1.0), np.sign(leads[:, :_SORTED_BY].toarray().T)
+    return sampled_evenly(chance, [chance.round(2), *signs[::-1]], seed)
 
 
 def _tilted(leads: sparse.csc_array, low: float, high: float) -> np.ndarray:
