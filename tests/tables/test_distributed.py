@@ -66,16 +66,16 @@ def on_both(address, data, **options):
 
 def test_groups_copies_and_a_test_set(frame, address, tmp_path, monkeypatch):
     rows = pl.int_range(pl.len())
-    frame = with_suffix(
-        frame, (frame["label"] == "a").to_numpy() & (np.arange(1500) % 25 == 0), "xq7"
-    )
+    is_rare = (frame["label"] == "a").to_numpy() & (np.arange(1500) % 27 == 0)
+    is_rare[:65] = False  # These rows get copies with other labels.
+    frame = with_suffix(frame, is_rare, "xqz")
     copies = frame[5:65].with_columns(g=rows + 900, label=pl.Series(["B.", "a", "-"] * 20))
     test = with_suffix(frame[:300], np.arange(300) % 3 == 0, "too")
     monkeypatch.chdir(tmp_path)  # The workers stay in their own folder.
     shards(pl.concat([frame, copies]), tmp_path / "train")
     test = shards(test, tmp_path / "test", "jsonl", 2)
     result = on_both(address, "train", **AUDIT, test=test, seed=3)
-    assert len(result.hygiene) == 5 and any(f.words == ["xq7"] for f in result.findings)
+    assert len(result.hygiene) == 5 and any(f.words == ["xqz"] for f in result.findings)
     again = pickle.loads(pickle.dumps(result))
     assert again.inspect(words="zebra", row=7).to_dict()["cue"]["rows"] > 100
 

@@ -6,13 +6,13 @@ that works on a sample gets just the rows that it would get in a local run.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 import polars as pl
 
 from tellword.base.parts import Parts
-from tellword.base.shelf import Shelf
+from tellword.base.shelf import Shelf, Stored
 from tellword.stats.folds import scramble
 from tellword.tables import limits
 from tellword.tables.distributed.outline import Outline
@@ -47,6 +47,17 @@ class _Rows(NamedTuple):
     tokens: dict[str, Tokens]
     cells: dict[str, pl.Series]
     prompts: pl.Series
+
+
+class _AtHand(TypedDict):
+    """The fields of a `SampledCorpus` that tell of the rows that it holds."""
+
+    data: Labelled
+    edges: np.ndarray
+    shards: list[Stored[dict[str, Tokens]]]
+    meta: dict[str, Column]
+    sizes: dict[str, np.ndarray]
+    groups: tuple[np.ndarray, np.ndarray]
 
 
 @dataclass
@@ -169,8 +180,7 @@ def _joined(first: _Rows, second: _Rows) -> _Rows:
     return _Rows(*map(join, first, second))
 
 
-def _at_hand(rows: _Rows, outline: Outline, plan: Plan) -> dict[str, Any]:
-    """The fields of a `SampledCorpus` that tell of the rows that it holds."""
+def _at_hand(rows: _Rows, outline: Outline, plan: Plan) -> _AtHand:
     shelf, in_source = Shelf(), rows.facts["item"] if outline.items else rows.rows
 
     def column(cells: pl.Series, numbers: np.ndarray) -> Column:
