@@ -29,7 +29,7 @@ from tellword.base.threads import thread_map
 from tellword.tables.reading import read_table
 from tellword.text.tokens import Tokeniser
 for table in thread_map(read_table, sys.argv[1:]):
-    list(thread_map(Tokeniser().interned, table["text"].parts()))
+    list(thread_map(Tokeniser().numbered, table["text"].parts()))
 """
 
 

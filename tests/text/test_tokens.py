@@ -8,7 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tellword.text.masking import mask
-from tellword.text.tokens import TOKENISERS, Segmenter, SymbolSegmenter, SymbolTokeniser, Tokeniser
+from tellword.text.tokens import (
+    _MAY_CHANGE,
+    TOKENISERS,
+    Segmenter,
+    SymbolSegmenter,
+    SymbolTokeniser,
+    Tokeniser,
+)
 
 
 @pytest.mark.parametrize(
@@ -85,3 +92,10 @@ def test_the_quick_tokeniser_agrees_with_the_pattern(kind, texts, copies):
     assert words.is_sorted() and tokens.lengths.tolist() == expected.list.len().to_list()
     assert tokens.counts.sum(axis=1).tolist() == tokens.lengths.tolist()
     assert words.gather(tokens.ids).to_list() == expected.explode(empty_as_null=False).to_list()
+
+
+def test_texts_that_are_spared_normalising_would_not_change():
+    signs = pl.Series([chr(code) for code in range(0xD800)])
+    spared = signs.filter(~signs.str.contains(_MAY_CHANGE)).to_list()
+    pairs = "".join(first + second for first in spared for second in spared)
+    assert "é" in spared and unicodedata.normalize("NFKC", pairs) == pairs

@@ -200,12 +200,16 @@ def word_totals(shards: Sequence[Stored[dict[str, Tokens]]]) -> np.ndarray:
     """How often each word occurs and then, for each field, the number of rows that hold it."""
 
     def in_shard(shard: Stored[dict[str, Tokens]]) -> np.ndarray:
-        fields = shard.get().values()
-        uses = sum(np.bincount(own.ids, None, own.vocabulary_size) for own in fields)
-        rows = (np.bincount(own.counts.indices, None, own.vocabulary_size) for own in fields)
-        return np.array([uses, *rows])
+        rows, uses = zip(*map(_rows_and_uses, shard.get().values()), strict=True)
+        return np.array([sum(uses), *rows])
 
     return reduce(add, map(in_shard, shards))
+
+
+def _rows_and_uses(tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+    """For each word, the number of texts that hold it, and how often it occurs."""
+    words, size = tokens.counts.indices.astype(np.intp), tokens.vocabulary_size
+    return np.bincount(words, None, size), np.bincount(words, tokens.counts.data, size).astype(int)
 
 
 def _census(part: Corpus) -> Census:
@@ -242,7 +246,7 @@ def build_corpora(
     )
 
     def cut(cells: Mapping[str, pl.Series]) -> dict[str, tuple[pl.Series, Tokens]]:
-        return {name: tokeniser.counted(part) for name, part in cells.items()}
+        return {name: tokeniser.numbered(part) for name, part in cells.items()}
 
     shelf, stored = Shelf(), list[Stored[Any]]()
     known = [pl.Series([], dtype=pl.String)]
@@ -282,12 +286,10 @@ def _renumbered(
     def renumber(shard: Stored[Any]) -> list[tuple[Any, ...]]:
         parts, totals = {}, []
         for name, (words, tokens) in shard.get().items():
-            places, counts = find(words), tokens.counts
-            parts[name] = tokens.renumbered(places, len(vocabulary))
-            rows, uses = (
-                np.bincount(ids, None, len(words)) for ids in (counts.indices, tokens.ids)
+            parts[name] = own = Tokens(
+                find(words).take(tokens.ids), tokens.offsets, len(vocabulary)
             )
-            totals.append((name, places, rows, uses, tokens.lengths))
+            totals.append((name, *_rows_and_uses(own), own.lengths))
         shard.set(parts)
         return totals
 
@@ -295,9 +297,9 @@ def _renumbered(
     rows_with = {name: frequency.copy() for name in data.texts}
     sizes: dict[str, list[np.ndarray]] = {name: [] for name in data.texts}
     for totals in thread_map(renumber, shards):
-        for name, places, rows, uses, lengths in totals:
-            rows_with[name][places] += rows
-            frequency[places] += uses
+        for name, rows, uses, lengths in totals:
+            rows_with[name] += rows
+            frequency += uses
             sizes[name].append(lengths)
     return Corpus(
         data,

@@ -28,15 +28,36 @@ def gather_runs(values: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> 
 
 
 def intern(lists: pl.Series) -> tuple[pl.Series, Runs]:
-    """The distinct strings of some lists in sorted order, and the lists as places among them."""
+    """The distinct strings of some lists in any order, and the lists as places among them."""
     offsets = np.zeros(len(lists) + 1, np.int32)
     np.cumsum(lists.list.len().to_numpy(), out=offsets[1:])
     flat = lists.explode(empty_as_null=False).alias("word")
     ids, seen_at = _number_hashes(flat.hash(0).to_numpy())
-    words = flat.gather(seen_at) + ""  # A copy, which lets the texts go.
-    order, places = words.arg_sort().to_numpy(), np.empty(len(words), np.int32)
-    places[order] = np.arange(len(words))
-    return words.gather(order), (places.take(ids), offsets)
+    return flat.gather(seen_at) + "", (ids, offsets)  # A copy, which lets the texts go.
+
+
+def expanded(outer: Runs, inner: Runs) -> Runs:
+    """Each value of `outer` gives way to the run of `inner` that has its number.
+
+    Nearly all of those runs have one value, so that is looked up, and the few others are mended.
+
+    >>> outer, inner = ([2, 0, 1, 0], [0, 1, 4]), ([7, 8, 9], [0, 1, 1, 3])
+    >>> [own.tolist() for own in expanded(*(tuple(map(np.array, r)) for r in (outer, inner)))]
+    [[8, 9, 7, 7], [0, 2, 4]]
+    """
+    (places, offsets), (values, edges) = outer, inner
+    lengths = np.diff(edges)
+    firsts = np.where(lengths == 1, np.append(values, 0).take(edges[:-1]), -1).astype(np.int32)
+    result = firsts.take(places)
+    odd = np.flatnonzero(result < 0)
+    their_values, ends = gather_runs(values, edges[places[odd]], lengths[places[odd]])
+    is_plain = np.ones(len(places) - len(odd) + len(their_values), bool)
+    at = np.repeat(odd - np.arange(len(odd)), np.diff(ends)) + np.arange(len(their_values))
+    is_plain[at] = False
+    whole = np.empty(len(is_plain), np.int32)
+    whole[is_plain], whole[at] = result[result >= 0], their_values
+    before = np.searchsorted(odd, offsets)
+    return whole, (offsets - before + ends[before]).astype(np.int32)
 
 
 def stretches(texts: pl.Series) -> tuple[pl.Series, Runs]:

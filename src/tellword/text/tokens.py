@@ -13,7 +13,7 @@ from scipy import sparse
 from tellword.base.errors import require
 from tellword.base.threads import thread_map
 from tellword.text import symbols
-from tellword.text.interning import Runs, finder, gather_runs, intern, stretches
+from tellword.text.interning import expanded, finder, gather_runs, intern, stretches
 
 MARKUP = r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s*/|\s[^<>=]{1,40}=[^<>]{0,300})?>|&(?:#\d{1,6}|[a-z]{2,6});"
 _LETTERS = r"[\p{L}\p{N}--\p{Han}][\p{L}\p{N}\p{M}--\p{Han}]*"
@@ -26,13 +26,15 @@ _CONTRACTIONS = {
     "wo n't": "will n't",
     "n't": " n't",
 }
+# NFKC is slow, and leaves alone ASCII and these common letters and signs.
+_MAY_CHANGE = r"[^\x00-\x9f¡-§À-ÿ–—“”«»]"
 BATCH_BYTES = 4 * 2**20
 
 
 def normalise(texts: pl.Series) -> pl.Series:
     texts = texts.fill_null("")
     wide = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
-    if len(wide):
+    if len(wide := wide.filter(texts[wide].str.contains(_MAY_CHANGE))):
         mended = texts[wide].str.replace_all("[’‘´ʼ]", "'").str.normalize("NFKC")
         texts = texts.clone().scatter(wide, mended)
     return texts.str.replace_all(MARKUP, " ").str.to_lowercase()
@@ -59,23 +61,18 @@ class Tokeniser:
         """A list of words for each text."""
         return self._prepared(texts).str.extract_all(self._word)
 
-    def interned(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
-        """The texts' words in sorted order, and their tokens in that vocabulary.
+    def numbered(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
+        """The texts' words in any order, and their tokens in that vocabulary.
 
         The same as `split`, but the pattern, which is slow, reads each distinct stretch only once.
         """
-        distinct, (places, offsets) = stretches(self._prepared(texts))
-        words, runs = self._numbered(distinct.str.extract_all(self._word))
-        tokens = Tokens(*runs, len(words)).take(places)
-        return words, Tokens(tokens.ids, tokens.offsets[offsets], len(words))
+        distinct, stretches_of_texts = stretches(self._prepared(texts))
+        words, words_of_stretches = intern(distinct.str.extract_all(self._word))
+        return words, Tokens(*expanded(stretches_of_texts, words_of_stretches), len(words))
 
-    def _numbered(self, lists: pl.Series) -> tuple[pl.Series, Runs]:
-        return intern(lists)
-
-    def counted(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
-        """Like `interned`, with the counts already worked out, so that a worker does that too."""
-        words, tokens = self.interned(texts)
-        _ = tokens.counts
+    def interned(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
+        """As `numbered`, with the words in sorted order."""
+        words, (tokens,) = _in_one_vocabulary([self.numbered(texts)])
         return words, tokens
 
     def pieces(self, texts: pl.Series) -> pl.Series:
@@ -98,7 +95,7 @@ class Segmenter(Tokeniser):
         is_word = pl.element().str.contains(r"[\p{L}\p{N}]")
         return self.pieces(normalise(texts)).list.eval(pl.element().filter(is_word))
 
-    def interned(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
+    def numbered(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
         words, runs = intern(self.split(texts))
         return words, Tokens(*runs, len(words))
 
@@ -124,13 +121,10 @@ class SymbolTokeniser(Tokeniser):
     def split(self, texts: pl.Series) -> pl.Series:
         return super().split(texts).list.eval(pl.element().replace(symbols.FACE_OF))
 
-    def _numbered(self, lists: pl.Series) -> tuple[pl.Series, Runs]:
-        words, (ids, offsets) = intern(lists)
-        if not words.str.contains(symbols.STAND_IN).any():
-            return words, (ids, offsets)
-        words = words.replace(symbols.FACE_OF)
-        places = np.argsort(words.arg_sort().to_numpy()).astype(np.int32)
-        return words.sort(), (places.take(ids), offsets)
+    def numbered(self, texts: pl.Series) -> tuple[pl.Series, "Tokens"]:
+        words, tokens = super().numbered(texts)
+        at = words.str.contains(symbols.STAND_IN).arg_true()
+        return words.scatter(at, words.gather(at).replace(symbols.FACE_OF)), tokens
 
 
 class SymbolSegmenter(Segmenter):
@@ -214,12 +208,15 @@ class Tokens:
 
 def tokenise(parts: Sequence[pl.Series], tokeniser: Tokeniser) -> tuple[pl.Series, list[Tokens]]:
     """One sorted vocabulary for all the parts, and each part's tokens in it."""
-    interned = list(thread_map(tokeniser.interned, parts))
-    vocabulary = pl.concat([words for words, _ in interned]).unique().sort()
+    return _in_one_vocabulary(list(thread_map(tokeniser.numbered, parts)))
+
+
+def _in_one_vocabulary(parts: list[tuple[pl.Series, Tokens]]) -> tuple[pl.Series, list[Tokens]]:
+    vocabulary = pl.concat([words for words, _ in parts]).unique().sort()
     find = finder(vocabulary)
     return vocabulary, [
         Tokens(find(words).take(tokens.ids), tokens.offsets, len(vocabulary))
-        for words, tokens in interned
+        for words, tokens in parts
     ]
 
 
