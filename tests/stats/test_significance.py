@@ -83,3 +83,15 @@ def test_no_cue_that_would_pass_is_passed_over_as_hopeless(seed, class_size):
     tally, every = count(cues, y, rng.integers(3, size=800), 2, 3), np.arange(60)
     passing = every[tally.log_p_values(1, every, tally.variance(1)) <= -10]
     assert set(passing) <= set(_promising(tally, 1, tally.variance(1), 0, -10))
+
+
+@given(st.integers(0, 10_000), st.floats(0.02, 0.98))
+def test_nor_is_a_common_cue_however_uneven_the_classes(seed, share):
+    rng = np.random.default_rng(seed)
+    strata = rng.integers(3, size=3_000)
+    y = (rng.random(3_000) < share ** np.array([0.5, 1, 2])[strata]) * 1
+    usual = rng.random(80) ** 2
+    chances = np.where(y[:, None], usual, usual * rng.random(80) ** 0.5)
+    tally = count(sparse.csr_array((rng.random((3_000, 80)) < chances) * 1.0), y, strata, 2, 3)
+    passing = np.flatnonzero(tally.log_p_values(1, np.arange(80), tally.variance(1)) <= -12)
+    assert set(passing) <= set(_promising(tally, 1, tally.variance(1), 0, -12))

@@ -119,7 +119,11 @@ def _promising(
     expected = hits - excess[at]
     is_rare = (expected > 0) & (np.abs(variance[at] - expected) <= 0.1 * expected)
     is_hopeless = is_rare & (special.pdtrc(hits - 1, expected) > np.exp(log_p / 2))
-    return at[~is_hopeless]
+    # A common cue's log p is at most twice as far from 0 as the normal law has it, since the
+    # divergence of Kullback and Leibler is at most chi-square.
+    is_common = excess[at] <= variance[at]
+    twice = special.log_ndtr(-excess[at] / np.sqrt(np.maximum(variance[at], 1e-12) / 2))
+    return at[~(is_hopeless | (is_common & (twice > log_p)))]
 
 
 def cues_of_tags(counted: list[Counted]) -> OfTags:

@@ -69,7 +69,7 @@ class Gains:
         members, selection = membership(columns, len(self._columns)), self._selection
         count = partial(self._count_rows, self._study.task, members)
         if self._is_whole:
-            return count(self._study.present.tocsr(), self._study.corpus.data)
+            return count(self._study.present, self._study.corpus.data)
 
         def in_part(part: Corpus) -> np.ndarray:
             return reduce(add, part.map(lambda batch: count(selection.in_batch(batch), batch)))
@@ -78,10 +78,10 @@ class Gains:
 
     @staticmethod
     def _count_rows(
-        task: Task, members: sparse.csr_array, present: sparse.csr_array, rows: HasLabels
+        task: Task, members: sparse.csr_array, present: sparse.sparray, rows: HasLabels
     ) -> np.ndarray:
-        by_label = indicator(task.targets(rows), len(task.names)) @ ones_like(present @ members)
-        return by_label.T.toarray().astype(int)
+        has_any = ones_like(members.T.tocsr() @ present.T)
+        return (has_any @ indicator(task.targets(rows), len(task.names)).T).toarray().astype(int)
 
     def alone(self, ids: Sequence[str]) -> Alone:
         """`ids` go from the strongest finding to the weakest."""
@@ -119,15 +119,12 @@ def _alike_rows(
     column = np.repeat(np.arange(len(columns)), list(map(len, owners)))
     if len(columns) <= _FEW_CUES:
         kinds = np.bincount(rows, 1 << column, len(y)).astype(np.intp)
-        x = (np.arange(2 ** len(columns))[:, None] >> np.arange(len(columns)) & 1).astype(
-            np.float32
-        )
+        bits = np.arange(2 ** len(columns))[:, None] >> np.arange(len(columns)) & 1
+        x = bits.astype(np.float32)
     else:
         has_any = np.bincount(rows, minlength=len(y)) > 0
-        kinds, x = (
-            np.cumsum(has_any) * has_any,
-            np.zeros((has_any.sum() + 1, len(columns)), np.float32),
-        )
+        kinds = np.where(has_any, np.cumsum(has_any), 0)
+        x = np.zeros((has_any.sum() + 1, len(columns)), np.float32)
         x[kinds[rows], column] = 1
     counts = np.bincount(kinds * labels + y, minlength=len(x) * labels)
     return x, counts.reshape(len(x), labels).astype(np.float32)

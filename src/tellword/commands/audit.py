@@ -48,15 +48,12 @@ def run_audit(
         procedure = procedure_for(data, options)
         counted = count_candidates(data)
         # The later steps mostly use one core, so others run beside them.
-        with in_background(procedure.probed if probes else Probed) as probing:
+        with in_background(_probes_and_repeats, procedure, probes) as checking:
             studies, notices = judged_studies(data, counted, options, accepted)
-            with (
-                in_background(procedure.repeats) as checking,
-                in_background(_stories, studies, procedure) as telling,
-            ):
+            with in_background(_stories, studies, procedure) as telling:
                 studies = [replace(study, findings=with_excerpts(study)) for study in studies]
             step("Fitting probes")
-        probed, repeats, classes = probing.result(), checking.result(), procedure.sizes()
+        (probed, repeats), classes = checking.result(), procedure.sizes()
     told, shortcut_accuracy = telling.result()
     model, notices = None, data.notices + notices
     if options.predictions is not None:
@@ -90,6 +87,12 @@ def run_audit(
         _explainers=None if data.is_on_workers else probed.explainers,
         _again=partial(run_audit, replace(options, scheduler=None)) if data.is_on_workers else None,
     )
+
+
+def _probes_and_repeats(
+    procedure: ClassProcedure, probes: bool
+) -> tuple[Probed, list[hygiene.Repeats]]:
+    return procedure.probed() if probes else Probed(), procedure.repeats()
 
 
 def _stories(

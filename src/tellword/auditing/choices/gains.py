@@ -38,10 +38,10 @@ class ChoiceGains(Gains):
 
     @staticmethod
     def _count_rows(
-        task: Task, members: sparse.csr_array, present: sparse.csr_array, rows: HasLabels
+        task: Task, members: sparse.csr_array, present: sparse.sparray, rows: HasLabels
     ) -> np.ndarray:
         """The items in which the cues tell options apart, by whether the chosen one has any."""
-        has = ones_like(task.telling(present, rows) @ members)
+        has = ones_like(task.telling(present.tocsr(), rows) @ members)
         won = (task.targets(rows) == CHOSEN) @ has
         contested = ones_like(ItemRuns(rows.facts["item"]).summing() @ has).sum(axis=0)
         return np.column_stack([won, contested - won]).astype(int)
