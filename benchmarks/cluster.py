@@ -6,18 +6,16 @@ set is audited twice more: with one worker killed, and through a link of 20 Mbit
 
 import asyncio
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import threading
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import psutil
-from common import arguments, header, row
+from common import arguments, header, measured, row
 from distributed import Client
 from scale import short_rows
 
@@ -76,12 +74,8 @@ def slow_link(address):
 def audit(shards, *flags):
     """The result, and the command's seconds, CPU seconds and peak megabytes."""
     command = ["tellword", "audit", shards, "--text", "text", "--label", "label", "--json", *flags]
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", *command], stdout=subprocess.PIPE)
-    result = json.load(process.stdout)
-    usage = os.wait4(process.pid, 0)[2]
-    spent = time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    return result, list(map(round, spent))
+    printed, *spent = measured([sys.executable, "-m", *command])
+    return json.loads(printed), list(map(round, spent))
 
 
 def on_dask(folder, shards, local, kill_after=None, is_slow=False):

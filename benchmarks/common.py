@@ -4,8 +4,8 @@ import argparse
 import json
 import os
 import subprocess
+import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -78,18 +78,30 @@ def names_theme(finding, words, label):
     return finding.label == label and len(set(finding.words) & set(words)) >= 3
 
 
+# Linux counts a parent's memory toward its child's peak, so a small process starts the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"\\n{time.perf_counter() - start} {used.ru_utime + used.ru_stime} {used.ru_maxrss / 1024}")
+"""
+
+
+def measured(command, env=None):
+    """What one process printed, and its seconds, CPU seconds and peak megabytes."""
+    launched = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+    output = subprocess.run(launched, stdout=subprocess.PIPE, env=env, check=True).stdout
+    printed, _, figures = output.rstrip().rpartition(b"\n")
+    return printed, *map(float, figures.split())
+
+
 def timed(command, fresh_cache=False):
     """Seconds and peak megabytes of one process, from its start to its end."""
     with tempfile.TemporaryDirectory() as folder:
         env = os.environ | ({"TELLWORD_CACHE": folder} if fresh_cache else {})
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=env)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"{command} exited with {process.returncode}")
-    return seconds, usage.ru_maxrss / 1024
+        _, seconds, _, megabytes = measured(command, env)
+    return seconds, megabytes
 
 
 def resumed(path, count, run):

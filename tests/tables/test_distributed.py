@@ -77,7 +77,7 @@ def test_groups_copies_and_a_test_set(frame, address, tmp_path, monkeypatch):
     result = on_both(address, "train", **AUDIT, test=test, seed=3)
     assert len(result.hygiene) == 5 and any(f.words == ["xqz"] for f in result.findings)
     again = pickle.loads(pickle.dumps(result))
-    assert again.inspect(words="zebra", row=7).to_dict()["cue"]["rows"] > 100
+    assert len(again.inspect(words="zebra", row=7).rows) > 100
 
 
 def test_one_large_file_of_pairs_is_split(frame, address, tmp_path, monkeypatch):
