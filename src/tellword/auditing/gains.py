@@ -1,6 +1,6 @@
 """How far a model gets from some findings' cues alone, on rows that it was not fitted to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial, reduce
 from operator import add
 from typing import NamedTuple
@@ -21,6 +21,7 @@ MOST_ROWS = 10_000
 MOST_CUES = 300
 RIDGE = 5.0
 _FEW_CUES = 7
+_BLOCK_ROWS = 2_000
 
 
 class Alone(NamedTuple):
@@ -88,17 +89,10 @@ class Gains:
         columns = [self._columns[name] for name in ids[:MOST_CUES]]
         right = error = plain_error = rows = 0.0
         for cues, y, new, truth in self._splits:
-            x, counts = _alike_rows(cues, columns, y, self._labels)
-            sizes, weighted = (
-                counts.sum(axis=0, dtype=float),
-                x * counts.sum(axis=1, dtype=np.float32)[:, None],
-            )
-            shares, mean = sizes / max(len(y), 1), weighted.sum(axis=0) / max(len(y), 1)
-            gram = weighted.T @ x - len(y) * np.outer(mean, mean) + RIDGE * np.eye(len(columns))
-            slopes = np.linalg.solve(gram, x.T @ counts - np.outer(mean, sizes))
+            shares, intercepts, slopes = _ridge(*_alike_rows(cues, columns, y, self._labels))
             x, counts = _alike_rows(new, columns, truth, self._labels)
-            scores, counts = shares - mean @ slopes + x @ slopes, counts.astype(float)
-            right += counts[np.arange(len(x)), scores.argmax(axis=1)].sum()
+            scores, counts = intercepts + x @ slopes, counts.astype(float)
+            right += counts[np.arange(len(scores)), scores.argmax(axis=1)].sum()
             error += counts.sum(axis=1) @ (scores**2).sum(axis=1) - 2 * np.vdot(counts, scores)
             error += len(truth)
             plain_error += counts.sum(axis=0) @ (shares @ shares - 2 * shares + 1)
@@ -106,9 +100,30 @@ class Gains:
         return Alone(float(right / rows), float(max(0.0, 1 - error / max(plain_error, 1e-12))))
 
 
+def _ridge(
+    x: np.ndarray | sparse.csc_array, counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each label's share of the rows, its intercept and its slopes."""
+    sizes, weights = counts.sum(axis=0, dtype=float), counts.sum(axis=1, dtype=np.float32)
+    rows = max(int(sizes.sum()), 1)
+    if isinstance(x, np.ndarray):
+        products = (x.T * weights) @ x
+    else:  # Each kind that has a cue is one row, so none needs a weight.
+        blocks = (block.toarray() for block in _row_blocks(x.tocsr()))
+        products = reduce(add, (block.T @ block for block in blocks))
+    shares, mean = sizes / rows, x.T @ weights / rows
+    gram = products - rows * np.outer(mean, mean) + RIDGE * np.eye(len(mean))
+    slopes = np.linalg.solve(gram, x.T @ counts - np.outer(mean, sizes))
+    return shares, shares - mean @ slopes, slopes
+
+
+def _row_blocks(x: sparse.csr_array) -> Iterator[sparse.csr_array]:
+    return (x[start : start + _BLOCK_ROWS] for start in range(0, x.shape[0], _BLOCK_ROWS))
+
+
 def _alike_rows(
     cues: sparse.csc_array, columns: list[int], y: np.ndarray, labels: int
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray | sparse.csc_array, np.ndarray]:
     """Kinds of rows by these cues, and by labels: how many rows of each kind have each label.
 
     With few cues there is a kind for each combination. With more, each row that has any is a kind
@@ -124,7 +139,7 @@ def _alike_rows(
     else:
         has_any = np.bincount(rows, minlength=len(y)) > 0
         kinds = np.where(has_any, np.cumsum(has_any), 0)
-        x = np.zeros((has_any.sum() + 1, len(columns)), np.float32)
-        x[kinds[rows], column] = 1
-    counts = np.bincount(kinds * labels + y, minlength=len(x) * labels)
-    return x, counts.reshape(len(x), labels).astype(np.float32)
+        shape = (has_any.sum() + 1, len(columns))
+        x = sparse.csc_array((np.ones(len(rows), np.float32), (kinds[rows], column)), shape)
+    counts = np.bincount(kinds * labels + y, minlength=x.shape[0] * labels)
+    return x, counts.reshape(-1, labels).astype(np.float32)
