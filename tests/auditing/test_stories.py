@@ -133,6 +133,14 @@ def test_a_trace_of_the_source_is_the_first_story(changed, usual, title):
     assert result.stories[0].verdict == "suspect"
 
 
+def test_the_start_of_a_word_beside_a_lost_apostrophe_is_not_that_word():
+    """The phrase "s nothing" must not count as a use of "no" within the trace."""
+    frame = planted(coin_frame(600, 0), ["no"], "a", 0.5)
+    frame = frame.with_columns(text=pl.format("It s nothing new, {}.", "text"))
+    (story,) = (story for story in audit(frame).stories if "no" in story.words)
+    assert story.family != "source"
+
+
 def test_texts_cut_to_one_length_are_a_trace():
     frame = coin_frame(800, 0).with_columns(
         text=pl.Series(noise_texts(800, np.random.default_rng(1), 8, 30))

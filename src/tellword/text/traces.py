@@ -69,7 +69,8 @@ TRACES = {
     "apostrophes": Trace(
         "Lost or curly apostrophes",
         "How an apostrophe is written depends on the program that saved the text",
-        LOST_APOSTROPHE,
+        # A zone's words are counted, so it must not start or end inside a word.
+        f"{LOST_NEGATION}|[A-Za-z]*{LOST_ENDING}[A-Za-z]*",
     ),
     "encoding": Trace(
         "Broken or escaped characters",
