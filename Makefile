@@ -28,14 +28,15 @@ lint: .venv/.all
 NEEDS_EXTRAS := tests/encoders tests/causal/test_neural.py tests/concepts/test_training.py \
 	tests/concepts/test_judging.py tests/base/test_workers.py tests/report tests/test_real_data.py \
 	tests/auditing/test_judge.py tests/commands/test_challenge_models.py \
-	tests/commands/test_every_option.py tests/tables/test_distributed.py
+	tests/commands/test_every_option.py tests/tables/test_distributed.py tests/tiny_models.py
 
 lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	$(PYTHON) tools/lowest.py > build/lowest/pins.txt
-	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt --editable . \
-		pytest hypothesis pandas pyarrow statsmodels doubleml datasets icu4py pyreadstat rdata
-	build/lowest/bin/pytest tests $(NEEDS_EXTRAS:%=--ignore=%)
+	build/lowest/bin/pip install --quiet -c build/lowest/pins.txt --editable ".[stats,train]" \
+		pytest pytest-xdist hypothesis pandas pyarrow statsmodels doubleml datasets icu4py
+	OMP_NUM_THREADS=1 build/lowest/bin/pytest --numprocesses 2 --dist loadfile \
+		tests $(NEEDS_EXTRAS:%=--ignore=%)
 
 benchmarks: .venv/.all
 	$(BIN)/python benchmarks/quick.py $(DATA)
