@@ -23,11 +23,17 @@ class TermRegression:
         self.material, self._without_controls = material, without_controls
         self._y = without_controls(y)
         self._seen: dict[Term, np.ndarray] = {}
+        self._room = np.empty((0, len(y)))
         self.accept(Fit([], [], np.zeros((0, 0)), np.zeros(0), np.zeros(0), self._y @ self._y))
 
     def accept(self, fit: Fit) -> None:
         self.fit = fit
-        self._matrix = np.reshape(fit.columns, (len(fit.terms), len(self._y)))
+        if len(self._room) < len(fit.terms):  # With many rows, new memory costs more than a copy.
+            self._room = np.empty((2 * len(fit.terms), len(self._y)))
+        self._matrix = self._room[: len(fit.terms)]
+        for row, column in zip(self._matrix, fit.columns, strict=True):
+            row[:] = column
+        self._crossed: dict[Term, np.ndarray] = {}
         self.residual = self._y - fit.slopes @ self._matrix
         # The floor keeps an outcome with no noise from making rounding errors look significant.
         freedom = max(self._without_controls.freedom - len(fit.terms), 1)
@@ -39,7 +45,8 @@ class TermRegression:
         terms = [self.fit.terms[place] for place in kept]
         add = [term for term in add if term not in terms]
         new = np.array([self._column(term) for term in add]).reshape(len(add), len(self._y))
-        cross, size = (self._matrix @ new.T)[kept], len(kept)
+        size = len(kept)
+        cross = np.array([self._cross(term)[kept] for term in add]).reshape(len(add), size).T
         gram = np.empty((size + len(add), size + len(add)))
         gram[:size, :size], gram[size:, size:] = self.fit.gram[kept][:, kept], new @ new.T
         gram[:size, size:], gram[size:, :size] = cross, cross.T
@@ -66,6 +73,12 @@ class TermRegression:
         """What the fit would lose without each term, on the scale of `gain`."""
         inverse = np.linalg.inv(self.fit.gram + 1e-3 * np.eye(len(self.fit.terms)))
         return np.asarray(self.fit.slopes**2 / np.diag(inverse) / self.noise)
+
+    def _cross(self, term: Term) -> np.ndarray:
+        """A term's product with each of those in the fit. One term is often tried several times."""
+        if term not in self._crossed:
+            self._crossed[term] = self._matrix @ self._column(term)
+        return self._crossed[term]
 
     def _column(self, term: Term) -> np.ndarray:
         if term not in self._seen:
