@@ -8,8 +8,10 @@ from made_up_effects import ROWS, assert_near, estimate
 from scipy import sparse, special
 
 from tellword.causal.characters import read_characters
-from tellword.causal.terms.forms import Above, AnyOf, Material, Number, any_of
+from tellword.causal.terms.forms import Above, AnyOf, Material, Number, any_of, columns_of
+from tellword.causal.terms.regression import TermRegression
 from tellword.causal.terms.search import find_terms
+from tellword.stats.regression import Residualiser
 
 
 def search(outcome, seed=0, rows=3_000):
@@ -20,6 +22,21 @@ def search(outcome, seed=0, rows=3_000):
     t = (rng.random(rows) < 0.5) * 1.0
     y = t + outcome(flags, numbers) + rng.normal(size=rows)
     return find_terms(material, t, y, numbers, None).terms
+
+
+def test_after_any_additions_and_removals_the_fit_is_that_of_least_squares():
+    rng = np.random.default_rng(0)
+    flags, numbers = rng.random((400, 12)) < 0.3, rng.normal(size=(400, 2))
+    material = Material(sparse.csr_array(flags, dtype=np.float32), numbers, 2)
+    y = flags @ rng.normal(size=12) + rng.normal(size=400)
+    regression = TermRegression(material, y, Residualiser(numbers))
+    for _ in range(60):
+        added = [any_of(flag) for flag in rng.choice(12, rng.integers(3), replace=False)]
+        removed = [term for term in regression.fit.terms if rng.random() < 0.2]
+        regression.accept(regression.trial(added, removed))
+        x = np.column_stack([np.ones(400), numbers, columns_of(regression.fit.terms, material)])
+        expected = y - x @ np.linalg.lstsq(x, y)[0]
+        assert regression.residual == pytest.approx(expected, abs=1e-3)
 
 
 def test_two_groups_that_add_up_are_told_apart_and_a_rare_word_joins_its_own():

@@ -22,38 +22,46 @@ class TermRegression:
     def __init__(self, material: Material, y: np.ndarray, without_controls: Residualiser) -> None:
         self.material, self._without_controls = material, without_controls
         self._y = without_controls(y)
+        self._total = float(self._y @ self._y)
         self._seen: dict[Term, np.ndarray] = {}
+        # The fit's columns are also the first rows of one matrix, in any order. A column stays in
+        # its row while it can, since with many rows copying them all is most of a step's cost.
         self._room = np.empty((0, len(y)))
-        self.accept(Fit([], [], np.zeros((0, 0)), np.zeros(0), np.zeros(0), self._y @ self._y))
+        self._stored: list[Term] = []
+        self.accept(Fit([], [], np.zeros((0, 0)), np.zeros(0), np.zeros(0), self._total))
 
     def accept(self, fit: Fit) -> None:
         self.fit = fit
-        if len(self._room) < len(fit.terms):  # With many rows, new memory costs more than a copy.
-            self._room = np.empty((2 * len(fit.terms), len(self._y)))
-        self._matrix = self._room[: len(fit.terms)]
-        for row, column in zip(self._matrix, fit.columns, strict=True):
-            row[:] = column
+        self._store(fit)
         self._crossed: dict[Term, np.ndarray] = {}
-        self.residual = self._y - fit.slopes @ self._matrix
+        self._residual: np.ndarray | None = None
         # The floor keeps an outcome with no noise from making rounding errors look significant.
         freedom = max(self._without_controls.freedom - len(fit.terms), 1)
-        self.noise = max(fit.unexplained, 1e-4 * (self._y @ self._y), 1e-300) / freedom
+        self.noise = max(fit.unexplained, 1e-4 * self._total, 1e-300) / freedom
+
+    @property
+    def residual(self) -> np.ndarray:
+        """Worked out only when asked for: most steps of a search do not need it."""
+        if self._residual is None:
+            self._residual = self._y - self.fit.slopes[np.argsort(self._rows)] @ self._matrix
+        return self._residual
 
     def trial(self, add: Sequence[Term] = (), remove: Sequence[Term] = ()) -> Fit:
         """The fit with some terms added and others removed."""
         kept = [place for place, term in enumerate(self.fit.terms) if term not in remove]
         terms = [self.fit.terms[place] for place in kept]
         add = [term for term in add if term not in terms]
-        new = np.array([self._column(term) for term in add]).reshape(len(add), len(self._y))
+        new = [self._column(term) for term in add]
         size = len(kept)
         cross = np.array([self._cross(term)[kept] for term in add]).reshape(len(add), size).T
         gram = np.empty((size + len(add), size + len(add)))
-        gram[:size, :size], gram[size:, size:] = self.fit.gram[kept][:, kept], new @ new.T
+        gram[:size, :size] = self.fit.gram[kept][:, kept]
+        gram[size:, size:] = [[first @ second for second in new] for first in new]
         gram[:size, size:], gram[size:, :size] = cross, cross.T
-        moments = np.concatenate([self.fit.moments[kept], new @ self._y])
+        moments = np.concatenate([self.fit.moments[kept], [column @ self._y for column in new]])
         slopes = solve_ridge(gram, moments, 1e-3)
         columns = [*(self.fit.columns[place] for place in kept), *new]
-        unexplained = float(self._y @ self._y - slopes @ moments)
+        unexplained = float(self._total - slopes @ moments)
         return Fit([*terms, *add], columns, gram, moments, slopes, unexplained)
 
     def gain(self, fit: Fit) -> float:
@@ -74,10 +82,24 @@ class TermRegression:
         inverse = np.linalg.inv(self.fit.gram + 1e-3 * np.eye(len(self.fit.terms)))
         return np.asarray(self.fit.slopes**2 / np.diag(inverse) / self.noise)
 
+    def _store(self, fit: Fit) -> None:
+        size = len(fit.terms)
+        if len(self._room) < size:
+            self._room, self._stored = np.empty((2 * size, len(self._y))), []
+        self._matrix = self._room[:size]
+        row_of = {term: row for row, term in enumerate(self._stored[:size])}
+        free = set(range(size)) - {row_of[term] for term in fit.terms if term in row_of}
+        for term, column in zip(fit.terms, fit.columns, strict=True):
+            if term not in row_of:
+                row_of[term] = free.pop()
+                self._matrix[row_of[term]] = column
+        self._rows = np.array([row_of[term] for term in fit.terms], int)
+        self._stored = [fit.terms[place] for place in np.argsort(self._rows)]
+
     def _cross(self, term: Term) -> np.ndarray:
         """A term's product with each of those in the fit. One term is often tried several times."""
         if term not in self._crossed:
-            self._crossed[term] = self._matrix @ self._column(term)
+            self._crossed[term] = (self._matrix @ self._column(term))[self._rows]
         return self._crossed[term]
 
     def _column(self, term: Term) -> np.ndarray:
