@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from tellword.stats.matrices import squared
 from tellword.stats.regression import Curve, glm
+from tellword.stats.slabs import Slabs
 
 Centre = Callable[[np.ndarray], np.ndarray]
 _EXACT = 5.0  # Scales a feature up until the penalty no longer matters.
@@ -63,7 +63,7 @@ class Features:
 class _Ridge:
     """Changes some starting weights so as to close their `_gap` in each column of `_x`."""
 
-    _x: sparse.csr_array
+    _x: Slabs
     _squares: np.ndarray
     _gap: np.ndarray
 
@@ -84,8 +84,8 @@ class _Ridge:
         for _ in range(400):
             if size <= 1e-7 * first:
                 break
-            moved = w * self._centre(x @ direction)
-            curved = x.T @ moved + penalty * direction
+            moved = w * self._centre(x.times(direction))
+            curved = x.sums(moved) + penalty * direction
             length = size / (direction @ curved)
             change, residual = change + length * moved, residual - length * curved
             previous, size = size, residual @ (scale * residual)
@@ -115,18 +115,19 @@ class Balancer(_Ridge):
         flags, shared, by_arm = _word_variances(x, w, centring(cells, w)(t), self._centre(y))
         exact = _EXACT * np.sqrt(self.penalty)
         # A feature's slopes in the two arms are solved for as their mean and their half gap.
-        dense = sparse.csr_array(x.dense * exact / np.sqrt(2))
-        halves = sparse.hstack([_scaled(flags, by_arm / 2), dense], format="csr")
-        goal = 2 * (halves.T @ target)
-        halves.data *= np.repeat(2 * t - 1, np.diff(halves.indptr))
+        signs, dense = 2 * t - 1, x.dense * exact / np.sqrt(2)
+        halves = _scaled(flags, by_arm / 2)
+        goal_of_halves = 2 * (halves.T @ target)
+        halves.data *= np.repeat(signs, np.diff(halves.indptr))
+        means = _scaled(flags, shared + by_arm / 2)
         # Balancing rare words would otherwise pull unequal sampling weights towards equal ones.
-        heavy = sparse.csr_array(np.log(w)[:, None] * np.column_stack([t, 1 - t]) * exact)
-        parts = [heavy, _scaled(flags, shared + by_arm / 2), dense, halves]
-        self._x = both = sparse.hstack(parts, format="csr")
-        both.indices, both.indptr = sparse.safely_cast_index_arrays(both)  # For speed.
-        self._squares = squared(both).T @ w
-        self._gap = np.pad(goal, (both.shape[1] - len(goal), 0)) - both.T @ self._start
-        self._gap[:2] = 0
+        heavy = np.log(w)[:, None] * np.column_stack([t, 1 - t]) * exact
+        self._x = Slabs([means, halves], np.hstack([dense, dense * signs[:, None], heavy]))
+        self._squares = self._x.sums(w, of_squares=True)
+        no_gap = [np.zeros(part.shape[1]) for part in (means, dense, heavy)]
+        goal = [no_gap[0], goal_of_halves, no_gap[1], 2 * (target @ dense), no_gap[2]]
+        self._gap = np.concatenate(goal) - self._x.sums(self._start)
+        self._gap[-2:] = 0  # What the starting weights make of `heavy` stays as it is.
 
 
 class DoseBalancer(_Ridge):
@@ -141,8 +142,8 @@ class DoseBalancer(_Ridge):
         """`ties` are the centred dose, and what it leaves of the outcome."""
         super().__init__(x, start, w, centre)
         flags, shared, _ = _word_variances(x, w, *ties)
-        self._x = _scaled(flags, shared)
-        self._squares, self._gap = squared(self._x).T @ w, -(self._x.T @ start)
+        self._x = Slabs([_scaled(flags, shared)], np.zeros((len(w), 0)))
+        self._squares, self._gap = self._x.sums(w, of_squares=True), -self._x.sums(start)
 
 
 def _word_variances(
