@@ -125,6 +125,12 @@ def test_empty_answers_in_one_arm_withhold_trust():
     assert not result.trusted and "30% of '1' and 0% of '0'" in result.doubts[0]
 
 
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_a_feature_that_ties_with_its_opposite_is_named_by_the_rarer_of_the_two(seed):
+    titles = [each["title"] for each in features(headlines(seed)).features]
+    assert any("?" in title for title in titles) and "no mark at the end" not in titles
+
+
 def test_features_are_found_within_blocks_and_estimated_on_other_blocks():
     frame = headlines(0)
     result = features(frame)

@@ -45,7 +45,7 @@ def choose_features(inputs: Inputs, evidence: Evidence, search: Search) -> list[
     is_open, z = np.ones(len(candidates), bool), evidence.exact(x)
     chosen: list[Feature] = []
     while len(chosen) < search.most and (np.abs(z) * is_open).max(initial=0) >= search.least_z:
-        best = int((np.abs(z) * is_open).argmax())
+        best = _strongest(np.abs(z) * is_open, x)
         is_open[best] = False
         feature = _as_feature(candidates[best], np.sign(z[best]), chosen, search)
         if feature is None or not search.is_testable(feature):
@@ -56,6 +56,16 @@ def choose_features(inputs: Inputs, evidence: Evidence, search: Search) -> list[
         evidence.hold_fixed(values)
         z = evidence.exact(x)
     return chosen
+
+
+def _strongest(strength: np.ndarray, x: np.ndarray) -> int:
+    """The place of the strongest column of `x`. Of equals, that which the fewest rows have.
+
+    A feature ties with its opposite, as "?" can with "no mark at the end". Rounding, which
+    differs between processors, must not decide which of the two is reported.
+    """
+    tied = np.flatnonzero(strength >= strength.max() * (1 - 1e-9))
+    return int(tied[np.count_nonzero(x[:, tied], axis=0).argmin()])
 
 
 def _as_feature(
