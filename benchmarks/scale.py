@@ -64,21 +64,39 @@ def repair(data, folder, sizes):
     growth("repair", sizes[-1:], command)
 
 
+def effect_on(frame, folder):
+    frame.write_csv(folder / "study.csv")
+    flags = ["--outcome", "y", "--treatment", "t", "--text", "text"]
+    return [*TELLWORD, "effect", folder / "study.csv", *flags, "--out", folder / "report.html"]
+
+
 def effect(data, folder, sizes):
-    """PeerRead, and ten copies in which each abstract ends with its own number."""
+    """IMDB's reviews, whose sentiment drives a made-up treatment and outcome."""
+    rng = np.random.default_rng(0)
+    reviews = pl.concat([load(data, f"audit/imdb/{split}") for split in ("train", "test")])
+    is_positive = (reviews["label"] == "positive").to_numpy()
+    t = rng.random(len(reviews)) < np.where(is_positive, 0.7, 0.3)
+    y = 1.0 * t + is_positive + rng.normal(size=len(t))
+    study = pl.DataFrame({"text": reviews["text"], "t": t, "y": y})
+    growth("effect", [5_000, 50_000], lambda size: effect_on(study.head(size), folder))
+
+
+def copies(data, folder, sizes):
+    """An effect on PeerRead, and on ten copies in which each abstract ends with its own number.
+
+    This is a hard case: in copies, every word seems tied to the treatment and the outcome.
+    """
     papers = load(data, "effect/peerread").select(text="abstract", t="theorem", y="accepted")
 
     def command(size):
-        copies = pl.concat([papers] * (size // len(papers)))
+        repeated = pl.concat([papers] * (size // len(papers)))
         numbered = pl.format("{} {}", "text", pl.int_range(size))
-        copies.with_columns(text=numbered).write_csv(folder / "papers.csv")
-        flags = ["--outcome", "y", "--treatment", "t", "--text", "text"]
-        return [*TELLWORD, "effect", folder / "papers.csv", *flags, "--out", folder / "report.html"]
+        return effect_on(repeated.with_columns(text=numbered), folder)
 
-    growth("effect", [len(papers), 10 * len(papers)], command)
+    growth("effect, on copies", [len(papers), 10 * len(papers)], command)
 
 
-PARTS = {part.__name__: part for part in (audit, effect, repair)}
+PARTS = {part.__name__: part for part in (audit, effect, copies, repair)}
 
 if __name__ == "__main__":
     given = arguments(__doc__, only=",".join(PARTS), rows="500000,5000000")
