@@ -11,7 +11,7 @@ PARTS = {
     "planted": [],
     "verdicts": [],
     "effects": ["--only", "peerread", "--draws", "30"],
-    "speed": [],
+    "speed": ["--runs", "5"],
 }
 
 if __name__ == "__main__":
