@@ -124,8 +124,13 @@ class Balancer(_Ridge):
         heavy = np.log(w)[:, None] * np.column_stack([t, 1 - t]) * exact
         self._x = Slabs([means, halves], np.hstack([dense, dense * signs[:, None], heavy]))
         self._squares = self._x.sums(w, of_squares=True)
-        no_gap = [np.zeros(part.shape[1]) for part in (means, dense, heavy)]
-        goal = [no_gap[0], goal_of_halves, no_gap[1], 2 * (target @ dense), no_gap[2]]
+        goal = [
+            np.zeros(means.shape[1]),
+            goal_of_halves,
+            np.zeros(dense.shape[1]),
+            2 * (target @ dense),
+            np.zeros(heavy.shape[1]),
+        ]
         self._gap = np.concatenate(goal) - self._x.sums(self._start)
         self._gap[-2:] = 0  # What the starting weights make of `heavy` stays as it is.
 

@@ -27,7 +27,7 @@ class TermRegression:
         # The fit's columns are also the first rows of one matrix, in any order. A column stays in
         # its row while it can, since with many rows copying them all is most of a step's cost.
         self._room = np.empty((0, len(y)))
-        self._stored: list[Term] = []
+        self._row_of: dict[Term, int] = {}
         self.accept(Fit([], [], np.zeros((0, 0)), np.zeros(0), np.zeros(0), self._total))
 
     def accept(self, fit: Fit) -> None:
@@ -85,16 +85,17 @@ class TermRegression:
     def _store(self, fit: Fit) -> None:
         size = len(fit.terms)
         if len(self._room) < size:
-            self._room, self._stored = np.empty((2 * size, len(self._y))), []
+            self._room, self._row_of = np.empty((2 * size, len(self._y))), {}
         self._matrix = self._room[:size]
-        row_of = {term: row for row, term in enumerate(self._stored[:size])}
-        free = set(range(size)) - {row_of[term] for term in fit.terms if term in row_of}
+        self._row_of = {
+            term: row for term, row in self._row_of.items() if row < size and term in fit.terms
+        }
+        free = set(range(size)) - set(self._row_of.values())
         for term, column in zip(fit.terms, fit.columns, strict=True):
-            if term not in row_of:
-                row_of[term] = free.pop()
-                self._matrix[row_of[term]] = column
-        self._rows = np.array([row_of[term] for term in fit.terms], int)
-        self._stored = [fit.terms[place] for place in np.argsort(self._rows)]
+            if term not in self._row_of:
+                self._row_of[term] = free.pop()
+                self._matrix[self._row_of[term]] = column
+        self._rows = np.array([self._row_of[term] for term in fit.terms], int)
 
     def _cross(self, term: Term) -> np.ndarray:
         """A term's product with each of those in the fit. One term is often tried several times."""
