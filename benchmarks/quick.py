@@ -11,7 +11,7 @@ PARTS = {
     "planted": [],
     "verdicts": [],
     "effects": ["--only", "peerread", "--draws", "30"],
-    "speed": ["--runs", "5"],
+    "speed": [],
 }
 
 if __name__ == "__main__":

@@ -65,6 +65,7 @@ def repair(data, folder, sizes):
 
 
 def effect_on(frame, folder):
+    """Writes the frame to study.csv, and gives the command that estimates its effect."""
     frame.write_csv(folder / "study.csv")
     flags = ["--outcome", "y", "--treatment", "t", "--text", "text"]
     return [*TELLWORD, "effect", folder / "study.csv", *flags, "--out", folder / "report.html"]

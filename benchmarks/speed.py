@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from common import arguments, header, load, row, timed
+from scale import TELLWORD, effect_on
 
-TELLWORD = [sys.executable, "-m", "tellword"]
 PEERS = [sys.executable, Path(__file__).with_name("peers.py")]
 
 
@@ -56,22 +56,10 @@ def main(data, runs):
         row("Its floor: starting, reading and tokenising", f"{time:.1f} s, {memory:.0f} MB", "", "")
 
         papers = load(data, "effect/peerread").select(text="abstract", t="theorem", y="accepted")
-        papers.write_csv(table := folder / "papers.csv")
-        ours = [
-            *TELLWORD,
-            "effect",
-            table,
-            "--outcome",
-            "y",
-            "--treatment",
-            "t",
-            "--text",
-            "text",
-            *report,
-        ]
+        ours, table = effect_on(papers, folder), folder / "study.csv"
         race("PeerRead effect; DoubleML pipeline", ours, [*PEERS, "doubleml", table], runs)
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__, runs=3)
+    given = arguments(__doc__, runs=5)
     main(given.data, given.runs)
