@@ -114,6 +114,16 @@ def test_a_server_that_keeps_refusing_gets_a_message_and_answers_are_kept(
     assert questions.answer(judge, ["A?"])[0] > 0 and not stand_in.seen
 
 
+def test_openais_key_goes_to_openais_address_alone(stand_in, monkeypatch):
+    monkeypatch.delenv("TELLWORD_JUDGE_KEY")
+    monkeypatch.setenv("OPENAI_API_KEY", "theirs")
+    questions.answer(questions.judge_of(stand_in.url, None), ["A?"])
+    assert [key for _, key, _ in stand_in.seen] == [None]
+    assert server.key_for("https://api.openai.com/v1") == "theirs"
+    for address in ("http://api.openai.com/v1", "https://api.openai.com.example.org/v1"):
+        assert server.key_for(address) is None
+
+
 def test_a_server_of_several_models_asks_for_one(stand_in):
     stand_in.models = ["small", "large"]
     with pytest.raises(tellword.TellwordError, match="--judge-model"):

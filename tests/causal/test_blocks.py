@@ -61,7 +61,7 @@ def test_small_blocks_that_cross_groups_are_clustered_both_ways():
 def test_no_prediction_uses_a_held_out_outcome(frame):
     before = estimate(frame, within="block", folds=2).predictions()
     held = before["fold"] == 0
-    changed = frame.with_columns(y=pl.when(held).then(99.0).otherwise("y"))
+    changed = frame.with_columns(y=pl.when(held).then(pl.col("y") + 99).otherwise("y"))
     after = estimate(changed, within="block", folds=before["fold"].to_numpy()).predictions()
     assert after.filter(held)["q0", "q1"].equals(before.filter(held)["q0", "q1"])
 

@@ -100,10 +100,13 @@ def test_a_missing_outcome_does_not_count_against_positive(clean, high, low):
     assert result.estimate == effect(with_marks(frame, "y", None), positive=high).estimate
 
 
-def test_among_words_none_is_an_outcome_and_gets_a_note(clean):
+def test_among_words_none_is_an_outcome_and_unknown_is_not(clean):
     frame = with_marks(spelled(clean, "y", lambda y: "bad" if y > 1000 else "mild"), "y", "none")
     result = effect(frame, positive="bad")
-    assert not result.rows["dropped"] and "missing-category" in codes(result)
+    assert not result.rows["dropped"]
+    unknown = frame.with_columns(pl.col("y").replace("none", "unknown"))
+    dropped = effect(unknown, positive="bad").rows["dropped"]
+    assert dropped == {"missing outcome": (frame["y"] == "none").sum()}
 
 
 def test_control_alone_flips_the_sign(clean):

@@ -44,7 +44,7 @@ def test_no_row_is_predicted_by_a_model_that_saw_it_or_its_group(frame):
     held = before["fold"] == 0
     assert before.with_columns(frame["g"]).n_unique(["g", "fold"]) == ROWS // 3
     changed = frame.with_columns(
-        y=pl.when(held).then(99.0).otherwise("y"),
+        y=pl.when(held).then(pl.col("y") + 99).otherwise("y"),
         t=pl.when(held).then(1 - pl.col("t")).otherwise("t"),
     )
     after = estimate(changed, group="g", folds=before["fold"].to_numpy()).predictions()

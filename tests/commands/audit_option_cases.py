@@ -98,7 +98,8 @@ def cases(folder):
         *each("inspect", inspected, "changes", words="violin", meta="source", never="zebra"),
         *each("inspect", base | {"words": "violin"}, "changes", finding=zebra),
         *each("inspect", inspected | {"row": 0}, "changes", label=["label", "source"]),
-        *each("inspect", inspected, "warns", fail_on="any", probe="paper"),
+        *each("inspect", inspected, "warns", probe="paper"),
+        *each("inspect", inspected, "refused", fail_on="any"),
         *each("inspect", base | {"words": "the"}, "warns", test=test, **others),
         *each(
             "inspect",
@@ -110,9 +111,8 @@ def cases(folder):
         ),
         *shared("confirm", base | {"top": 1}),
         *each("confirm", base | {"top": 1}, "changes", top=2, out="confirm.html"),
-        *each(
-            "confirm", base | {"top": 1}, "warns", test=test, fail_on="any", probe="paper", **others
-        ),
+        *each("confirm", base | {"top": 1}, "warns", test=test, probe="paper", **others),
+        *each("confirm", base | {"top": 1}, "refused", fail_on="any"),
         *shared("challenge", suspect | {"predict": predict}),
         *each("challenge", listed, "changes", words="violin", finding=zebra, test=test, pairs=10),
         *each("challenge", listed, "changes", min_shift=0.9, max_texts=60, fail_on="reliance"),
@@ -125,7 +125,10 @@ def cases(folder):
         *shared("repair", suspect),
         *each("repair", base, "changes", words="violin"),
         *each("repair", base, "shows", dry_run=True),
-        *each("repair", {"data": items(60, 0, first=2), **FLAGS}, "changes", keep_order=True),
+        *each("repair", {"data": items(60, 0, first=2), **FLAGS}, "changes", shuffle=True),
+        *each(
+            "repair", {"data": items(60, 0), **FLAGS, "shuffle": True}, "refused", keep_order=True
+        ),
         *each("repair", base, "changes", test=test, fail_on="any"),
         *each("repair", base | {"never": "violin"}, "changes", finding=zebra),
         *each("repair", repaired, "changes", write="r.csv", write_test="t.csv", out="repair.html"),

@@ -101,7 +101,7 @@ def _effect(frame, rng):
         *_changes(text | {"embeddings": vectors}, model="bow"),
         *_warns(embedded | {"text": "text"}, model="catm"),
         *_warns(plain, audit="found.json", lang="fr", space="data"),
-        *_warns(words, treated=1, control=0),
+        *((name, words, {name: 0}, "refused") for name in ("treated", "control")),
         *_warns(predicted, model="default", learners=learners, embeddings=vectors, folds=3, seed=1),
         ("block_weights", plain, {"block_weights": "rows"}, "refused"),
         ("save_model", plain, {"save_model": "fitted.model"}, "refused"),

@@ -125,7 +125,7 @@ def _intrusion(folder):
 
 
 def _convert():
-    base = {"space": "tidy.space", "write": "converted.txt"}
+    base = {"space": "tidy.space", "write": "converted.space"}
     return [
         *_each("space convert", base, "changes", space="messy.space", write="converted.vec"),
         *_each("space convert", base, "refused", to="pickle"),
@@ -147,6 +147,7 @@ def _reading():
         *through_audit("cafes-quoted.csv", "refused", quoting=False),
         *through_audit("cafes-numbered.csv", "changes", ("1", "2"), header=False),
         *through_audit("cafes.csv", "warns", decimal="comma", dates="day-first", lists="tags"),
+        *through_audit("cafes.csv", "warns", missing="-99", not_missing="99"),
         *through_audit("cafes.xlsx", "changes", sheet="Some"),
         *through_audit("cafes.parquet", "warns", encoding="utf-8", separator=";", header=False),
     ]

@@ -66,7 +66,7 @@ def test_exports(frame, tmp_path):
         ({}, {"treated": "maybe"}, "holds '0', '1'"),
         ({"t": pl.int_range(ROWS) < 7}, {}, "7 are treated"),
         (
-            {"g": pl.when(pl.col("t") == 1).then(-1).otherwise(pl.int_range(ROWS))},
+            {"g": pl.when(pl.col("t") == 1).then(ROWS).otherwise(pl.int_range(ROWS))},
             {"group": "g"},
             "treated rows are in 1 ",
         ),

@@ -83,7 +83,7 @@ def test_two_outputs_in_one_file():
 
 
 def test_a_page_does_not_replace_a_data_file():
-    assert_refused("looks like a data file", tellword.audit, "p-1.json", out="other.csv")
+    assert_refused("not a report that Tellword wrote", tellword.audit, "p-1.json", out="other.csv")
 
 
 def test_the_file_of_accepted_findings_may_be_updated():
@@ -134,7 +134,7 @@ def names_of(path, role, monkeypatch, stack):
 def pairs_of_options():
     for command, options in COMMANDS.items():
         declared = list(declarations(options))
-        for output in (d for d in declared if d.option.role in ("output", "report")):
+        for output in (d for d in declared if d.option.writes):
             for read in (d for d in declared if d.option.role in ("table", "input")):
                 if read.name != output.option.updates:
                     yield pytest.param(

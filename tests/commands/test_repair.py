@@ -109,9 +109,6 @@ def test_text_stays_text_in_a_workbook(reviews, tmp_path):
         sheet["note"].to_list() == odd * 250
         and sheet["votes"].to_list() == reviews["votes"].to_list()
     )
-    assert "formula-like-text" in codes(
-        tellword.repair(frame, "review", "label", write=tmp_path / "out.csv")
-    )
 
 
 def test_inputs_and_old_outputs_are_never_harmed(reviews, tmp_path):
@@ -120,7 +117,8 @@ def test_inputs_and_old_outputs_are_never_harmed(reviews, tmp_path):
         note=pl.lit("x" * 40_000).head(1).extend_constant("", len(reviews) - 1)
     ).write_csv(source)
     (tmp_path / "link.csv").symlink_to(source)
-    old.write_text("old")
+    tellword.repair(reviews[:200], "review", "label", write=old)
+    before = old.read_bytes()
     for data, write, message in [
         (source, tmp_path / "link.csv", "never overwritten"),
         (tmp_path / "in*.csv", source, "never overwritten"),
@@ -129,4 +127,4 @@ def test_inputs_and_old_outputs_are_never_harmed(reviews, tmp_path):
     ]:
         with pytest.raises(TellwordError, match=message):
             tellword.repair(data, "review", "label", write=write)
-    assert old.read_text() == "old" and len(list(tmp_path.iterdir())) == 3
+    assert old.read_bytes() == before and len(list(tmp_path.iterdir())) == 3

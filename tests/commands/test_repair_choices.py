@@ -14,7 +14,7 @@ def frame():
 @pytest.fixture(scope="module")
 def result(frame):
     test = items(200, 1, (2, 3), length=1.5, cue="zebra")
-    return tellword.repair(frame, **FLAGS, test=test, choice_kind="benchmark")
+    return tellword.repair(frame, **FLAGS, test=test, choice_kind="benchmark", shuffle=True)
 
 
 def lead(frame, rule):

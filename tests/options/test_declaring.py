@@ -29,12 +29,12 @@ def test_an_option_is_a_keyword_a_line_of_the_docstring_and_a_flag(name):
             assert flags[own].help.startswith(option.help)
 
 
-def test_a_flag_given_twice_warns_or_is_refused_where_it_names_the_question():
-    done = CliRunner().invoke(app, "space show --word tea --top 1 --top 2 --json")
-    assert '"top": 2' in done.stdout and "--top takes one value" in done.stdout
-    for flag in ("--outcome", "--within"):
+def test_a_flag_that_takes_one_value_refuses_two():
+    with pytest.raises(tellword.TellwordError, match="either --quoting or --no-quoting"):
+        CliRunner().invoke(app, "audit d.csv --quoting --no-quoting", catch_exceptions=False)
+    for flag in ("--outcome", "--within", "--sheet"):
         with pytest.raises(tellword.TellwordError, match=f"{flag} takes one value"):
-            arguments = f"effect d.csv --outcome y --within b --treatment t {flag} other"
+            arguments = f"effect d.csv --outcome y --within b --sheet s --treatment t {flag} other"
             CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 

@@ -21,3 +21,12 @@ def test_weights_and_subset_make_cues_independent_of_the_label(seed, classes):
         for cue in cues.T:
             among = np.bincount(y, weights * cue) / (weights @ cue)
             assert among == pytest.approx(np.bincount(y, weights) / weights.sum(), abs=slack)
+
+
+@pytest.mark.parametrize("free", [1, 2, 10])
+def test_the_caps_hold_where_nearly_a_whole_class_has_the_cue(free):
+    y = np.arange(400) % 2
+    has = (y == 1) & (np.arange(400) >= 2 * free)
+    weights = independence_weights(sparse.csc_array(has[:, None] * 1.0), y)
+    assert weights.min() >= 0.05 and weights.max() <= 10
+    assert np.bincount(y, weights) == pytest.approx([200, 200])

@@ -84,7 +84,8 @@ def test_each_shape_is_read_and_shuffled_in_files_and_frames(shape, tmp_path):
         assert table.frame().drop("tellword_order").schema == frame.schema
         assert not table.frame().drop("tellword_order").equals(frame)
         for ending in ("jsonl", "csv", "parquet"):
-            table.write(path := tmp_path / f"out.{ending}")
+            (path := tmp_path / f"out.{ending}").unlink(missing_ok=True)
+            table.write(path)
             again = read(path, options)
             assert winners(again) == right and again.items.coding == data.items.coding
             assert (

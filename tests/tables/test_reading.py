@@ -6,6 +6,7 @@ import http.server
 import io
 import json
 import os
+import re
 import threading
 
 import pandas as pd
@@ -26,6 +27,7 @@ ROWS = [
     ["# pas un commentaire", "None"],
     ["'tis déjà fini\nsur deux lignes", "nan"],
 ]
+FORMULA = r"(?![+-][0-9.,]+\Z)[=+@\t\r-]"
 HEADER = ["text", "label"]
 
 
@@ -338,8 +340,10 @@ def test_any_table_in_any_dialect_reads_back(read, rows, separator, encoding, en
 @given(TABLES)
 def test_any_table_that_is_written_reads_back(tmp_path, ending, rows):
     table = read_table(pl.DataFrame(rows, HEADER, orient="row"), keep_values=True)
-    path = tmp_path / f"out.{ending}"
+    (path := tmp_path / f"out.{ending}").unlink(missing_ok=True)
     Extended(table, lambda cells, start: [pl.Series("n", range(len(cells)))]).write(path)
+    if "sv" in ending:  # A space keeps a spreadsheet from taking a text for a formula.
+        rows = [[" " * bool(re.match(FORMULA, cell)) + cell for cell in row] for row in rows]
     assert_reads_back(lambda **options: read_table(path, HEADER, ReadOptions(**options)), rows)
 
 

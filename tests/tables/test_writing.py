@@ -34,6 +34,7 @@ def extended(source):
 
 
 def copied(source, target):
+    target.unlink(missing_ok=True)
     extended(source).write(target)
     return target
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from tellword.base import purposes
 from tellword.base.errors import TellwordError, listing
 from tellword.base.files import PathLike, write_text
 from tellword.base.plain import Json
@@ -127,11 +128,15 @@ def write_accepted(path: PathLike, audit: Json) -> None:
     """One finding a line, so that the file can be reviewed, pruned and merged like code."""
     content = as_accepted(audit)
     lines = content.pop("accepted")
-    if (before := audit["settings"].get("accepted")) and Path(before).expanduser().is_file():
+    before, is_update = Path(audit["settings"].get("accepted") or "").expanduser(), False
+    if before.is_file():
         lines = _updated(_parsed(before)["accepted"], lines, audit["findings"])
+        is_update = before.resolve() == Path(path).resolve()
     body = ",\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
     head = json.dumps(content, ensure_ascii=False).removesuffix("}")
-    write_text(path, f'{head}, "accepted": [\n{body}\n]}}\n')
+    write_text(
+        path, f'{head}, "accepted": [\n{body}\n]}}\n', None if is_update else purposes.ACCEPTED
+    )
 
 
 def _updated(before: list[Json], today: list[Json], findings: list[Json]) -> list[Json]:

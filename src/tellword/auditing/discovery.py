@@ -1,6 +1,7 @@
 """Test every cue against every label, and keep those that pass with family-wise error control."""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -137,12 +138,25 @@ def cues_of_tags(counted: list[Counted]) -> OfTags:
 
 
 def _one_for_each_aspect(found: list[Association]) -> list[Association]:
-    """That the longest option wins and that the shortest loses are one finding, told as a win."""
-    leaders: dict[str, Association] = {}
+    """That the longest option wins and that the shortest loses are one finding, told as a win.
+
+    Subsets have findings of their own only where one of them goes against the whole.
+    """
+    leaders: dict[str, dict[str, Association]] = defaultdict(dict)  # By aspect and subset.
     for each in sorted(found, key=lambda each: (each.label, -round(each.z, 6))):
-        if each.cues.aspect and leaders.setdefault(each.cues.aspect, each) is not each:
-            leaders[each.cues.aspect].merged.append(each)
-    return [each for each in found if leaders.get(each.cues.aspect, each) is each]
+        if each.cues.aspect:
+            leader = leaders[each.cues.aspect].setdefault(each.cues.subset, each)
+            leader.merged += [each] if leader is not each else []
+    kept = set[Association]()
+    for by_subset in leaders.values():
+        whole, parts = by_subset.pop("", None), list(by_subset.values())
+        if whole and all(
+            p.key.startswith(f"{whole.key} ") and p.label == whole.label for p in parts
+        ):
+            whole.merged += parts
+            parts = []
+        kept |= {*parts, *filter(None, [whole])}
+    return [each for each in found if each in kept or not each.cues.aspect]
 
 
 def _log_q(

@@ -10,6 +10,7 @@ from tellword.auditing.discovery import Association, selection_of
 from tellword.auditing.findings import Excerpt, Finding, MarkedText
 from tellword.auditing.merging import SAMPLE_ROWS
 from tellword.auditing.word_rows import word_rows
+from tellword.base.privacy import quoted
 from tellword.cues.base import Cue
 from tellword.stats.folds import scramble
 from tellword.tables.pages import Column
@@ -86,7 +87,9 @@ def _first(*found: _Pairs) -> _Pairs:
 
 
 def with_example_ids(findings: list[Finding], column: Column) -> list[Finding]:
-    keys = iter(column.gather([row for f in findings for row in f.examples]))
+    cells = column.gather([row for f in findings for row in f.examples])
+    # A long number here is a key, and no phone number.
+    keys = (quoted(key) if key and "@" in key else key for key in cells)
     return [replace(f, example_ids=[next(keys) for _ in f.examples]) for f in findings]
 
 

@@ -8,7 +8,13 @@ from tellword.base.errors import Notice
 from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import comma_list
 
-COVERAGE = "low-coverage"
+# The warnings which say that a shortcut could have gone unseen.
+BLIND_SPOTS = {
+    "low-coverage": "The space knows too few of the words.",
+    "looks-like-choices": "The texts seem to be options, which were not compared.",
+    "findings-capped": "Some significant cues were left out, and got no verdict.",
+    "too-few-sentences": "There were too few sentences to test their concepts.",
+}
 _NAMED = 10
 _WHY = {
     "new": "New {} story",
@@ -37,11 +43,13 @@ def failures(
 
 
 def blindness(options: StudyOptions, warnings: Sequence[Notice]) -> list[str]:
-    """A gate cannot pass texts that it cannot read."""
-    is_blind = any(warning.code == COVERAGE for warning in warnings)
-    if not (options.fail_on and is_blind) or COVERAGE in comma_list(options.expect):
-        return []
-    return [f"The space knows too few of the words. To allow it, add --expect {COVERAGE}."]
+    """A gate never passes on something that it did not test."""
+    codes = {warning.code for warning in warnings if options.fail_on}
+    return [
+        f"{reason} To allow it, add --expect {code}."
+        for code, reason in BLIND_SPOTS.items()
+        if code in codes and code not in comma_list(options.expect)
+    ]
 
 
 def _pending(findings: Sequence[Finding], fail_on: str, accepted: Accepted) -> list[str]:

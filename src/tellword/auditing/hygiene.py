@@ -8,8 +8,10 @@ import polars as pl
 
 from tellword.auditing.near_duplicates import near_matches
 from tellword.base.parts import Parts, add_each
+from tellword.base.privacy import quoted
 from tellword.stats.folds import joint_keys
 from tellword.tables.labelled import Labelled
+from tellword.tables.missing.marks import is_missing
 from tellword.tables.shuffling import by_key, first_matches, keyed, row_frame
 from tellword.text.corpus import Corpus
 
@@ -62,7 +64,13 @@ def within(data: Parts[Labelled]) -> list[Repeats]:
         return [_Flagged.of(later), _Flagged.of(copies.filter("differs"), in_conflict)]
 
     found = by_key(data.map(in_part, range(len(data)))).total(in_bucket, add_each)
-    return _entries(dict(zip(("duplicates", "conflicts"), found, strict=True)), data, data)
+    flagged = dict(zip(("duplicates", "conflicts"), found, strict=True))
+    return _entries(flagged | {"equal-options": data.total(_with_equal_options)}, data, data)
+
+
+def _with_equal_options(data: Labelled) -> _Flagged:
+    places = data.places[data.facts.get("has twins", [])]
+    return _Flagged.of(pl.DataFrame({"place": places, "match": places}))
 
 
 def check(train: Parts[Corpus], test: Parts[Corpus] | None) -> list[Repeats]:
@@ -84,7 +92,7 @@ def _groups(data: Labelled, part: int, column: str) -> pl.DataFrame:
     cells = data.column(column)
     keys = data.keys.get(column)
     keys = cells.fill_null("").str.strip_chars().hash(0).to_numpy() if keys is None else keys
-    return row_frame(data, part, key=keys).filter(cells.is_not_null())
+    return row_frame(data, part, key=keys).filter(~is_missing(cells))
 
 
 def _entries(
@@ -114,7 +122,10 @@ def _rows_at(parts: Parts[Labelled], places: tuple[int, ...]) -> dict[int, tuple
         at = np.flatnonzero(np.isin(data.places, places))
         texts = zip(*(data.text(field, at) for field in data.texts), strict=True)
         return {
-            int(place): (int(data.source.first_row + row), " | ".join(text[:160] for text in own))
+            int(place): (
+                int(data.source.first_row + row),
+                " | ".join(quoted(text, 0, 160) for text in own),
+            )
             for place, row, own in zip(data.places[at], data.rows[at], texts, strict=True)
         }
 

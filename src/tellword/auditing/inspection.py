@@ -10,6 +10,7 @@ import polars as pl
 from tellword.auditing.findings import Finding
 from tellword.auditing.probes.explaining import Explanation
 from tellword.auditing.study import Study, locate
+from tellword.base import purposes
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
 from tellword.base.plain import Json
@@ -54,7 +55,8 @@ class Inspection(Result):
         return self._chosen(typed=False).frame()
 
     def write(self, path: PathLike) -> None:
-        self.warnings += self._chosen(self._with_rows(self._table).typed).write(path)
+        chosen = self._chosen(self._with_rows(self._table).typed)
+        self.warnings += chosen.write(path, purposes.INSPECTED)
 
     def _chosen(self, typed: bool) -> Extended:
         numbers = pl.Series("tellword_row", self.rows, dtype=pl.Int64)

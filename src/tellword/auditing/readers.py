@@ -98,6 +98,8 @@ class WorkerReader(Reader):
     ) -> Labelled:
         if self.keep_values:
             raise CannotSplit("a repair of choices needs them in one place")
+        if columns.meta:
+            raise CannotSplit("--meta on choices needs them in one place")
         return label_options_in_parts(self._in_parts(table), columns, coding, group, self._others)
 
     def corpora(

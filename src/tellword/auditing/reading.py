@@ -21,7 +21,7 @@ from tellword.options.declaring import as_list, comma_list, flag_of, ignored
 from tellword.tables import guess, limits
 from tellword.tables.choices.columns import choice_columns, hint_of_options
 from tellword.tables.distributed.files import CannotSplit
-from tellword.tables.label_lists import label_columns
+from tellword.tables.label_lists import label_columns, one_for_each_control
 from tellword.tables.labelled import Labelled
 from tellword.tables.rows import check_distinct
 from tellword.tables.table import Table
@@ -142,9 +142,13 @@ def _read(reader: Reader) -> AuditData:
 def _columns_and_rows(tables: list[Table], reader: Reader) -> tuple[Columns, list[Labelled]]:
     options = reader.options
     table, texts, labels = tables[0], as_list(options.text), as_list(options.label or None)
-    if found := choice_columns(table, as_list(options.choice), labels, texts):
+    for name in (meta := as_list(options.meta or None)):
+        tables[-1].column(name)  # Its cues are tested again in the test set.
+    if found := choice_columns(table, as_list(options.choice), labels, texts, meta):
         group, key = (name and table.column(name) for name in (options.group, options.id))
-        columns = Columns(found.prompt, as_list(found.answer), [], [], group, key, found.options)
+        columns = Columns(
+            found.prompt, as_list(found.answer), found.meta, [], group, key, found.options
+        )
         return columns, labelled_options(tables, found, options, reader.choices)
     for name in options.given("answers", "choice_kind"):
         raise TellwordError(f"{flag_of(name)} is for choices. Name the options with --choice.")
@@ -181,11 +185,10 @@ def _columns(tables: list[Table], options: StudyOptions) -> Columns:
     others = [*meta, *group, *key, *as_list(options.predictions)]
     asked = as_list(options.label or None)
     taken = [table.column(name) for name in asked if table.has(name)]
-    label = [column for name in asked for column in label_columns(tables, name)]
     text = guess.text_columns(table, as_list(options.text), [*taken, *others])
-    if not asked:
-        asked = [guess.label_column(table, [*text, *others])]
-        label = label_columns(tables, asked[0])
+    asked = asked or [guess.label_column(table, [*text, *others])]
+    asked = [control for name in asked for control in one_for_each_control(table, name)]
+    label = [column for name in asked for column in label_columns(tables, name)]
     tags = table.column(asked[0]) if len(label) > len(asked) == 1 else None
     about = [table.column(name) for name in as_list(options.about)]
     check_distinct({"text": text, "label": label, "meta": meta})

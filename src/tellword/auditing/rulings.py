@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tellword.auditing.accepted import OVERLAP, Accepted, Entry
 from tellword.auditing.findings import Finding
-from tellword.auditing.gate import COVERAGE
+from tellword.auditing.gate import BLIND_SPOTS
 from tellword.auditing.matching import former_names
 from tellword.auditing.standing import Standing, standings
 from tellword.auditing.study import Study
@@ -136,7 +136,9 @@ def _is_raised(old: Finding, new: Finding) -> bool:
 
 def unmatched(options: StudyOptions, matched: set[str]) -> list[Notice]:
     notices = []
-    if idle := [e for e in comma_list(options.expect) if e not in {*matched, OVERLAP, COVERAGE}]:
+    if idle := [
+        e for e in comma_list(options.expect) if e not in {*matched, OVERLAP, *BLIND_SPOTS}
+    ]:
         notices.append(Notice("expect-unmatched", f"No finding matches --expect {listing(idle)}."))
     if idle := [entry for entry in comma_list(options.never) if entry not in matched]:
         notices.append(Notice("never-unmatched", f"No finding matches --never {listing(idle)}."))

@@ -11,7 +11,9 @@ from tellword.auditing.study import Study
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.stats.scores import Accuracy, accuracy_on
 from tellword.tables.labels import Classes
-from tellword.tables.values import is_blank
+from tellword.tables.missing.marks import (
+    is_missing,
+)
 from tellword.text.corpus import Corpus
 
 
@@ -20,9 +22,12 @@ def with_model_accuracy(
 ) -> tuple[Study, Accuracy, list[Notice]]:
     """`column` of `corpus` holds the predictions. Also returns the accuracy on all of them."""
     data, values, task = corpus.data, corpus.data.column(column), study.task
-    given, targets = ~is_blank(values).to_numpy(), task.targets(data)
+    classes, targets = data.classes[task.column], task.targets(data)
+    marks = values.filter(is_missing(values)).drop_nulls().unique()
+    no_class = [mark for mark in marks if classes.find(mark) is None]
+    given = ~values.is_in(no_class).fill_null(True).to_numpy()
     guess = np.full(len(data), -1)
-    guess[given] = _classes_of(values.filter(given), data.classes[task.column])
+    guess[given] = _classes_of(values.filter(given), classes)
     right, units = guess == targets, data.grouping.clusters
     present, findings = selection_of(study.associations).present(corpus), []
     for j, (each, finding) in enumerate(zip(study.associations, study.findings, strict=True)):

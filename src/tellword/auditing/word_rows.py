@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tellword.auditing.findings import WORDS_SHOWN, WordRow
+from tellword.base.privacy import quoted
 from tellword.text.corpus import Batch
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def around(word: str, text: str) -> list[str]:
     while len(folded) == len(text) and (start := folded.find(word, start + 1)) >= 0:
         end = start + len(word)
         if not _LETTER.search(text[max(start - 1, 0) : start] + text[end : end + 1]):
-            before, after = text[max(0, start - _AROUND) : start], text[end : end + _AROUND]
-            cut_before, cut_after = start > _AROUND, end + _AROUND < len(text)
-            return ["…" * cut_before + before, text[start:end], after + "…" * cut_after]
+            shown = quoted(text, max(0, start - _AROUND), end + _AROUND)
+            at = min(start, _AROUND + 1)  # The sign for a cut takes one place.
+            return [shown[:at], shown[at : at + len(word)], shown[at + len(word) :]]
     return []

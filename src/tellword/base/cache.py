@@ -48,7 +48,7 @@ def keep(path: Path, arrays: dict[str, np.ndarray], notes: Json | None = None) -
     whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     with suppress(OSError, TellwordError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as scratch:
+        with replacing(path, None) as scratch:
             spelled = json.dumps(notes or {})
             scratch.write_bytes(save(whole, {"notes": spelled, "sum": checksum(whole, spelled)}))
 

@@ -4,16 +4,18 @@ import os
 import shutil
 import sys
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import platformdirs
 
 from tellword.base.errors import TellwordError
+from tellword.base.purposes import Purpose
 
 PathLike = str | os.PathLike[str]
 _NAME_BYTES = 255
+_START_BYTES = 16 * 2**20
 _LOCKS_OPEN_FILES = sys.platform == "win32"
 
 
@@ -21,10 +23,8 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TELLWORD_CACHE") or platformdirs.user_cache_dir("tellword"))
 
 
-def check_writable(path: PathLike | None, inputs: Iterable[object] = ()) -> None:
+def check_writable(path: PathLike) -> None:
     """Refuse a destination before the work starts, not after it."""
-    if path is None:
-        return
     target = Path(path)
     if any(len(os.fsencode(part)) > _NAME_BYTES for part in target.parts):
         raise TellwordError(
@@ -44,23 +44,38 @@ def check_writable(path: PathLike | None, inputs: Iterable[object] = ()) -> None
                 f"{target} is read-only, or open in another program such as Excel. Close it, or "
                 "choose another name."
             ) from None
-    for source in inputs:
-        is_path = isinstance(source, str | os.PathLike)
-        if (
-            is_path
-            and target.exists()
-            and Path(str(source)).exists()
-            and target.samefile(str(source))
-        ):
-            raise TellwordError(
-                f"{target} is an input, which is never overwritten. Choose another."
-            )
+
+
+def _start_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return file.read(_START_BYTES).decode("utf-8", "replace").removeprefix("\ufeff")
+
+
+def check_replaceable(
+    path: PathLike, purpose: Purpose, start_of: Callable[[Path], str] = _start_of
+) -> None:
+    """An empty file, a pipe or a device holds nothing that could be lost."""
+    target = Path(path)
+    try:
+        if not target.is_file() or not target.stat().st_size or purpose.fits(start_of(target)):
+            return
+    except OSError as error:
+        raise TellwordError(f"Could not use {path}: {error.strerror or error}.") from error
+    raise TellwordError(
+        f"{path} is left as it is, since it is not {purpose.name}. Choose another name, or delete "
+        "that file first."
+    )
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path beside `path`, and rename it over `path` if all goes well."""
+def replacing(path: PathLike, purpose: Purpose | None) -> Iterator[Path]:
+    """Yield a scratch path beside `path`, and rename it over `path` if all goes well.
+
+    `purpose` is None for the cache, and where the caller has checked what is replaced.
+    """
     check_writable(path)
+    if purpose:
+        check_replaceable(path, purpose)
     if Path(path).exists() and not Path(path).is_file():  # A pipe or a device cannot be replaced.
         yield Path(path)
         return
@@ -109,6 +124,25 @@ def new_folder(path: PathLike) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as scratch:
+def write_text(path: PathLike, text: str, purpose: Purpose | None) -> None:
+    with replacing(path, purpose) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def write_texts(folder: PathLike, texts: Mapping[str, str], purpose: Purpose) -> None:
+    """All of them or none, into a folder that is made if need be. `texts` go by file name."""
+    new = [own for own in (Path(folder), *Path(folder).parents) if not own.exists()]
+    with ExitStack() as undo:
+        for own in reversed(new):
+            try:
+                own.mkdir()
+            except OSError as error:
+                raise TellwordError(
+                    f"Could not make the folder {own}: {error.strerror}."
+                ) from error
+            undo.callback(shutil.rmtree, own, ignore_errors=True)
+        with ExitStack() as renames:  # No file takes its place before the last one is whole.
+            for name, text in texts.items():
+                scratch = renames.enter_context(replacing(Path(folder, name), purpose))
+                scratch.write_text(text, encoding="utf-8")
+        undo.pop_all()

@@ -57,8 +57,6 @@ def unused_options(q: Question, model: TextModel, plan: Plan) -> list[Notice]:
     options, found = q.options, list[Notice]()
     if options.finding is None:
         found += options.ignoring("it only says where --finding is looked up", "audit")
-    if q.wording:
-        found += options.ignoring("the rows with the words are treated", "treated", "control")
     if not q.text:
         found += options.ignoring("there is no --text to read", "lang", "space")
     if options.predictions is not None:

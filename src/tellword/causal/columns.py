@@ -7,17 +7,24 @@ from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal.question import Question
 from tellword.causal.refusals import check_varies_in_blocks
 from tellword.options.declaring import as_list
+from tellword.stats.regression import Residualiser
 from tellword.stats.scaling import standardised
 from tellword.tables import scales
 from tellword.tables.grouping import value_codes
 from tellword.tables.levels import merged_spellings
+from tellword.tables.missing.marks import (
+    is_blank,
+    is_missing,
+    is_missing_category,
+)
 from tellword.tables.numbers import numeric_share
 from tellword.tables.rows import RowFilter
 from tellword.tables.scales import CATEGORY, Scale
-from tellword.tables.values import canonical, example, is_blank, is_missing
+from tellword.tables.values import canonical, example
 
 _PAIRS = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y")]
 _MOST_LEVELS = 100
+_CLEAR = 2.5  # Standard errors.
 
 
 def spellings_of(column: pl.Series) -> dict[str, str]:
@@ -60,7 +67,7 @@ def read_treatment(
     """1 for the treated, and the names of the control and treated levels."""
     column = rows.table[name].whole()
     missing = is_missing(column)
-    # "None" can be an arm. It is a missing value only beside two other levels.
+    # A mark such as "None" can be an arm. It is a missing value only beside two other levels.
     is_two = len(spellings_of(column.filter(~missing))) == 2 and control is None
     rows.drop("missing treatment", missing if is_two else is_blank(column))
     names = spellings_of(rows.kept(name))
@@ -120,18 +127,10 @@ def read_outcome(rows: RowFilter, name: str, positive: object) -> np.ndarray:
 def _is_positive(rows: RowFilter, column: pl.Series, positive: object) -> np.ndarray:
     """A missing value is left out, and never counted as a 0."""
     key = named_level("positive", positive, rows, column.name, spellings_of(rows.kept(column.name)))
-    is_positive, marks = is_any(column, {key}), is_missing(column)
-    answers = column.filter(~marks)
-    # Among words, "none" or "unknown" may be an answer like any other.
+    is_positive, answers = is_any(column, {key}), column.filter(~is_missing(column))
     has_words = numeric_share(answers) < 1 and yes_keys(set(spellings_of(answers))) is None
-    missing = is_missing(column, among_words=has_words or bool(is_positive[marks].any()))
+    missing = is_missing_category(column) if has_words else is_missing(column)
     rows.drop("missing outcome", missing & pl.Series(is_positive == 0))
-    if len(doubtful := column.filter(marks & pl.Series(rows.keep & (is_positive == 0)))):
-        message = (
-            f"In {column.name!r}, {listing(doubtful.unique().sort())} counts as 0 in "
-            f"{len(doubtful):,} rows. If it means that the outcome is missing, empty those cells."
-        )
-        rows.table.notices.append(Notice("missing-category", message))
     rows.table.record(column.name, f"1 for {positive}, and 0 for any other value")
     return is_positive
 
@@ -153,6 +152,8 @@ def _covariate_scale(rows: RowFilter, name: str, categorical: list[str]) -> Scal
                 f"empty, or add --categorical {name} if the values are categories."
                 + scales.codes_hint(rows.table, name)
             )
+        if scale == CATEGORY and name not in categorical:
+            scales.refuse_amounts_with_units(column)
         rows.scales[name] = scale
     return rows.scales[name]
 
@@ -186,22 +187,38 @@ def _indicators(values: pl.Series, notices: list[Notice]) -> np.ndarray:
     name, filled = values.name, values.fill_null("")
     keys = filled.replace_strict({value: canonical(value) for value in filled.unique()})
     _, codes, sizes = np.unique(keys.to_numpy(), return_inverse=True, return_counts=True)
-    if len(sizes) > max(_MOST_LEVELS, len(values) / 2):
+    if len(sizes) > _MOST_LEVELS:
         raise TellwordError(
-            f"The covariate {name!r} has {len(sizes):,} different values, like an id or a "
-            "text. Give it as --text, --group or --within, or leave it out."
+            f"The covariate {name!r} has {len(sizes):,} different values, like an id or a text. "
+            f"At most {_MOST_LEVELS} can be adjusted for. Give it as --within or --text, or merge "
+            "some of them."
         )
     notices += merged_spellings(values)
-    if len(sizes) > _MOST_LEVELS:
-        message = (
-            f"Only the {_MOST_LEVELS} commonest values of {name!r} are adjusted for. Try --within."
-        )
-        notices.append(Notice("levels-merged", message))
     if empty := int(is_blank(values).sum()):
         message = f"{empty:,} rows have no {name!r}. They form a category of their own."
         notices.append(Notice("missing-category", message))
-    block = (codes[:, None] == np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]) * 1.0
+    block = (codes[:, None] == np.argsort(-sizes, kind="stable")) * 1.0
     return block[:, :1] if len(sizes) == 2 else block
+
+
+def drop_confounded_blanks(rows: RowFilter, q: Question, t: np.ndarray, y: np.ndarray) -> bool:
+    """Whether any rows were dropped, of those that lack a categorical covariate.
+
+    As a category of their own they stay confounded by it. So they are kept only while the slope of
+    the outcome on the treatment is the same in them as in the other rows.
+    """
+    names, before = list(dict.fromkeys([*q.covariate, *as_list(q.by)])), rows.keep.sum()
+    for name in names:
+        is_unknown = is_blank(rows.table[name].whole()).to_numpy()
+        if not 0 < (is_unknown & rows.keep).sum() < rows.keep.sum():
+            continue
+        covariates = encode_covariates(rows, names, q.categorical)[0]
+        adjusted = Residualiser(np.column_stack([covariates, t[rows.keep]]))
+        x, outcome = adjusted((t * is_unknown)[rows.keep] * 1.0), adjusted(y[rows.keep])
+        errors = x * (outcome - x * (x @ outcome) / max(x @ x, 1e-12))
+        if x @ x > 1e-9 and abs(x @ outcome) > _CLEAR * np.linalg.norm(errors):
+            rows.drop("missing covariate", is_unknown)
+    return bool(rows.keep.sum() < before)
 
 
 def read_trials(rows: RowFilter, name: str, outcome: str, successes: np.ndarray) -> np.ndarray:
@@ -241,7 +258,7 @@ def drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
             )
         rows.drop("zero weight", w == 0)
     if q.within:
-        rows.drop("missing block", is_blank(table[q.within].whole()))
+        rows.drop("missing block", is_missing(table[q.within].whole()))
         blocks = value_codes(table[q.within].whole())
         if q.treatment:
             check_varies_in_blocks(q.treatment, q.within, t[rows.keep], blocks[rows.keep], least=1)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import special
 
+from tellword.base.privacy import quoted
 from tellword.causal.analysis import Analysis
 from tellword.causal.entries import Pair
 from tellword.causal.problem import Problem, Source
@@ -87,7 +88,7 @@ def _pair(problem: Problem, source: Source, both: list[int], distance: float) ->
         "control": int(rows[1]),
         "distance": distance,
         "term": None,
-        "shown": [text if len(text) <= _SHOWN else text[:_SHOWN] + "…" for text in shown],
+        "shown": [quoted(text, 0, _SHOWN) for text in shown],
         "treatments": problem.t[both].tolist(),
         "outcomes": problem.y[both].tolist(),
     }

@@ -6,7 +6,7 @@ from typing import Literal
 from tellword.base.errors import TellwordError, check_choice
 from tellword.causal.text_treatment import Wording
 from tellword.options.causal import EffectOptions
-from tellword.options.declaring import as_list, several
+from tellword.options.declaring import as_list, flag_of, several
 from tellword.tables.table import fold
 
 # docs/studies.md leads from a user's question to each of these.
@@ -50,6 +50,11 @@ def ask(options: EffectOptions, wording: Wording | None) -> Question:
         raise TellwordError(f"--trim must be from 0 to under 0.5, not {options.trim}.")
     if options.predictions is not None and (options.placebo or options.repeats > 1):
         raise TellwordError("Your own predictions cannot be refitted for a placebo or repeats.")
+    if wording and (levels := options.given("treated", "control")):
+        raise TellwordError(
+            f"{flag_of(levels[0])} names a level of a column, but here the rows with the words are "
+            "the treated. For another contrast, give a column as --treatment."
+        )
     role, estimand = _role_and_estimand(options, wording is not None)
     categorical, concept = as_list(options.categorical), options.concept
     adjusted_for = [name for name in categorical if fold(name) not in map(fold, treatments)]

@@ -23,11 +23,18 @@ from tellword.stats.scaling import standardised
 from tellword.tables import guess
 from tellword.tables.grouping import Grouping, value_codes
 from tellword.tables.levels import find_levels, levels_of
+from tellword.tables.missing.codes import refuse_undeclared_codes
+from tellword.tables.missing.marks import (
+    empty_cells,
+    is_empty_answer,
+    is_empty_text,
+    is_missing_category,
+)
+from tellword.tables.missing.statuses import drop_void_answers
 from tellword.tables.reading import check_text_size, read_table
 from tellword.tables.rows import RowFilter, check_distinct
 from tellword.tables.scales import CATEGORY, scale_of
 from tellword.tables.table import Table
-from tellword.tables.values import is_blank
 from tellword.text.tokens import Tokeniser
 
 _MOST_SUBGROUPS = 50
@@ -54,10 +61,10 @@ class Reading:
 def start_reading(q: Question, table: Table) -> Reading:
     space, lang = choosing.space_and_language(q.options.space, q.options.lang)
     rows = RowFilter(table)
-    rows.drop_repeated_headers([*as_list(q.outcome), *q.treatments, *q.text])
+    rows.drop_non_data([*as_list(q.outcome), *q.treatments, *q.text])
     texts = {name: table[name].whole().fill_null("") for name in q.text}
     if texts:
-        rows.drop("empty text", np.all([is_blank(column) for column in texts.values()], axis=0))
+        rows.drop("empty text", np.all([is_empty_text(text) for text in texts.values()], axis=0))
     return Reading(q, rows, texts, space, lang, choosing.tokeniser_for(space, lang), [])
 
 
@@ -81,6 +88,8 @@ def read_problem(
     q, rows, space, lang = reading.q, reading.rows, reading.space, reading.lang
     y, trials, lacks_outcome = _read_outcome(rows, q)
     w = drop_incomplete(rows, q, t) * trials
+    if columns.drop_confounded_blanks(rows, q, t, y):
+        drop_incomplete(rows, q, t)  # A block may now be left with one arm.
     all_t, used, notices = t, np.flatnonzero(rows.keep), reading.notices
     t, y, w = t[used], y[used], w[used] / w[used].mean()
     texts = {name: column.gather(used) for name, column in reading.texts.items()}
@@ -178,7 +187,21 @@ def read_columns(asked: Question) -> tuple[Question, Table]:
         check_distinct(roles | {role: names})
     for column in q.text:
         check_text_size(table, column)
+    _settle_missing(q, table)
     return q, table
+
+
+def _settle_missing(q: Question, table: Table) -> None:
+    """Refuses codes that were not declared, and lets marks read as the blanks that they are."""
+    ids = [*as_list(q.group), *as_list(q.within), *q.categorical]
+    levels = [*q.covariate, *as_list(q.by)]
+    for name in filter(None, [q.outcome, *q.treatments, q.weight, q.trials, *levels, *ids]):
+        drop_void_answers(table, name)
+        refuse_undeclared_codes(table, name, are_amounts=name not in ids)
+    for name in levels:
+        empty_cells(table, name, is_missing_category)
+    for name in q.text if q.design == "themes" else []:
+        empty_cells(table, name, is_empty_answer)
 
 
 def read_two_levels(

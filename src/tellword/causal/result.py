@@ -3,16 +3,17 @@
 import math
 from dataclasses import dataclass, field
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from tellword.base.errors import TellwordError
-from tellword.base.files import PathLike, write_text
+from tellword.base import purposes
+from tellword.base.files import PathLike, check_replaceable, write_texts
 from tellword.causal import entries
+from tellword.options.causal import exported_files
 from tellword.report.result import Report
 from tellword.tables.rows import RowCounts
+from tellword.tables.writers.text import as_written
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -135,25 +136,14 @@ class EffectResult(Report):
         if self.pairs:
             tables["pairs"] = self._pairs_table()
         files = {
-            f"{name}.csv": _safe_for_spreadsheets(table).write_csv()
+            f"{name}.csv": pl.DataFrame(map(as_written, table)).write_csv()
             for name, table in tables.items()
         }
         files |= {f"{name}.svg": figure for name, figure in self.figures().items()}
         files |= {"table.tex": self.to_latex(), "methods.txt": self.methods() + "\n"}
-        if any(
-            Path(folder, name).resolve() == Path(self.settings["data"]).resolve() for name in files
-        ):
-            raise TellwordError(
-                f"An export would overwrite the input. Choose another folder than {folder}."
-            )
-        try:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise TellwordError(f"Could not make the folder {folder}: {error.strerror}.") from error
-        for name, content in files.items():
-            write_text(Path(folder, name), content)
-
-
-def _safe_for_spreadsheets(table: pl.DataFrame) -> pl.DataFrame:
-    """An apostrophe keeps a spreadsheet from reading a user's name as a formula."""
-    return table.with_columns(pl.col(pl.String).str.replace(r"^([=+@\t\r-])", "'$1"))
+        earlier = [path for path in exported_files(folder) if path.name not in files]
+        for path in earlier:
+            check_replaceable(path, purposes.EXPORT)
+        write_texts(folder, files, purposes.EXPORT)
+        for path in earlier:  # They would pass for a part of this result.
+            path.unlink(missing_ok=True)

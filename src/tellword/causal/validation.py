@@ -29,9 +29,13 @@ from tellword.report.result import Report
 from tellword.stats.folds import codes
 from tellword.stats.scaling import standardised
 from tellword.tables.levels import levels_of
+from tellword.tables.missing.codes import refuse_undeclared_codes
+from tellword.tables.missing.marks import (
+    is_empty_text,
+    is_missing_category,
+)
 from tellword.tables.reading import check_text_size
 from tellword.tables.rows import RowCounts, RowFilter
-from tellword.tables.values import is_blank
 
 _FEWEST_ROWS = 200
 _MOST_LEVELS = 50
@@ -64,9 +68,11 @@ def read_world(
 ) -> tuple[World, list[Notice]]:
     for field in fields:
         check_text_size(rows.table, field)
-    rows.drop_repeated_headers([*fields, *named.values()])
+    for role, name in named.items():
+        refuse_undeclared_codes(rows.table, name, are_amounts=role == "outcome")
+    rows.drop_non_data([*fields, *named.values()])
     rows.drop(
-        "empty text", np.all([is_blank(rows.table[field].whole()) for field in fields], axis=0)
+        "empty text", np.all([is_empty_text(rows.table[field].whole()) for field in fields], axis=0)
     )
     t = (
         columns.read_treatment(rows, named["treatment"], treated, None)[0]
@@ -76,7 +82,7 @@ def read_world(
     y = columns.read_outcome(rows, named["outcome"], None) if "outcome" in named else None
     z = None
     if column := named.get("confounder"):
-        rows.drop("missing confounder", is_blank(rows.table[column].whole()))
+        rows.drop("missing confounder", is_missing_category(rows.table[column].whole()))
         found = levels_of(rows.table, column, np.flatnonzero(rows.keep), bands=4)
         levels, z = np.unique(found.apply(rows.kept(column)), return_inverse=True)
         if not 2 <= len(levels) <= _MOST_LEVELS:

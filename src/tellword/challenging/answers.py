@@ -83,6 +83,8 @@ class AnswerReader:
             chances[self.code(name)] += float(chance)
         if len(given) == 1 and len(chances) == 2:
             chances[1 - self.code(next(iter(given)))] = 1 - chances.sum()
+        if not chances.any():
+            raise TellwordError(f"{self.model} gave every class a probability of 0. {_FORM}")
         return chances
 
     def _by_class(self, answer: Any) -> Mapping[Any, Any]:

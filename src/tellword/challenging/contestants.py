@@ -13,7 +13,7 @@ from tellword.challenging.answers import AnswerReader, Reader
 from tellword.challenging.pairs import Editor, Texts, Trial
 from tellword.challenging.subjects import Subject, subjects_of
 from tellword.options.challenge import ChallengeOptions
-from tellword.tables.choices.items import OPTION, PROMPT
+from tellword.tables.choices.columns import OPTION, PROMPT
 
 _MOST_STORIES = 12
 

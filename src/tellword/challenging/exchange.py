@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tellword.base import purposes
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
 from tellword.challenging.answers import AnswerReader, Reader
@@ -32,7 +33,8 @@ def _ids(texts: Sequence[Texts]) -> list[str]:
 def write_edits(path: PathLike, texts: Sequence[Texts], fields: list[str]) -> list[Notice]:
     frame = pl.DataFrame(texts, dict.fromkeys(fields, pl.String), orient="row")
     frame = frame.insert_column(0, pl.Series(ID, _ids(texts), pl.String))
-    return Extended(read_table(frame, keep_values=True), lambda *_: []).write(path)
+    unscored = purposes.table_of("a table of edited texts with no scores", frame.columns)
+    return Extended(read_table(frame, keep_values=True), lambda *_: []).write(path, unscored)
 
 
 def read_scores(

@@ -24,7 +24,7 @@ from tellword.challenging.models import Predict
 from tellword.challenging.pairs import FEWEST_PAIRS, Pair, Texts, Trial
 from tellword.challenging.subjects import Subject
 from tellword.stats.choice_tally import CHOSEN
-from tellword.tables.choices.items import OPTION
+from tellword.tables.choices.columns import OPTION
 from tellword.tables.labelled import Labelled
 
 FIELDS = ["prompt", "answer"]

@@ -7,10 +7,11 @@ import typer
 from typer.core import TyperCommand
 
 import tellword
-from tellword.base.errors import Notice
+from tellword.base.errors import TellwordError
 from tellword.cli import flags
 from tellword.cli.output import complain, progress, show
 from tellword.options import auditing, causal, challenge, compare, demo, space
+from tellword.options.declaring import several
 
 COMMANDS = {
     "demo": demo.DemoOptions,
@@ -49,6 +50,10 @@ class _Command(TyperCommand):
                 else word
                 for word, after in zip(args, following, strict=False)
             ]
+        for parameter in self.params:
+            both = [*parameter.opts, *parameter.secondary_opts]
+            if parameter.secondary_opts and set(both) <= set(args):
+                raise TellwordError(f"Give either {' or '.join(both)}.")
         return super().parse_args(ctx, args)
 
 
@@ -73,14 +78,14 @@ def _callback(name: str, declared: Any) -> Any:
     def callback(as_json: bool, **given: Any) -> None:
         from tellword.commands.running import run
 
-        notices: list[Notice] = []
-        options = flags.options_from(declared, given, notices)
+        options = flags.options_from(declared, given)
         with progress():
-            result = run(function_of(name).__wrapped__, options, notices)
+            result = run(function_of(name).__wrapped__, options)
         show(result, as_json)
         if hasattr(result, "to_html"):
             for option in options.given(*_ANNOUNCED):
-                complain(f"Wrote {getattr(options, option)}")
+                for path in several(getattr(options, option)):
+                    complain(f"Wrote {path}")
         for reason in (failures := getattr(result, "failures", [])):
             complain(f"Failed: {reason}")
         if failures:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 import typer
 
-from tellword.base.errors import Notice, TellwordError, listing
+from tellword.base.errors import TellwordError, listing
 from tellword.options.declaring import Declared, Names, declarations, flag_of
 
 
@@ -18,16 +18,16 @@ def parameters(options: Any) -> Iterator[Parameter]:
             yield _parameter(declared, is_hidden=declared.name in options.unused)
 
 
-def options_from(options: Any, flags: Mapping[str, Any], notices: list[Notice]) -> Any:
-    """The value of the dataclass `options`. Adds to `notices` what was odd about the flags."""
+def options_from(options: Any, flags: Mapping[str, Any]) -> Any:
+    """The value of the dataclass `options`."""
     values = {}
     for declared in _flags(options):
         name, _, _, option = declared
         if (other := option.flag_needed_without) and not (flags[name] or flags[other]):
             raise TellwordError(f"Give {flag_of(name)} {option.metavar}, or {flag_of(other)}.")
         if option.group:
-            values[name] = options_from(option.group, flags, notices)
-        elif (value := _value(declared, flags[name], notices)) is not None:
+            values[name] = options_from(option.group, flags)
+        elif (value := _value(declared, flags[name])) is not None:
             values[name] = option.parse(value) if option.parse else value
     return options(**values)
 
@@ -57,7 +57,7 @@ def _parameter(declared: Declared, is_hidden: bool) -> Parameter:
     elif option.flag == "argument":
         about = typer.Argument(metavar=option.metavar, help=text)
     else:
-        # Every flag gathers all of its values, so that one which is given twice can be noticed.
+        # Every flag gathers all of its values, so that one which is given twice can be refused.
         each: Any = (get_args(kind) or [kind])[0]
         kind = list[each]
         if not is_required and (usual := option.flag_default or default) is not None:
@@ -72,7 +72,7 @@ def _parameter(declared: Declared, is_hidden: bool) -> Parameter:
     )
 
 
-def _value(declared: Declared, given: Any, notices: list[Notice]) -> Any:
+def _value(declared: Declared, given: Any) -> Any:
     """None leaves the option at its default."""
     name, _, default, option = declared
     kind = _type(declared)
@@ -83,8 +83,8 @@ def _value(declared: Declared, given: Any, notices: list[Notice]) -> Any:
     if not given:
         return option.flag_default
     if len(set(given)) > 1:
-        told = f"{flag_of(name)} takes one value, but was given {listing(given)}."
-        if option.only_once:
-            raise TellwordError(f"{told} Run the command once for each.")
-        notices.append(Notice("option-ignored", f"{told} The last was used."))
+        raise TellwordError(
+            f"{flag_of(name)} takes one value, but was given {listing(given)}. Run the command "
+            "once for each."
+        )
     return given[-1]

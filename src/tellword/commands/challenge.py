@@ -1,7 +1,7 @@
 """`challenge`: does the user's own model rely on a cue?"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +23,6 @@ from tellword.challenging.subjects import Subject
 from tellword.commands.running import command
 from tellword.options.challenge import ChallengeOptions
 from tellword.options.declaring import as_list, flag_of
-from tellword.tables.writing import check_destination
 
 _WAYS = ("predict", "model", "write", "scored")
 
@@ -73,7 +72,9 @@ def challenge(options: ChallengeOptions) -> ChallengeResult:
         trials, unanswered = _answered(trials, answers, names)
         untested += unanswered
         results = reliances(trials, answers, names, tested.parts, options.min_shift)
-        notices += _doubts(chances)
+        notices += (doubts := _doubts(chances))
+        if options.fail_on and not any(result["relies"] for result in results):
+            _check_all_tested(results, untested, doubts)
     if untested:
         message = f"Not tested: {listing((each['title'] for each in untested), 4)}."
         notices.append(Notice("not-challenged", f"{message} {untested[0]['reason']}"))
@@ -104,12 +105,8 @@ def _check(options: ChallengeOptions) -> None:
         raise TellwordError(f"Give one of --predict, --model, --write and --scored{given}.")
     if not 0 < options.min_shift <= 1:
         raise TellwordError("--min-shift is a probability above 0, such as 0.05 for 5 points.")
-    if options.write is not None:
-        check_destination(options.write)
-        if late := options.given("fail_on", "min_shift", "rename"):
-            raise TellwordError(
-                f"--write tests nothing yet. Give {flag_of(late[0])} with --scored."
-            )
+    if options.write is not None and (late := options.given("fail_on", "min_shift", "rename")):
+        raise TellwordError(f"--write tests nothing yet. Give {flag_of(late[0])} with --scored.")
     if ways[0] in ("write", "scored") and options.given("batch_size"):
         raise TellwordError(
             f"--batch-size has no meaning with {flag_of(ways[0])}, which calls no model."
@@ -173,6 +170,22 @@ def _answered(
         Untested(id=s.id, title=s.title, reason=f"The model never gives “{names[s.label or 0]}”.")
         for s in lost.values()
     ]
+
+
+def _check_all_tested(results: Sized, untested: list[Untested], doubts: list[Notice]) -> None:
+    """A gate never passes on something that it did not test."""
+    if doubts:
+        raise TellwordError(f"--fail-on could test nothing. {doubts[0].message}")
+    if untested:
+        raise TellwordError(
+            f"--fail-on could not test {listing((each['title'] for each in untested), 4)}. "
+            f"{untested[0]['reason']} Name the cues to gate with --finding or --words."
+        )
+    if not len(results):
+        raise TellwordError(
+            "--fail-on could test nothing, since no story is suspect. Name the cues to gate with "
+            "--finding or --words."
+        )
 
 
 def _doubts(chances: np.ndarray) -> list[Notice]:

@@ -9,16 +9,16 @@ from tellword.auditing import gate
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.result import AuditResult
 from tellword.auditing.steps import judging_settings
-from tellword.base.errors import Notice, TellwordError
+from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.plain import Json
 from tellword.base.progress import step
 from tellword.base.workers import connected
 from tellword.commands.running import command
 from tellword.comparing import both_sides, saved_side
-from tellword.comparing.changes import RISES, Change, told
+from tellword.comparing.changes import RISES, Change, Fate, told
 from tellword.comparing.pairing import rows_in_common
 from tellword.comparing.result import Comparison
-from tellword.comparing.sides import Side, audited, check_alike, gaps, saved_audit
+from tellword.comparing.sides import Side, audited, check_alike, class_names, gaps, saved_audit
 from tellword.options.compare import CompareOptions
 from tellword.report.next_steps import study_options
 
@@ -45,6 +45,9 @@ def compare(options: CompareOptions) -> Comparison:
         else:
             fates, shared, notices = saved_side.fates(old, new), None, []
     changes = told(fates)
+    failures = _failures(options, changes) + gate.blindness(options, new.notices)
+    if options.fail_on and not failures:
+        _check_all_tested(fates, class_names(old), class_names(new), options.fail_on)
     return Comparison(
         new.settings | judging_settings(options) | _settings_of_old(options, old),
         notices + new.notices + gaps(fates, old.settings, new.settings),
@@ -52,7 +55,7 @@ def compare(options: CompareOptions) -> Comparison:
         new_rows=new.rows,
         shared_rows=shared,
         changes=changes,
-        failures=_failures(options, changes) + gate.blindness(options, new.notices),
+        failures=failures,
     )
 
 
@@ -92,3 +95,18 @@ def _failures(options: CompareOptions, changes: list[Change]) -> list[str]:
         for c in changes
         if c["change"] in RISES and options.fail_on in ("any", c["verdict"])
     ]
+
+
+def _check_all_tested(fates: list[Fate], old: set[str], new: set[str], fail_on: str) -> None:
+    """A gate never passes on something that it did not test. `old` and `new` are the classes."""
+    if len(old & new) < min(2, len(old), len(new)):
+        raise TellwordError(
+            f"--fail-on could test nothing: the old classes are {listing(sorted(old))}, and the "
+            f"new ones {listing(sorted(new))}. Spell them alike."
+        )
+    unmeasured = (fate.finding for fate in fates if not fate.is_old and fate.is_uncompared)
+    if gated := [finding for finding in unmeasured if fail_on in ("any", finding.verdict)]:
+        raise TellwordError(
+            f"--fail-on could not test {listing((finding.title for finding in gated), 3)}, since "
+            "the old side lacks their class or column. Gate the new data with audit --fail-on."
+        )

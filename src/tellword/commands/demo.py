@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from tellword.auditing.result import AuditResult
+from tellword.base import purposes
 from tellword.base.errors import Notice
 from tellword.base.plain import Json
 from tellword.causal.result import EffectResult
@@ -42,7 +43,8 @@ def demo(options: DemoOptions) -> Demo:
     """Audit the made-up reviews, and estimate the effect that is planted in them."""
     frame = reviews(seed=options.seed)
     if options.write is not None:
-        Extended(read_table(frame, keep_values=True), lambda cells, start: []).write(options.write)
+        table = Extended(read_table(frame, keep_values=True), lambda cells, start: [])
+        table.write(options.write, purposes.DEMO_DATA)
     results = (
         audit(frame, "review", "label", seed=options.seed),
         effect(frame, outcome="votes", treatment="replied", text="review", seed=options.seed),

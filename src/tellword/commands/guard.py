@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from tellword.base.errors import TellwordError
-from tellword.base.files import check_writable
+from tellword.base.files import check_replaceable, check_writable
 from tellword.options.declaring import Options, declarations, flag_of, several
 from tellword.tables import sources
 from tellword.tables.formats import folders
+from tellword.tables.writing import check_destination
 
-_DATA_ENDINGS = ".csv .tsv .jsonl .ndjson .parquet .xlsx .dta .sav .rds .rdata .gz".split()
 Identity = tuple[int, int] | Path
 
 
 def guard_outputs(options: Options) -> None:
-    """Compare each output with every file that will be read, and with the other outputs."""
+    """Compare each output with what is there, with every input, and with the other outputs."""
     try:
         _compare(options)
     except OSError as error:
@@ -33,7 +33,7 @@ def _compare(options: Options) -> None:
     outputs = [
         (name, option, Path(path))
         for name, _, _, option in declared
-        if option.role in ("output", "report") and (value := getattr(options, name)) is not None
+        for value in several(getattr(options, name) if option.writes else None)
         for path in (option.files(value) if option.files else [value])
     ]
     if not outputs:
@@ -41,7 +41,7 @@ def _compare(options: Options) -> None:
     inputs = {
         name: set(_identities_read(getattr(options, name), option.role == "table"))
         for name, _, _, option in declared
-        if option.role in ("table", "input")
+        if option.role
     }
     written: dict[Identity, str] = {}
     for name, option, path in outputs:
@@ -55,11 +55,10 @@ def _compare(options: Options) -> None:
             raise TellwordError(
                 f"{flag_of(other)} and {flag_of(name)} name the same file. Give each its own."
             )
-        if option.role == "report" and path.exists() and path.suffix.lower() in _DATA_ENDINGS:
-            raise TellwordError(
-                f"{path} looks like a data file, and {flag_of(name)} would replace it with a "
-                "page. Give a name that ends in .html, .md or .json."
-            )
+        if option.writes and option.writes.is_table:
+            check_destination(path, option.writes)
+        elif option.writes and identity not in inputs.get(option.updates or "", ()):
+            check_replaceable(path, option.writes)
 
 
 def _identity(path: Path) -> Identity:

@@ -4,7 +4,6 @@ from tellword.auditing.inspection import Inspection
 from tellword.commands.audit import run_audit
 from tellword.commands.running import command
 from tellword.options.auditing import InspectOptions
-from tellword.tables.writing import check_destination
 
 _ABOUT_FINDINGS = "test predictions id meta describe about expect never accepted judge".split()
 
@@ -12,8 +11,6 @@ _ABOUT_FINDINGS = "test predictions id meta describe about expect never accepted
 @command(InspectOptions)
 def inspect(options: InspectOptions) -> Inspection:
     """Audit the data, then follow up as `AuditResult.inspect` does. See docs/audit.md."""
-    if options.write is not None:
-        check_destination(options.write)
     audited = run_audit(
         options, keep_values=options.write is not None, probes=options.row is not None
     )

@@ -19,7 +19,7 @@ from tellword.base.progress import step
 from tellword.base.workers import connected
 from tellword.commands.running import command
 from tellword.options.auditing import RepairOptions
-from tellword.options.declaring import as_list, comma_list
+from tellword.options.declaring import as_list, comma_list, flag_of
 from tellword.repairing import account, self_audit
 from tellword.repairing.advice import advise
 from tellword.repairing.balanced import balance, held_out_table, training_table
@@ -43,6 +43,8 @@ def repair(options: RepairOptions) -> RepairResult:
 def _repair(options: RepairOptions) -> RepairResult:
     if options.write_test is not None and options.test is None:
         raise TellwordError("--write-test needs --test.")
+    if options.shuffle and options.keep_order:
+        raise TellwordError("Give either --shuffle or --keep-order.")
     paths = [os.fspath(path) if path else None for path in (options.write, options.write_test)]
     if all(paths) and len(set(map(os.path.realpath, filter(None, paths)))) == 1:
         raise TellwordError("--write and --write-test name the same folder. Give each its own.")
@@ -56,8 +58,11 @@ def _repair(options: RepairOptions) -> RepairResult:
         data = read_on_workers(options, True, next(filter(None, obstacles), None))
         data.only_task("repair")
         train, items = data.corpus.data, data.corpus.data.items
-        if options.keep_order and not (items and items.has_order):
-            raise TellwordError("--keep-order is for choices whose --label names an option.")
+        for name in options.given("shuffle", "keep_order"):
+            if not (items and items.has_order):
+                raise TellwordError(
+                    f"{flag_of(name)} is for choices whose --label names an option."
+                )
         added = [SPLIT, ORDER] if items else _masked_columns(data)
         check_new_columns(train.source, [*added, WEIGHT, KEEP, EASY])
         (study,), notices = judged_studies(data, count_candidates(data), options, accepted)
@@ -65,9 +70,8 @@ def _repair(options: RepairOptions) -> RepairResult:
         step("Repairing")
         findings, words, absent = _asked_for(study, options)
         if items:
-            may_shuffle = items.has_order and not options.keep_order
             outcome, shortfalls = repair_choices(
-                study, data.test, findings, words, may_shuffle, options.seed
+                study, data.test, findings, words, options.shuffle, options.seed
             )
         else:
             shortcuts = fit_shortcuts(study, findings, as_list(options.finding)) + words
@@ -83,7 +87,7 @@ def _repair(options: RepairOptions) -> RepairResult:
         | judging_settings(options)
         | {"finding": as_list(options.finding), "words": comma_list(options.words)}
         | {"write": paths[0], "write_test": paths[1], "dry_run": options.dry_run}
-        | {"keep_order": options.keep_order},
+        | {"shuffle": options.shuffle, "keep_order": options.keep_order},
         warnings + shortfalls,
         rows=train.accounting,
         failures=gate.failures(options, study.findings, overlap, notices, accepted),

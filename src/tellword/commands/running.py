@@ -4,14 +4,14 @@ import functools
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
-from tellword.base.errors import Notice
+from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
 from tellword.commands.guard import guard_outputs
 from tellword.commands.other_language import with_command
-from tellword.options.declaring import Options, check_values, declarations
+from tellword.options.declaring import Options, check_values, declarations, several
 from tellword.report.result import Report, Result
 
 P = ParamSpec("P")
@@ -43,19 +43,20 @@ def command(declared: Callable[P, Given]) -> Callable[[Callable[[Given], Made]],
     return decorate
 
 
-def run(steps: Callable[[Given], Made], options: Given, notices: Sequence[Notice] = ()) -> Made:
-    """`notices` are what the command line has to say about its flags."""
+def run(steps: Callable[[Given], Made], options: Given) -> Made:
     check_values(options)
+    if "fail_on" in options.unused and options.given("fail_on"):
+        raise TellwordError(f"--fail-on would always pass: {options.unused['fail_on']}.")
     guard_outputs(options)
     result = steps(options)
     unused = [n for name, reason in options.unused.items() for n in options.ignoring(reason, name)]
-    result.warnings += [*notices, *unused]
+    result.warnings += unused
     if isinstance(result, Report) and (given := _given(options)):
         result.settings["given"] = given
     if isinstance(result, Report):
         result.warnings = [with_command(n, steps.__name__, options) for n in result.warnings]
-    if isinstance(result, Report) and (out := getattr(options, "out", None)) is not None:
-        result.save(out)
+        for path in several(getattr(options, "out", None)):
+            result.save(path)
     return result
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tellword.base import purposes
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.files import PathLike, write_text
 from tellword.commands.running import command
@@ -41,10 +42,9 @@ def intrusion(options: IntrusionOptions) -> WrittenQuiz | ScoredAnswers:
         raise TellwordError(
             f"{options.key} is the key of another quiz, whose answers need it. Choose another."
         )
-    write_text(options.key, json.dumps(solutions))
-    write_text(
-        options.out, quiz_page(solutions["quiz"], [q["words"] for q in solutions["questions"]])
-    )
+    write_text(options.key, json.dumps(solutions), purposes.QUIZ_KEY)
+    page = quiz_page(solutions["quiz"], [q["words"] for q in solutions["questions"]])
+    write_text(options.out, page, purposes.REPORT)
     counts = {name: sum(q["space"] == name for q in solutions["questions"]) for name in found}
     files = {"spaces": list(found), "out": os.fspath(options.out), "key": os.fspath(options.key)}
     settings = {**files, "test": options.test, "questions": options.questions, "seed": options.seed}

@@ -13,10 +13,14 @@ from tellword.concepts.results import AutomaticIntrusion, ScoredSpaces, SpaceSco
 from tellword.options.declaring import several
 from tellword.options.reading import ReadOptions
 from tellword.options.space import ScoreOptions
+from tellword.tables.missing.marks import (
+    is_blank,
+    is_missing,
+)
 from tellword.tables.reading import read_table
 from tellword.tables.rows import RowFilter
 from tellword.tables.scales import read_numbers
-from tellword.tables.values import is_blank, is_missing, number_or_none
+from tellword.tables.values import number_or_none
 
 _QUESTIONS = 300
 

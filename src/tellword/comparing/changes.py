@@ -56,6 +56,10 @@ class Fate:
     is_echo: bool = False  # Whether it only shows that the new side has a cue of the old.
 
     @property
+    def is_uncompared(self) -> bool:
+        return self.new is None if self.is_old else self.old is None and self.was_untested
+
+    @property
     def weight(self) -> float:
         return self.finding.z**2
 

@@ -25,6 +25,7 @@ from tellword.comparing.changes import Fate
 from tellword.options.auditing import StudyOptions
 from tellword.report.result import Result
 from tellword.tables.rows import RowCounts
+from tellword.tasks.tags import PRESENT
 
 _LARGEST_RESULT = 200_000_000  # Bytes. A larger JSON file is data.
 
@@ -48,6 +49,14 @@ def audited(options: StudyOptions, accepted: Accepted) -> Side:
     studies, notices = judged_studies(data, counted, options, accepted)
     studies = [replace(s, findings=with_excerpts(s, in_full=False)) for s in studies]
     return Side(data, counted, studies, settings_of(options, data), data.notices + notices)
+
+
+def class_names(side: Side | AuditResult) -> set[str]:
+    """In lower case. A tag's absence is no class of its own."""
+    if isinstance(side, AuditResult):
+        return {name.strip().casefold() for name in side.classes}
+    first = PRESENT if side.data.columns.tags else 0
+    return {name.strip().casefold() for task in side.data.tasks for name in task.names[first:]}
 
 
 def stories_of(study: Study) -> dict[str | None, tuple[str, str]]:
@@ -114,7 +123,7 @@ def gaps(fates: list[Fate], old: Json, new: Json) -> list[Notice]:
     if names := renames(old["text"], new["text"]):
         pairs = listing(f"{later} for {earlier}" for earlier, later in names.items())
         notices.append(Notice("columns-paired", f"The new data's columns stand in: {pairs}."))
-    lost = [f for f in fates if (f.new is None if f.is_old else f.old is None and f.was_untested)]
+    lost = [fate for fate in fates if fate.is_uncompared]
     if lost:
         labels = listing(dict.fromkeys(fate.finding.label for fate in lost))
         message = (

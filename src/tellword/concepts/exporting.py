@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from tellword.base import purposes
 from tellword.base.errors import TellwordError, listing
 from tellword.base.files import PathLike, replacing
 from tellword.base.progress import track
@@ -27,7 +28,7 @@ def write_vectors(space: Space, path: PathLike, layout: str) -> None:
             f"The layout {layout} cannot hold {listing(odd, 3)}. Choose another --to."
         )
     opener = gzip.open if str(path).lower().endswith(".gz") else open
-    with replacing(path) as scratch, opener(scratch, "wb") as file:
+    with replacing(path, purposes.SPACE) as scratch, opener(scratch, "wb") as file:
         file.writelines(_blocks(space, layout))
 
 

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 from scipy import sparse
 
+from tellword.base import purposes
 from tellword.base.cache import checksum
 from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike, replacing
@@ -44,7 +45,7 @@ def save_space(space: Space, path: PathLike, compact: bool = False) -> None:
         "about": space.about,
         "checksum": checksum(tensors),
     }
-    with replacing(path) as scratch:
+    with replacing(path, purposes.SPACE) as scratch:
         scratch.write_bytes(save(tensors, {"tellword-space": json.dumps(header)}))
 
 

@@ -137,6 +137,11 @@ class Cue:
         return ""
 
     @property
+    def subset(self) -> str:
+        """The items to which a cue with an aspect is confined, if it is not about all of them."""
+        return ""
+
+    @property
     def removal(self) -> Removal:
         return Removal()
 
@@ -207,6 +212,10 @@ class CueSet(ABC):
     def aspect(self) -> str:
         return ""
 
+    @property
+    def subset(self) -> str:
+        return ""
+
     def strata(self, batch: Batch) -> np.ndarray:
         return self.kind.strata(self, batch)
 
@@ -227,6 +236,10 @@ class ListedCues(CueSet):
     @property
     def aspect(self) -> str:
         return self.cues[0].aspect if self.cues else ""
+
+    @property
+    def subset(self) -> str:
+        return self.cues[0].subset if self.cues else ""
 
     def present(self, batch: Batch) -> sparse.csr_array:
         flags = np.array([cue.flags(batch) for cue in self.cues], bool)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from tellword.cues.base import Context, Cue, CueSet, Origin, Removal, Traits
+from tellword.tables.messages import TOOL_CALL
 from tellword.text import traces
 from tellword.text.corpus import Batch
 from tellword.text.spans import CutText, Marked
@@ -23,6 +24,7 @@ class Pattern(NamedTuple):
 # Both tables go from the specific to the general, as from a web address to any digits.
 # These are tested only in data that is seen to hold them, since each costs a pass over the texts.
 _RARE = {
+    "tool-call": Pattern("calls a tool", TOOL_CALL),
     "agency-tag": Pattern("a news agency's tag", traces.AGENCY_TAG, "agency"),
     "leading-tag": Pattern("a tag in brackets at the start", traces.LEADING_TAG, "tag"),
     "headers": Pattern("message headers", traces.HEADERS, "headers"),
@@ -68,7 +70,7 @@ _USUAL = {
 # These patterns match letters or spaces that are not themselves the cue, so they are not deleted.
 _NOT_DELETED = {"capitals", "lower-start", "open-end", "line-break", "lost-apostrophe"}
 _NOT_DELETED |= {"spaced-stop", "spaced-mark", "unspaced-mark", "no-capitals", "only-capitals"}
-_NOT_DELETED |= {"curly-apostrophe", "odd-space", "cut-short"}
+_NOT_DELETED |= {"curly-apostrophe", "odd-space", "cut-short", "tool-call"}
 # Signs that ordinary writing seldom needs. Each that the data holds is a cue of its own.
 _UNUSUAL_SIGN = (
     r"[|\\~^_{}]|[[\p{P}\p{S}]--[\x00-\x7f’…\p{Extended_Pictographic}\p{Sc}☀-➿！？。，（）]]"
@@ -139,6 +141,8 @@ class Format(Cue):
     def origin(self) -> Origin:
         if self.trace:
             return Origin("source", self.trace)
+        if self.pattern == TOOL_CALL:
+            return Origin("style", self.key, "The text calls a tool")
         return Origin("numbers" if self.key == "digits" else "style", "signs")
 
 

@@ -29,9 +29,9 @@ class Value(Cue):
 
     @classmethod
     def candidates(cls, context: Context) -> Iterator[CueSet]:
-        for column, levels in context.meta.items():
-            names = pl.Series(levels.names, dtype=pl.String).to_numpy()
-            yield Values(cls, (column,), names, levels, np.arange(len(names)))
+        # All options of an item have the same value, so no value alone can pick the winner.
+        for column, levels in {} if context.corpus.data.items else context.meta.items():
+            yield Values.of(column, levels)
 
     def flags(self, batch: Batch) -> np.ndarray:
         known = {"" if self.key == EMPTY else canonical(self.key): 0}
@@ -57,6 +57,11 @@ class Values(CueSet):
     levels: Levels
     chosen: np.ndarray
 
+    @classmethod
+    def of(cls, column: str, levels: Levels) -> Self:
+        names = pl.Series(levels.names, dtype=pl.String).to_numpy()
+        return cls(Value, (column,), names, levels, np.arange(len(names)))
+
     def present(self, batch: Batch) -> sparse.csr_array:
         values = self.levels.apply(batch.meta[self.fields[0]])
         return indicator(values, len(self.levels.names) + 1)[self.chosen].T.tocsr()
@@ -65,6 +70,9 @@ class Values(CueSet):
         return replace(self, keys=self.keys[places], chosen=self.chosen[places])
 
     def spelled_out(self, corpus: Corpus) -> list[Cue]:
+        return [*self.each()]
+
+    def each(self) -> list[Value]:
         scale, cuts = self.levels.scale, tuple(self.levels.cuts.tolist())
         return [
             Value(

@@ -48,7 +48,9 @@ class OwnVectors(Embedder):
     reads_new_texts = False
 
     def __init__(self, given: Any, texts: pl.Series) -> None:
-        vectors = _checked(_read(Path(given)) if isinstance(given, str | os.PathLike) else given)
+        vectors = _checked(
+            _read(Path(given).expanduser()) if isinstance(given, str | os.PathLike) else given
+        )
         if len(vectors) != len(texts):
             raise TellwordError(
                 f"--embeddings has {len(vectors):,} vectors, but there are {len(texts):,} rows. "

@@ -25,6 +25,14 @@ _INSTRUCTION = (
 )
 
 
+def key_for(address: str) -> str | None:
+    """OpenAI's key is set for other programs too, so it goes to no address but OpenAI's own."""
+    is_openai = urlsplit(address)[:2] == ("https", "api.openai.com")
+    return os.environ.get("TELLWORD_JUDGE_KEY") or (
+        os.environ.get("OPENAI_API_KEY") if is_openai else None
+    )
+
+
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """The key and the user's words go only to the address that the user gave."""
 
@@ -86,7 +94,7 @@ class ServerJudge:
 
     def _request(self, path: str, body: Json | None = None) -> Any:
         """The reply's JSON, or None if it is none. A busy or silent server is tried again."""
-        key = os.environ.get("TELLWORD_JUDGE_KEY") or os.environ.get("OPENAI_API_KEY")
+        key = key_for(self._address)
         headers = {"Content-Type": "application/json"} | (
             {"Authorization": f"Bearer {key.strip()}"} if key else {}
         )

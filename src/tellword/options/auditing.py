@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, ClassVar
 
+from tellword.base import purposes
 from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike, names_folder
 from tellword.options import sentences as sentence_options
@@ -48,7 +49,10 @@ class StudyOptions(Options):
         str | None,
         Option(
             "How --label names the right option, where its values leave that open.",
-            choices=("from-0", "from-1", "letters", "columns", "text"),
+            choices=(
+                *("from-0", "from-1", "letters", "columns", "text"),
+                *("first-wins", "second-wins", "ranks", "order", "scores"),
+            ),
         ),
     ] = None
     choice_kind: Annotated[
@@ -58,15 +62,13 @@ class StudyOptions(Options):
             choices=("benchmark", "preference"),
         ),
     ] = None
-    test: Annotated[
-        Any, Option("A test set with the same columns.", "DATA", role="table", only_once=True)
-    ] = None
+    test: Annotated[Any, Option("A test set with the same columns.", "DATA", role="table")] = None
     group: shared.Group = None
     meta: Annotated[Names, Option("A column that should not give the label away.", "COL")] = None
     id: Annotated[str | None, Option("A column with your own key for each row.", "COL")] = None
     predictions: Annotated[
         str | None,
-        Option("Your model's predicted classes, in the test set if given.", "COL", only_once=True),
+        Option("Your model's predicted classes, in the test set if given.", "COL"),
     ] = None
     label_kind: Annotated[
         str,
@@ -139,7 +141,10 @@ class AuditOptions(StudyOptions):
     save_accepted: Annotated[
         PathLike | None,
         Option(
-            "Where to save today's findings as accepted.", "FILE", role="output", updates="accepted"
+            "Where to save today's findings as accepted.",
+            "FILE",
+            writes=purposes.ACCEPTED,
+            updates="accepted",
         ),
     ] = None
     out: shared.Out = None
@@ -153,11 +158,11 @@ class InspectOptions(StudyOptions):
     words: Annotated[Names, Option("Your own list of words to follow up on.", "W1,W2,…")] = None
     row: Annotated[
         int | None,
-        Option("A row, to show each word's part in the probe's prediction.", only_once=True),
+        Option("A row, to show each word's part in the probe's prediction."),
     ] = None
     write: Annotated[
         PathLike | None,
-        Option("Where to export every row that has the cue.", "FILE", role="output"),
+        Option("Where to export every row that has the cue.", "FILE", writes=purposes.INSPECTED),
     ] = None
 
     unused: ClassVar = {"fail_on": "inspect has no gate"}
@@ -192,14 +197,17 @@ class RepairOptions(StudyOptions):
 
     finding: FindingIds = None
     words: Annotated[Names, Option("Delete exactly these words.", "W1,W2,…")] = None
-    keep_order: Annotated[bool, Option("In choices, do not shuffle the options.")] = False
+    shuffle: Annotated[bool, Option("In choices, put the winner in each place equally often.")] = (
+        False
+    )
+    keep_order: Annotated[bool, Option("In choices, move no option. This is the default.")] = False
     dry_run: Annotated[bool, Option("Show the edits and their counts, and write no data.")] = False
     write: Annotated[
         PathLike | None,
         Option(
             "Where to write the data with its new columns. A folder gets a file for each one read.",
             "FILE",
-            role="output",
+            writes=purposes.REPAIRED,
             files=_unless_folder,
             flag_needed_without="dry_run",
         ),
@@ -209,7 +217,7 @@ class RepairOptions(StudyOptions):
         Option(
             "Where to write the test set, split into easy and hard.",
             "FILE",
-            role="output",
+            writes=purposes.REPAIRED,
             files=_unless_folder,
         ),
     ] = None

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import shared
 from tellword.options.declaring import Names, Option, Options
@@ -25,7 +26,7 @@ EXPORTS = (
 )
 
 
-def _exported(folder: PathLike) -> list[Path]:
+def exported_files(folder: PathLike) -> list[Path]:
     """A folder that does not exist yet is made, and holds nothing to lose."""
     if not Path(folder).exists():
         return []
@@ -33,12 +34,10 @@ def _exported(folder: PathLike) -> list[Path]:
 
 
 def _column(help: str) -> Option:
-    return Option(help, "COL", only_once=True)
+    return Option(help, "COL")
 
 
-Treated = Annotated[
-    Any, Option("The treated level, unless it is 1, true or yes.", "VALUE", only_once=True)
-]
+Treated = Annotated[Any, Option("The treated level, unless it is 1, true or yes.", "VALUE")]
 NeuralSettings = Annotated[
     Training | None, Option("The settings of a neural model.", group=Training)
 ]
@@ -79,7 +78,7 @@ class EffectOptions(Options):
         Option("The most themes, features or concepts that a search may choose.", least=1, most=50),
     ] = None
     finding: Annotated[
-        str | None, Option("A finding or story of --audit, as the treatment.", "ID", only_once=True)
+        str | None, Option("A finding or story of --audit, as the treatment.", "ID")
     ] = None
     audit: Annotated[
         PathLike | None, Option("The JSON of an audit of other rows.", "FILE", role="input")
@@ -99,13 +98,9 @@ class EffectOptions(Options):
     treated: Treated = None
     control: Annotated[
         Any,
-        Option(
-            "The control level. With --treated, other levels are left out.", "VALUE", only_once=True
-        ),
+        Option("The control level. With --treated, other levels are left out.", "VALUE"),
     ] = None
-    positive: Annotated[
-        Any, Option("The outcome's value that counts as 1.", "VALUE", only_once=True)
-    ] = None
+    positive: Annotated[Any, Option("The outcome's value that counts as 1.", "VALUE")] = None
     within: Annotated[str | None, _column("Compare only rows with the same value here.")] = None
     block_weights: Annotated[
         str | None, Option("How --within averages its blocks.", choices=("precision", "rows"))
@@ -138,7 +133,7 @@ class EffectOptions(Options):
     training: NeuralSettings = None
     save_model: Annotated[
         PathLike | None,
-        Option("Where to save a neural model fitted on all rows.", "FILE", role="output"),
+        Option("Where to save a neural model fitted on all rows.", "FILE", writes=purposes.MODEL),
     ] = None
     weighting: Annotated[
         str | None,
@@ -182,8 +177,8 @@ class EffectOptions(Options):
         Option(
             "A folder for tables, figures and a methods paragraph.",
             "FOLDER",
-            role="output",
-            files=_exported,
+            writes=purposes.EXPORT,
+            files=exported_files,
         ),
     ] = None
     out: shared.Out = None

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
+from tellword.base import purposes
 from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike
 from tellword.options import shared
@@ -14,7 +15,11 @@ from tellword.options.declaring import Option
 def _renamings(entries: list[str]) -> dict[str, str]:
     if wrong := [entry for entry in entries if not all(entry.partition("="))]:
         raise TellwordError(f"Write --rename as MODEL_LABEL=CLASS, not {wrong[0]!r}.")
-    return {name: own for name, _, own in (entry.partition("=") for entry in entries)}
+    renamed: dict[str, str] = {}
+    for name, _, own in (entry.partition("=") for entry in entries):
+        if renamed.setdefault(name, own) != own:
+            raise TellwordError(f"--rename gives {name!r} two classes. Give it one.")
+    return renamed
 
 
 def _lists(entries: list[str]) -> list[list[str]]:
@@ -37,18 +42,20 @@ class ChallengeOptions(StudyOptions):
     ] = None
     predict: Annotated[
         Any,
-        Option("A function or a scikit-learn pipeline.", "MODULE:FUNCTION", only_once=True),
+        Option("A function or a scikit-learn pipeline.", "MODULE:FUNCTION"),
     ] = None
     model: Annotated[
         Any,
-        Option("A Hugging Face classifier.", "NAME_OR_FOLDER", role="input", only_once=True),
+        Option("A Hugging Face classifier.", "NAME_OR_FOLDER", role="input"),
     ] = None
     write: Annotated[
         PathLike | None,
-        Option("Where to write the edited texts, for you to score.", "EDITS", role="output"),
+        Option(
+            "Where to write the edited texts, for you to score.", "EDITS", writes=purposes.EDITS
+        ),
     ] = None
     scored: Annotated[
-        Any, Option("That file, with your model's answers.", "EDITS", role="table", only_once=True)
+        Any, Option("That file, with your model's answers.", "EDITS", role="table")
     ] = None
     rename: Annotated[
         Mapping[str, str] | None,

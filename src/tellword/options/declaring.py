@@ -12,6 +12,7 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
 from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice
+from tellword.base.purposes import Purpose
 
 Names = str | Sequence[str] | None
 
@@ -26,8 +27,9 @@ class Option:
     least: int | None = None
     most: int | None = None
     # A table can be a pattern, a folder or standard input. Every other input is a file or the
-    # folder of a model. A report is an output that the command saves from its result.
-    role: Literal["table", "input", "output", "report"] | None = None
+    # folder of a model.
+    role: Literal["table", "input"] | None = None
+    writes: Purpose | None = None  # For an output.
     # The files that an output stands for, where it is a folder or has a companion.
     files: Callable[[Any], list[Any]] | None = None
     # The name of an input that this output may replace, because updating it is the point.
@@ -40,8 +42,6 @@ class Option:
     flag_default: str | None = None
     parse: Callable[[Any], Any] | None = None  # From the flag's values to the field's.
     group: type | None = None  # A dataclass whose own fields are the flags.
-    # Keeping only the last of two values would answer another question, so two are refused.
-    only_once: bool = False
 
 
 class Declared(NamedTuple):
@@ -121,7 +121,7 @@ def check_values(options: Options) -> None:
 def as_list(value: str | Iterable[str] | None) -> list[str]:
     if value is None:
         return []
-    return [str(value)] if isinstance(value, str | int) else [str(item) for item in value]
+    return [str(value)] if isinstance(value, str | int | float) else [str(item) for item in value]
 
 
 def comma_list(value: Names) -> list[str]:

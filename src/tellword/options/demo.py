@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated
 
+from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import shared
 from tellword.options.declaring import Option, Options
@@ -23,13 +24,14 @@ class DemoOptions(Options):
         Option(
             "Where the audit's report goes, with the effect's beside it.",
             "FILE",
-            role="report",
+            writes=purposes.REPORT,
             files=report_paths,
             flag_default="tellword-demo.html",
         ),
     ] = None
     _: KW_ONLY
     write: Annotated[
-        PathLike | None, Option("Where to save the made-up reviews.", "FILE", role="output")
+        PathLike | None,
+        Option("Where to save the made-up reviews.", "FILE", writes=purposes.DEMO_DATA),
     ] = None
     seed: shared.Seed = 0

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from tellword.base.errors import Notice
-from tellword.options.declaring import Option, Options, ignored
+from tellword.options.declaring import Names, Option, Options, ignored
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,13 @@ class ReadOptions(Options):
             "What several labels in one cell are: tags, people's answers, or one class.",
             choices=("tags", "answers", "classes"),
         ),
+    ] = None
+    missing: Annotated[
+        Names,
+        Option("A value that stands for a missing one, in all columns or in one.", "[COL=]VALUE"),
+    ] = None
+    not_missing: Annotated[
+        Names, Option("A number that looks like such a code, but is real.", "[COL=]VALUE")
     ] = None
 
     def ignoring(self, reason: str, *names: str) -> list[Notice]:

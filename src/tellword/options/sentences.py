@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any
 
+from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options.declaring import Option
 
@@ -21,5 +22,6 @@ Dictionary = Annotated[
     Option("Sentence concepts that --save-dictionary wrote.", "FILE", role="input"),
 ]
 SaveDictionary = Annotated[
-    PathLike | None, Option("Where to save the sentence concepts.", "FILE", role="output")
+    PathLike | None,
+    Option("Where to save the sentence concepts.", "FILE", writes=purposes.DICTIONARY),
 ]

@@ -1,7 +1,9 @@
 """Options that several commands have."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
+from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options.declaring import Names, Option
 from tellword.options.reading import ReadOptions
@@ -22,9 +24,7 @@ Data = Annotated[
 Text = Annotated[Names, Option("A text column; repeat it for several.", "COL")]
 Group = Annotated[
     str | None,
-    Option(
-        "A column that marks rows that belong together, such as authors.", "COL", only_once=True
-    ),
+    Option("A column that marks rows that belong together, such as authors.", "COL"),
 ]
 SpaceName = Annotated[
     "Space | PathLike | None",
@@ -46,6 +46,11 @@ Read = Annotated[
 ]
 Seed = Annotated[int, Option("The same input and seed give the same result.", least=0)]
 Out = Annotated[
-    PathLike | None,
-    Option("Where to write the report: .html, .md or .json.", "FILE", role="report"),
+    PathLike | Sequence[PathLike] | None,
+    Option(
+        "Where to write the report: .html, .md or .json; repeat it for several.",
+        "FILE",
+        writes=purposes.REPORT,
+        flag_type=list[str],
+    ),
 ]

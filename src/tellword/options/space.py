@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
+from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import shared
 from tellword.options.declaring import Option, Options
@@ -29,12 +30,12 @@ class TrainOptions(Options):
     """Train an interpretable space."""
 
     method: Annotated[str, Option("The method of training.", "nmf|nnse|spowv|spine|word2sense")]
-    write: Annotated[PathLike, Option("Where to write the new space.", "PATH", role="output")]
+    write: Annotated[
+        PathLike, Option("Where to write the new space.", "PATH", writes=purposes.SPACE)
+    ]
     corpus: Annotated[
         Any,
-        Option(
-            "A table of texts, or a .txt with one a line.", "DATA", role="table", only_once=True
-        ),
+        Option("A table of texts, or a .txt with one a line.", "DATA", role="table"),
     ] = None
     vectors: Annotated[
         PathLike | None,
@@ -42,7 +43,6 @@ class TrainOptions(Options):
             "A file of dense vectors, or a Hugging Face model.",
             "FILE_OR_MODEL",
             role="input",
-            only_once=True,
         ),
     ] = None
     text: shared.Text = None
@@ -64,9 +64,9 @@ class ShowOptions(Options):
 
     space: Annotated["Space | PathLike | None", _ONE_SPACE] = None
     _: KW_ONLY
-    word: Annotated[
-        str | None, Option("Show only the dimensions most active for this word.", only_once=True)
-    ] = None
+    word: Annotated[str | None, Option("Show only the dimensions most active for this word.")] = (
+        None
+    )
     top: Annotated[int, Option("How many words to show for each dimension.", least=1)] = 10
 
 
@@ -95,10 +95,11 @@ class IntrusionOptions(Options):
     spaces: Spaces = None
     _: KW_ONLY
     out: Annotated[
-        PathLike | None, Option("Where to write the quiz's page.", "FILE", role="output")
+        PathLike | None, Option("Where to write the quiz's page.", "FILE", writes=purposes.REPORT)
     ] = None
     key: Annotated[
-        PathLike | None, Option("The file of the quiz's solutions.", "FILE", role="output")
+        PathLike | None,
+        Option("The file of the quiz's solutions.", "FILE", writes=purposes.QUIZ_KEY),
     ] = None
     answers: Annotated[
         PathLike | Sequence[PathLike] | None,
@@ -115,7 +116,9 @@ class ConvertOptions(Options):
 
     space: Annotated["Space | PathLike", _ONE_SPACE]
     _: KW_ONLY
-    write: Annotated[PathLike, Option("Where to write the new file.", "PATH", role="output")]
+    write: Annotated[
+        PathLike, Option("Where to write the new file.", "PATH", writes=purposes.SPACE)
+    ]
     to: Annotated[
         str | None,
         Option("The layout: tellword, glove, tsv, word2vec or word2vec-binary.", "LAYOUT"),

@@ -1,7 +1,7 @@
 """Weights and a subset under which some cues say nothing about the label."""
 
 import numpy as np
-from scipy import sparse
+from scipy import optimize, sparse
 
 LIGHTEST, HEAVIEST = 0.05, 10.0
 _ROUNDS = 60
@@ -29,7 +29,21 @@ def independence_weights(cues: sparse.csc_array, y: np.ndarray) -> np.ndarray:
         weights *= (sizes / np.maximum(np.bincount(y, weights), 1e-12))[y]
         if np.abs(weights - before).max() < 1e-3:
             break
+    for label in np.flatnonzero(sizes):
+        weights[y == label] = _within_caps(weights[y == label])
     return weights
+
+
+def _within_caps(weights: np.ndarray) -> np.ndarray:
+    """With a mean of 1. Scaling alone could carry a few rows far past a cap."""
+
+    if weights.min() >= LIGHTEST and weights.max() <= HEAVIEST:
+        return weights
+
+    def capped(log_scale: float) -> np.ndarray:
+        return np.clip(weights * np.exp(log_scale), LIGHTEST, HEAVIEST)
+
+    return capped(optimize.brentq(lambda log_scale: capped(log_scale).mean() - 1, -30, 30))
 
 
 def balanced_subset(cues: sparse.csc_array, y: np.ndarray, seed: int) -> np.ndarray:

@@ -13,6 +13,7 @@ _STYLES = {"suspect": "bold red", "expected": "green", "unclear": "yellow"}
 _HYGIENE = {
     "duplicates": "{} repeat an earlier row",
     "conflicts": "{} have the same text as a row with another label",
+    "equal-options": "{} have two equal options",
     "train-test-overlap": "{} of the test set are also in the training set",
     "near-duplicates": "{} of the test set nearly repeat a training row",
     "shared-groups": "{} of the test set share a group with the training set",

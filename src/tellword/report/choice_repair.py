@@ -26,7 +26,7 @@ _RATES = [">before", ">with the weights", ">in the subset"]
 def _headline(summary: Json, is_shuffled: bool) -> str:
     advice = summary["recommended"]
     if advice["outcome"] == "nothing to repair":
-        return "Nothing needs weights." + " The options are shuffled evenly." * is_shuffled
+        return "Nothing needs weights." + " The options are shuffled." * is_shuffled
     if advice["use"]:
         use = "Train with" if advice["use"] == "weights" else "Keep the items marked in"
         return f"{use} {advice['columns'][0]}: it helps where the shortcuts fail."
@@ -62,7 +62,7 @@ def _trust(summary: Json) -> str:
 def _steps(settings: Json) -> list[Step]:
     named = {"finding": settings["finding"], "words": ",".join(settings["words"])}
     if settings["dry_run"] or not settings["write"]:
-        asked = named | {"keep_order": settings["keep_order"], "write": repaired_name(settings)}
+        asked = named | {"shuffle": settings.get("shuffle"), "write": repaired_name(settings)}
         sentence = "No file was written. This writes the data with the new columns."
         return [(sentence, follow_up("repair", settings, **asked))]
     if settings["choice_kind"] == "benchmark":

@@ -2,8 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from tellword.base.plain import Json
 from tellword.options.declaring import flag_of, several
@@ -46,7 +45,7 @@ def command_line(command: str, data: str | Sequence[str], **options: object) -> 
     if sources == [DEMO_DATA]:  # It is in no file yet.
         writing = command_line("demo", [], seed=options.get("seed") or None, write=_DEMO_FILE)
         return f"{writing} && {command_line(command, _DEMO_FILE, **options)}"
-    words = [shlex.quote(_path(source)) for source in sources]
+    words = [_for_shell(_path(source)) for source in sources]
     words += [flag for name, value in given.items() for flag in _flags(name, value)]
     return " ".join(["tellword", command, *words])
 
@@ -85,12 +84,14 @@ def masked_columns(settings: Json, written: str) -> Json:
 
 
 def _path(source: str) -> str:
-    """A page is sent to others, who need not learn the name of its author's home folder."""
     if source == _STANDARD_INPUT:
         return "-"
-    with suppress(ValueError, RuntimeError):
-        return f"~/{Path(source).relative_to(Path.home()).as_posix()}"
     return f"./{source}" if source.startswith("-") else source
+
+
+def _for_shell(word: str) -> str:
+    """The shell finds the home folder only where ~ stands outside the quotes."""
+    return f"~/{shlex.quote(word[2:])}" if word.startswith("~/") else shlex.quote(word)
 
 
 def _literal(name: str, value: object) -> str:
@@ -109,4 +110,4 @@ def _flags(name: str, value: object) -> list[str]:
     if isinstance(value, Mapping):
         value = [f"{key}={entry}" for key, own in value.items() for entry in several(own)]
     texts = [_path(str(entry)) if name == "test" else str(entry) for entry in several(value)]
-    return [flag_of(name) + ("=" if t.startswith("-") else " ") + shlex.quote(t) for t in texts]
+    return [flag_of(name) + ("=" if t.startswith("-") else " ") + _for_shell(t) for t in texts]

@@ -7,12 +7,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
+from tellword.base import purposes
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.files import PathLike, write_text
 from tellword.base.plain import Json, known_fields, public_fields
+from tellword.base.privacy import without_home
 from tellword.base.version import JSON_FORMAT, __version__
 
 T = TypeVar("T")
+_WITH_PATHS = ("settings", "warnings", "failures", "space", "scores")
 
 
 @dataclass(eq=False, repr=False)
@@ -36,7 +39,8 @@ class Result:
 
     def to_dict(self) -> Json:
         """What the command prints with --json."""
-        return {"format": JSON_FORMAT, "command": self._command} | public_fields(self)
+        content = {"format": JSON_FORMAT, "command": self._command} | public_fields(self)
+        return content | {key: without_home(content[key]) for key in _WITH_PATHS if key in content}
 
     @classmethod
     def _from_dict(cls, saved: Json) -> Self:
@@ -72,12 +76,12 @@ class Report(Result):
         return str(self._show("html"))
 
     def to_markdown(self) -> str:
-        return str(self._show("markdown"))
+        return f"{self._show('markdown').rstrip()}\n\n{purposes.MARKDOWN_SIGN} {self.version}.\n"
 
     def save(self, path: PathLike) -> None:
         """Write JSON to a .json file, Markdown to a .md file, and HTML to any other."""
         forms = {".json": self.to_json, ".md": self.to_markdown}
-        write_text(path, forms.get(Path(path).suffix.lower(), self.to_html)())
+        write_text(path, forms.get(Path(path).suffix.lower(), self.to_html)(), purposes.REPORT)
 
     def _repr_html_(self) -> str:
         return (

@@ -38,7 +38,7 @@ def percent(share: float | None, digits: int = 0) -> str:
     """
     if share is None:
         return "–"
-    while digits < 3 and 0 < share < 1 and round(100 * share, digits) in (0, 100):
+    while digits < 3 and 0 < round(share, 9) < 1 and round(100 * share, digits) in (0, 100):
         digits += 1
     return f"{share:.{digits}%}"
 

@@ -1,4 +1,4 @@
-"""Where a command writes a table back: one file, or a folder with a file for each that it read."""
+"""Where a repair writes a table back: one file, or a folder with a file for each that it read."""
 
 import os
 from collections.abc import Iterator
@@ -10,7 +10,8 @@ from tellword.base import workers
 from tellword.base.errors import Notice
 from tellword.base.files import PathLike, names_folder, new_folder
 from tellword.base.parts import Parts
-from tellword.tables.writing import Extended, check_destination
+from tellword.base.purposes import REPAIRED
+from tellword.tables.writing import Extended
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Destination:
 
     def write(self, parts: Parts[Extended]) -> list[Notice]:
         if self.scratch is None:
-            return parts.values()[0].write(self.name)
+            return parts.values()[0].write(self.name, REPAIRED)
         return parts.total(self._write_shards, what="Writing")
 
     def _write_shards(self, part: Extended) -> list[Notice]:
@@ -44,10 +45,9 @@ class Destination:
 
 @contextmanager
 def destination(path: PathLike) -> Iterator[Destination]:
-    """It is checked now, before the work. A folder appears when the block ends, if it has files."""
+    """A folder is checked now, before the work. It appears when the block ends, if it has files."""
     if names_folder(path):
         with new_folder(path) as scratch:
             yield Destination(os.fspath(path), scratch)
     else:
-        check_destination(path)
         yield Destination(os.fspath(path))

@@ -10,7 +10,9 @@ import polars as pl
 
 from tellword.base.errors import Notice
 from tellword.stats.folds import codes, connect, joint_keys, scramble
-from tellword.tables.values import is_blank
+from tellword.tables.missing.marks import (
+    is_missing,
+)
 
 T = TypeVar("T")
 FEW_CLUSTERS = 30
@@ -66,9 +68,9 @@ def text_keys(texts: pl.Series) -> np.ndarray:
 
 
 def value_keys(column: pl.Series, places: np.ndarray) -> np.ndarray:
-    """Hashes for a column of ids, in which each empty cell stands alone."""
+    """Hashes for a column of ids, in which each missing one stands alone."""
     keys = column.fill_null("").str.strip_chars().hash(0).to_numpy()
-    return np.where(is_blank(column).to_numpy(), scramble(places), keys)
+    return np.where(is_missing(column).to_numpy(), scramble(places), keys)
 
 
 def value_codes(column: pl.Series) -> np.ndarray:

@@ -53,7 +53,7 @@ def _listed(hub: Any, where: dict[str, str]) -> tuple[list[str], bool]:
         return json.loads(kept.read_bytes()), True
     with suppress(OSError, TellwordError):
         kept.parent.mkdir(parents=True, exist_ok=True)
-        write_text(kept, json.dumps(files))
+        write_text(kept, json.dumps(files), None)
     return files, False
 
 

@@ -14,7 +14,9 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.tables import limits, nested
 from tellword.tables.cells import cell, nested_value
+from tellword.tables.missing.statuses import drop_void_answers
 from tellword.tables.numbers import is_number
+from tellword.tables.scales import known_mark
 from tellword.tables.table import Table, fold
 from tellword.tables.values import canonical, commonest_spellings, example
 
@@ -99,6 +101,8 @@ def find_reading(table: Table, name: str) -> ListReading | None:
     values = {text: nested_value(text) for text in counts}
     plain = [text for text, value in values.items() if isinstance(value, str)]
     sign = _joining_sign(plain, is_asked=asked in ("tags", "answers"))
+    if not (sign or asked or known_mark(table, name)):
+        _refuse_pairs_of_codes(column, plain)
     if len(plain) == len(values) and not sign:
         return None
     table.used_options.add("lists")
@@ -171,9 +175,24 @@ def _joining_sign(values: list[str], is_asked: bool) -> str:
         rows = [tuple(map(canonical, value.split(sign))) for value in joined]
         alone, orders = set(map(canonical, values)), Counter(map(frozenset, set(rows)))
         shown = sum(set(row) <= alone or orders[frozenset(row)] > 1 for row in rows)
-        if is_asked or shown > len(rows) / 2:
+        are_ids = all(part.isdecimal() for row in rows for part in row)
+        if is_asked or are_ids or shown > len(rows) / 2:
             return sign
     return ""
+
+
+def _refuse_pairs_of_codes(column: pl.Series, values: list[str]) -> None:
+    """`1,3` is a list or a decimal. Lists draw both parts from one set, and never repeat a part."""
+    pairs = {value: value.strip().split(",") for value in values if "," in value}
+    if not pairs or not all(len(own) == 2 and "".join(own).isdecimal() for own in pairs.values()):
+        return
+    firsts, seconds = map(set, zip(*pairs.values(), strict=True))
+    elsewhere = firsts | {value.strip() for value in values}
+    if len(seconds) > 1 and seconds & elsewhere and all(a != b for a, b in pairs.values()):
+        raise TellwordError(
+            f"In {column.name!r}, {example(column, column.is_in(list(pairs)))}. If that is a list "
+            "of codes, add --lists tags. If it is a number, add --decimal comma."
+        )
 
 
 def _tags_to_test(table: Table, name: str, uses: Counter[str], rows: int) -> tuple[str, ...]:
@@ -204,7 +223,10 @@ def label_columns(tables: list[Table], asked: str) -> list[str]:
     table, wanted = tables[0], None
     if not table.has(asked) and (stem := asked.rpartition(".")[0]) and table.has(stem):
         asked, wanted = stem, asked  # It may name one tag of a column.
-    reading = find_reading(table, name := table.column(asked))
+    name = table.column(asked)
+    for each in tables:
+        drop_void_answers(each, each.column(name))
+    reading = find_reading(table, name)
     if reading and wanted:
         tags = tuple(tag for tag in reading.tags if fold(f"{name}.{tag}") == fold(wanted))
         table.notices = [notice for notice in table.notices if notice.code != "tags-as-labels"]
@@ -215,3 +237,13 @@ def label_columns(tables: list[Table], asked: str) -> list[str]:
         assert reading
         reading.apply(each)
     return reading.columns if reading else [name]
+
+
+def one_for_each_control(table: Table, asked: str) -> list[str]:
+    """Label Studio keeps the answers to all of a form's controls in one list of results."""
+    stem, found, path = asked.partition(".result.value.")
+    if not (found and table.has(asked) and table.has(stem)):
+        return [asked]
+    cells = table[stem].whole().drop_nulls()
+    controls = {name for text in cells for name in nested.controls(nested_value(text), path)}
+    return [f"{stem}.{name}" for name in sorted(controls)] if len(controls) > 1 else [asked]

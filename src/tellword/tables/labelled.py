@@ -12,15 +12,23 @@ from tellword.stats.folds import codes, joint_keys
 from tellword.tables.choices.items import Items
 from tellword.tables.grouping import Grouping, group_rows, text_keys
 from tellword.tables.label_lists import TIE
-from tellword.tables.labels import Classes, find_classes, is_missing_class, is_unlabelled
+from tellword.tables.labels import Classes, find_classes
 from tellword.tables.messages import read_as_text
+from tellword.tables.missing.codes import refuse_undeclared_codes
+from tellword.tables.missing.marks import (
+    is_blank,
+    is_empty_text,
+    is_missing,
+    is_missing_class,
+    is_program_mark,
+    is_unlabelled,
+)
 from tellword.tables.numbers import numeric_share
 from tellword.tables.pages import Column
 from tellword.tables.reading import check_text_size
 from tellword.tables.rows import RowCounts, RowFilter
 from tellword.tables.scales import known_mark, read_numbers
 from tellword.tables.table import Table
-from tellword.tables.values import is_blank, is_missing
 
 _RARE_CLASS = 10
 
@@ -121,8 +129,8 @@ def rows_with_text(
         read_as_text(table, column)
     sizes = np.stack([check_text_size(table, column) for column in columns]).sum(0, np.uint32)
     rows = RowFilter(table)
-    rows.drop_repeated_headers([*columns, *map(table.column, labels)])
-    rows.drop("empty text", np.all([table[c].map(is_blank) for c in columns], axis=0))
+    rows.drop_non_data([*columns, *map(table.column, labels)])
+    rows.drop("empty text", np.all([table[c].map(is_empty_text) for c in columns], axis=0))
     return rows, sizes
 
 
@@ -162,6 +170,7 @@ def kept_rows(
 
 def _classes(rows: RowFilter, name: str, kind: str) -> tuple[Classes, list[Notice]]:
     table = rows.table
+    refuse_undeclared_codes(table, name, kind == "number", rows.weights)
     if kind == "number":
         read_numbers(table, name, rows.keep)  # A refusal from here names the table's own rows.
     classes, notices = find_classes(
@@ -169,6 +178,7 @@ def _classes(rows: RowFilter, name: str, kind: str) -> tuple[Classes, list[Notic
     )
     classes.accept_ids(table.value_labels.get(name, {}))
     if classes.cuts is not None:
+        refuse_undeclared_codes(table, name, True, rows.weights)
         read_numbers(table, name, rows.keep)
         table.record(name, "numbers, cut into bands")
     elif name not in table.detected.get("columns", {}):
@@ -189,7 +199,7 @@ def _drop_unusable(rows: RowFilter, labels: pl.Series, known: Classes | str) -> 
         return []
     is_new = np.zeros(len(labels), bool)
     is_new[rows.keep] = known.codes(labels.filter(rows.keep)) < 0
-    rows.drop("empty label", is_new & is_missing(labels, among_words=True).to_numpy())
+    rows.drop("empty label", is_new & is_program_mark(labels).to_numpy())
     if not (is_new := is_new & rows.keep).any():
         return []
     message = (

@@ -1,5 +1,6 @@
 """From a column of labels as people typed them to classes."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +10,12 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.tables import limits
+from tellword.tables.missing.marks import (
+    is_program_mark,
+)
 from tellword.tables.numbers import parse_numbers
 from tellword.tables.table import fold
-from tellword.tables.values import canonical, commonest_spellings, is_missing, number_or_none
+from tellword.tables.values import canonical, commonest_spellings, number_or_none
 
 _FEW_VALUES = 10
 
@@ -40,23 +44,6 @@ class Classes:
         if not any(number_or_none(key) is not None for key in self.code_of):
             codes = {str(key): self.code_of.get(canonical(name)) for key, name in names.items()}
             self.code_of |= {key: code for key, code in codes.items() if code is not None}
-
-
-def is_missing_class(labels: pl.Series) -> pl.Series:
-    """Among classes that are numbers, or true and false, a mark such as NA is no class."""
-    marks = is_missing(labels, among_words=True)
-    others = labels.filter(~marks).unique()
-    if marks.sum() == labels.null_count() or not 2 <= len(others) <= limits.CLASSES:
-        return labels.is_null()
-    keys = map(canonical, others)
-    are_codes = all(key in ("true", "false") or number_or_none(key) is not None for key in keys)
-    return marks if are_codes else labels.is_null()
-
-
-def is_unlabelled(labels: pl.Series) -> pl.Series:
-    """SNLI writes '-' where its annotators disagreed. Beside '+' it is a class."""
-    stripped = labels.str.strip_chars()
-    return (stripped == "-").fill_null(False) & (not (stripped == "+").any())
 
 
 def find_classes(
@@ -101,10 +88,10 @@ def find_classes(
         notices.append(Notice("labels-merged", message))
     if kind == "auto" and all(number_or_none(key) is not None for key in keys):
         notices += _doubts_about_codes(column, keys)
-    elif marks := pl.Series(names).filter(is_missing(pl.Series(names), among_words=True)).to_list():
+    elif marks := pl.Series(names).filter(is_program_mark(pl.Series(names))).to_list():
         message = (
-            f"Took {listing(marks)} in {column!r} as a class. If it means no label, empty those "
-            "cells."
+            f"Took {listing(marks)} in {column!r} as a class. If it means no label, add "
+            f"--missing {shlex.quote(f'{column}={marks[0]}')}."
         )
         notices.append(Notice("missing-category", message))
     return Classes(names, {key: code for code, key in enumerate(keys)}), notices
@@ -118,7 +105,7 @@ def _doubts_about_codes(column: str, keys: list[str]) -> list[Notice]:
         )
         return [Notice("numbers-as-classes", message)]
     if keys[:3] == ["-1", "0", "1"]:
-        message = f"Took -1 in {column!r} as a class. If it means no label, remove those rows."
+        message = f"Took -1 in {column!r} as a class. If it means no label, add --missing -1."
         return [Notice("numbers-as-classes", message)]
     return []
 

@@ -8,9 +8,13 @@ import polars as pl
 
 from tellword.base.errors import Notice, listing
 from tellword.tables import dates, scales
+from tellword.tables.missing.marks import (
+    is_blank,
+    is_missing,
+)
 from tellword.tables.scales import CATEGORY, FEW_VALUES, Scale
 from tellword.tables.table import Table
-from tellword.tables.values import canonical, commonest_spellings, is_blank, is_missing
+from tellword.tables.values import canonical, commonest_spellings
 
 EMPTY, OTHER = "(empty)", "(other)"
 _BANDS = 10

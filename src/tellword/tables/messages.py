@@ -7,12 +7,15 @@ from typing import Any
 import polars as pl
 
 from tellword.base.errors import Notice, listing
+from tellword.options.declaring import several
 from tellword.tables import nested
 from tellword.tables.cells import nested_value, string_column
 from tellword.tables.table import Table
 
 _NESTED = r"""^\s*(?:\{\s*["']|\[\s*[{\]"'\[])"""
 _SPEAKERS, _CONTENTS = ("role", "from", "speaker"), ("content", "value", "text")
+_CALL_TYPES = ("tool_use", "tool_call", "function_call")
+TOOL_CALL = r"(?m)^→ [^\s(]+\("  # How a call is spelled in a plain text. It adds no word.
 _Place = tuple[Any, Any]  # A list or a dict, and the index or key under which it holds a text.
 
 
@@ -30,10 +33,9 @@ def read_as_text(table: Table, name: str) -> None:
 
     def plain(text: str | None) -> str | None:
         value = nested_value(text)
-        places = list(_places(value, is_all))
-        if not places:
+        if not (turns := turns_of(value, is_all)):
             return None if is_all and value == [] else text
-        return "\n".join(holder[key] for holder, key in places) or None
+        return "\n".join(turns) or None
 
     sample = next(cells for part in column.parts() if len(cells := _nested_cells(part).head(50)))
     if any(plain(text) not in (text, None) for text in sample) or (is_all and "[]" in sample):
@@ -47,9 +49,42 @@ def read_as_text(table: Table, name: str) -> None:
         table.notices.append(Notice("column-read", message))
 
 
-def turns_of(value: Any) -> list[str]:
-    """The text of each chat message in a nested value. Empty for any other value."""
-    return [holder[key] for holder, key in _places(value, with_strings=False)]
+def turns_of(value: Any, with_strings: bool = False) -> list[str]:
+    """The text of each chat message in a nested value. Empty for any other value.
+
+    >>> call = {"function": {"name": "weather", "arguments": '{"city": "Oslo"}'}}
+    >>> turns_of([{"role": "assistant", "content": None, "tool_calls": [call]}])
+    ['→ weather(Oslo)']
+    """
+    if isinstance(value, list):
+        each = (
+            [v] if isinstance(v, str) and with_strings else turns_of(v, with_strings) for v in value
+        )
+        return [turn for turns in each for turn in turns]
+    lines = [holder[key] for holder, key in _places(value, with_strings)]
+    lines += [f"→ {name}({', '.join(_leaves(given))})" for name, given in _tool_calls(value)]
+    return ["\n".join(filter(None, lines))] if lines else []
+
+
+def _tool_calls(message: Any) -> Iterator[tuple[str, Any]]:
+    """Each one's name and arguments. They stand beside the content, or are parts of it."""
+    if not isinstance(message, dict):
+        return
+    calls = [*several(message.get("tool_calls")), *several(message.get("function_call"))]
+    for part in (message, *several(message.get("content"))):
+        calls += [part] if isinstance(part, dict) and part.get("type") in _CALL_TYPES else []
+    for call in (own.get("function") or own for own in calls if isinstance(own, dict)):
+        if isinstance(call, dict) and call.get("name"):
+            given = call.get("arguments") or call.get("input")
+            yield call["name"], nested_value(given) if isinstance(given, str) else given
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif value is not None:
+        yield str(value)
 
 
 def _nested_cells(texts: pl.Series) -> pl.Series:
@@ -64,7 +99,10 @@ def _places(value: Any, with_strings: bool = True) -> Iterator[_Place]:
             else:
                 yield from _places(item, with_strings)
     elif isinstance(value, dict):
-        is_message = any(key in value for key in _SPEAKERS) or value.get("type") == "text"
+        is_message = any(key in value for key in _SPEAKERS) or value.get("type") in (
+            "text",
+            "tool_result",
+        )
         key = next((key for key in _CONTENTS if is_message and value.get(key) is not None), None)
         if isinstance(value.get(key), str):
             yield value, key

@@ -5,6 +5,8 @@ from typing import Any
 
 import polars as pl
 
+from tellword.base.plain import Json
+from tellword.options.declaring import several
 from tellword.tables.cells import nested_value, string_column
 
 _DEEPEST_LISTED = 6
@@ -27,16 +29,36 @@ def _at(value: Any, path: str, is_in_list: bool = False) -> Any:
         return value
     if isinstance(value, list):
         found = [part for item in value if (part := _at(item, path, True)) is not None]
-        if is_in_list:
-            found = [item for part in found for item in (part if type(part) is list else [part])]
-        return found or None
+        return (_joined(found) if is_in_list else found) or None
     if isinstance(value, dict):
         # A key can hold dots of its own, so the longest one that fits is taken.
         keys = [key for key in value if f"{path}.".lower().startswith(f"{key}.".lower())]
         if keys:
             key = max(keys, key=lambda key: (len(str(key)), path.startswith(str(key))))
             return _at(value[key], path[len(str(key)) + 1 :], is_in_list)
+        # Label Studio's results are reached by the name of their control.
+        answers = [own["value"] for own in _results(value) if own["from_name"] == path]
+        return _joined([part for own in answers for part in own.values()]) or None
     return None
+
+
+def _joined(parts: list[Any]) -> list[Any]:
+    return [item for part in parts if part is not None for item in several(part)]
+
+
+def _results(annotation: Any) -> list[Json]:
+    results = annotation.get("result") if isinstance(annotation, dict) else None
+    return [
+        own
+        for own in (results if isinstance(results, list) else [])
+        if isinstance(own, dict) and own.get("from_name") and isinstance(own.get("value"), dict)
+    ]
+
+
+def controls(annotations: Any, path: str) -> set[str]:
+    """The names of Label Studio's controls whose value has something at `path`."""
+    results = (result for annotation in several(annotations) for result in _results(annotation))
+    return {own["from_name"] for own in results if _at(own["value"], path) is not None}
 
 
 def paths_in(sample: pl.Series) -> list[str]:

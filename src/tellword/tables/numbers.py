@@ -8,7 +8,10 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import TellwordError
-from tellword.tables.values import example, is_missing
+from tellword.tables.missing.marks import (
+    is_missing,
+)
+from tellword.tables.values import example
 
 _PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _COMMA_THOUSANDS = r"[1-9](?:\d{0,2}(?:,\d{3})+|\d?(?:,\d\d)+,\d{3})"  # Or 1,00,000, as in India.
@@ -116,16 +119,26 @@ def _check_one_unit(column: pl.Series) -> None:
 
 def as_numbers(column: pl.Series, mark: str) -> np.ndarray:
     """Floats, with NaN for each value that is no number with this decimal mark."""
-    bare = _bare(column)
-    bare = bare.set(~bare.str.contains(_FORMS[mark]).fill_null(False), None)
-    marks = {",": ""} if mark == "point" else {".": "", ",": "."}
-    numbers = bare.str.replace_many(marks).cast(pl.Float64)
+    numbers = _floats(_bare(column), mark)
     if (too_large := numbers.abs() > 1e100).any():
         raise TellwordError(
             f"In {column.name!r}, {example(column, too_large)}, which is too large to compute "
             "with. Rescale it."
         )
     return numbers.to_numpy()
+
+
+def roughly(column: pl.Series) -> np.ndarray:
+    """For a first look, which refuses nothing: each value by whichever decimal mark fits it."""
+    bare = _bare(column)
+    with_point, with_comma = (_floats(bare, mark).to_numpy() for mark in _FORMS)
+    return np.where(np.isnan(with_point), with_comma, with_point)
+
+
+def _floats(bare: pl.Series, mark: str) -> pl.Series:
+    bare = bare.set(~bare.str.contains(_FORMS[mark]).fill_null(False), None)
+    marks = {",": ""} if mark == "point" else {".": "", ",": "."}
+    return bare.str.replace_many(marks).cast(pl.Float64)
 
 
 def parse_numbers(column: pl.Series, known: str | None = None) -> np.ndarray:

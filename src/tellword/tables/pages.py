@@ -60,6 +60,10 @@ class Page:
     def put(self, column: pl.Series, shelf: Shelf) -> None:
         self.cells[column.name] = shelf.put(column, column.estimated_size() + 16 * len(column))
 
+    def rewrite(self, name: str, cells: pl.Series, shelf: Shelf) -> None:
+        self.given.setdefault(name, self.cells[name])
+        self.put(cells.alias(name), shelf)
+
     def column(self, name: str, as_given: bool = False) -> pl.Series:
         stored = (self.given if as_given and name in self.given else self.cells).get(name)
         found = stored.get() if stored else Scattered([], [])

@@ -1,5 +1,6 @@
 """The one way in for tables."""
 
+import codecs
 import os
 from collections.abc import Iterable
 from contextlib import closing
@@ -22,7 +23,9 @@ from tellword.tables.formats import (
     records,
     sheets,
     statistical,
+    surveys,
 )
+from tellword.tables.missing.codes import empty_declared_codes
 from tellword.tables.table import Request, Table
 
 FORMATS = (
@@ -36,6 +39,7 @@ FORMATS = (
     "text",
     *statistical.STARTS,
 )
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WHOLE_FILE = 2**31  # A JSON array is often one line.
 _OPTIONS_FOR_FILES = ("format", "encoding", "separator", "quoting", "header", "sheet")
 # Each kind of source as a message names it, and the options of reading that it has a use for.
@@ -85,6 +89,8 @@ def one_table(tables: list[Table], name: str, options: ReadOptions) -> Table:
     if not len(table):
         raise TellwordError(f"{table.name} has no rows of data.")
     table.notices += _unused_options(options, tables, table.name)
+    surveys.empty_further_headers(table)
+    empty_declared_codes(table)
     return table
 
 
@@ -147,6 +153,7 @@ def _read_stream(stream: IO[bytes], request: Request) -> Table:
         if kind == "tsv" and not request.options.separator:
             request = replace(request, options=replace(request.options, separator="\t"))
         table = delimited.read(lines, request)
+        table.origin.byte_order_mark = next(filter(magic.startswith, _BYTE_ORDER_MARKS), b"")
     table.detected["encoding"] = encoding
     if not request.options.encoding and encoding != "utf_8":
         message = f"Read {request.name} as {encoding}. If its text looks wrong, give --encoding."

@@ -8,8 +8,11 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError
+from tellword.tables.missing.statuses import void_rows
 from tellword.tables.scales import Scale
 from tellword.tables.table import Table, fold
+
+_TOTAL = r"(?i)^\s*(?:grand )?(?:totals?|sum|mean|average):?\s*$"
 
 
 class RowCounts(TypedDict):
@@ -46,11 +49,16 @@ class RowFilter:
         if not self.keep.any():
             raise NoRowLeft(f"No row of {self.table.name} is left: {self._reasons()}.")
 
-    def drop_repeated_headers(self, columns: list[str]) -> None:
-        """Files that were joined end to end repeat their header."""
+    def drop_non_data(self, columns: list[str]) -> None:
+        """The headers of files that were joined end to end, a sheet's totals, and void answers."""
         if "header_line" in self.table.detected and len(columns) > 1:
             same = [self.table[c].map(partial(pl.Series.eq_missing, other=c)) for c in columns]
             self.drop("repeated header", np.all(same, axis=0))
+        if "header_line" in self.table.detected:
+            first = self.table.pages[-1].column(self.table.columns[0]).tail(1).fill_null("")
+            if first.alias("").str.contains(_TOTAL).any():
+                self.drop("row of totals", np.arange(len(self.keep)) == len(self.keep) - 1)
+        self.drop("voided by its status", void_rows(self.table, columns))
 
     def kept(self, column: str) -> pl.Series:
         return self.table[column].whole().filter(self.keep)

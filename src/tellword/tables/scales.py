@@ -6,13 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from tellword.base.errors import Notice
+from tellword.base.errors import Notice, TellwordError
 from tellword.tables import dates, numbers
+from tellword.tables.missing.marks import (
+    is_missing,
+)
 from tellword.tables.table import Table
-from tellword.tables.values import example, is_missing
+from tellword.tables.values import example
 
 FEW_VALUES = 12  # Up to this many dates, or numbers among words, are categories.
 _NAMES_A_DATE = re.compile(r"(?i)(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])")
+# 12 kg, 5'8 or EUR 3.50, but not a band such as 18-24, nor a name such as site 12.
+_AMOUNT = r"^\s*(?:[~<>≈]?\s*[+-]?\d[\d.,]*\s*[^\d\s.,]|(?:USD|EUR|GBP|CHF|JPY|Rs\.?|kr\.?) ?\d)"
+_BAND = r"^\s*\d[\d.,]*\s*(?:[-–]|to)\s*\d"
 _SPREADSHEET_DAYS = 20_000, 60_000  # From 1954 to 2064.
 _DESCRIPTIONS = {
     "point": "numbers",
@@ -62,6 +68,17 @@ def find_scale(column: pl.Series, mark: str | None = None, order: str | None = N
     return scale
 
 
+def refuse_amounts_with_units(column: pl.Series) -> None:
+    """As categories, each would have too few rows to adjust for, and their order would be lost."""
+    is_amount = column.str.contains(_AMOUNT) & ~column.str.contains(_BAND)
+    if column.filter(is_amount).n_unique() > FEW_VALUES and is_amount.sum() > column.count() / 2:
+        raise TellwordError(
+            f"In {column.name!r}, {example(column, is_amount)}, which looks like an amount with "
+            f"its unit. Give plain numbers in one unit, or add --categorical {column.name} if the "
+            "values are categories."
+        )
+
+
 def scale_of(table: Table, name: str, keep: np.ndarray) -> Scale:
     """The scale of a table's column, going by the rows marked in `keep`."""
     if table.declared.get(name) == "category":
@@ -91,9 +108,15 @@ def read_numbers(
     is_comma = known is not None and known.form == "comma"
     mark = numbers.decimal_mark(column, "comma" if is_comma else known_mark(table, name))
     if mark is None:
+        where = f"In {name!r}, {example(column, column.str.contains('.', literal=True))}"
+        if table.detected.get("separator") == ";":  # Such files come from where it marks thousands.
+            raise TellwordError(
+                f"{where}, so the point could mark decimals or thousands. Say which marks "
+                "decimals: --decimal point or --decimal comma."
+            )
         message = (
-            f"In {name!r}, {example(column, column.str.contains('.', literal=True))}, which was "
-            "read with a decimal point. If the point marks thousands, add --decimal comma."
+            f"{where}, which was read with a decimal point. If the point marks thousands, add "
+            "--decimal comma."
         )
         table.notices.append(Notice("column-read", message))
     record(table, name, scale := Scale("number", mark or "point"))

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
+from tellword.base.plain import Json
 from tellword.base.shelf import Shelf
 from tellword.options.reading import ReadOptions
 from tellword.tables import limits, nested
@@ -25,6 +26,8 @@ _OPTIONS_FOR_VALUES = {
     "decimal": "no column of numbers is written that way",
     "dates": "no column of dates is written that way",
     "lists": "no label column holds lists",
+    "missing": "no cell holds that value",
+    "not_missing": "no column that is used has that value off its scale",
 }
 
 
@@ -65,8 +68,12 @@ class Origin:
     descriptions: dict[str, str] = field(
         default_factory=dict
     )  # Stata's and SPSS's variable labels.
-    missing_codes: dict[str, list[Any]] = field(default_factory=dict)  # Those that SPSS declares.
-    # Stata and SPSS label any codes, where Hugging Face numbers its classes from 0.
+    # The ranges of codes, each from `lo` to `hi`, that SPSS or R declares to be missing values.
+    missing_codes: dict[str, list[Any]] = field(default_factory=dict)
+    r_attributes: dict[str, Json] = field(default_factory=dict)  # Of each column.
+    byte_order_mark: bytes = b""
+    line_end: str = "\n"
+    # Stata, SPSS and R label any codes, where Hugging Face numbers its classes from 0.
     has_own_codes: bool = False
 
 
@@ -93,7 +100,9 @@ class Table:
     origin: Origin = field(default_factory=Origin)
     options: ReadOptions = field(default_factory=ReadOptions)
     used_options: set[str] = field(default_factory=set)
-    derived: list[str] = field(default_factory=list)
+    derived: dict[str, tuple[str, Convert]] = field(default_factory=dict)  # Their source, and how.
+    # For a column of answers, the rows in which a labelling tool's status voided all of them.
+    voided: dict[str, np.ndarray] = field(default_factory=dict)
     first_row: int = 0  # Where it is one part of a table, the number of its first row there.
     numbers: np.ndarray | None = None  # Where it is a sample of a table, its rows' numbers there.
 
@@ -126,8 +135,9 @@ class Table:
     def copy(self) -> "Table":
         """One whose columns can be read, derived and rewritten with no change to this one."""
         pages = [replace(p, cells=dict(p.cells), given=dict(p.given)) for p in self.pages]
-        notes = ("detected", "notices", "declared", "rare", "used_options", "derived")
-        return replace(self, pages=pages, **{name: deepcopy(vars(self)[name]) for name in notes})
+        notes = ("detected", "notices", "declared", "rare", "used_options", "voided")
+        copies = {name: deepcopy(vars(self)[name]) for name in notes}
+        return replace(self, pages=pages, derived=dict(self.derived), **copies)
 
     def has(self, asked: str) -> bool:
         return bool(self._matches(asked))
@@ -182,7 +192,7 @@ class Table:
                 self.derive(asked, source, partial(nested.reach, path=path))
                 if any(part.count() for part in self[asked].parts()):
                     return [asked]
-                self.derived.remove(asked)
+                del self.derived[asked]
         return []
 
     def derive(self, name: str, source: str, convert: Convert) -> None:
@@ -192,15 +202,27 @@ class Table:
         for page in self.pages:
             page.given.pop(name, None)
             page.put(convert(page.column(source).alias("")).alias(name), shelf)
-        self.derived += [] if name in self.derived else [name]
+        self.derived[name] = source, convert
 
-    def rewrite(self, name: str, convert: Convert) -> None:
-        """Change what is read from a column. What is written back stays as it was given."""
+    def source_of(self, name: str) -> str:
+        """The source's own column that a column is, or was derived from."""
+        return self.source_of(self.derived[name][0]) if name in self.derived else name
+
+    def derive_again(self, source: str) -> None:
+        """After `source` was rewritten."""
+        for name, (own, convert) in list(self.derived.items()):
+            if own == source:
+                self.derive(name, source, convert)
+
+    def rewrite(self, name: str, convert: Callable[..., pl.Series], *others: str) -> None:
+        """Change what is read from a column. What is written back stays as it was given.
+
+        `convert` gets the column's cells, and then those of the `others`.
+        """
         shelf = Shelf()
         for page in self.pages:
             if name in page.cells:
-                page.given.setdefault(name, page.cells[name])
-                page.put(convert(page.column(name)).alias(name), shelf)
+                page.rewrite(name, convert(*map(page.column, (name, *others))), shelf)
 
     def record(self, name: str, reading: str, is_notable: bool = False) -> None:
         """Say in the report how a column was read."""

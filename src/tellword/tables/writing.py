@@ -1,9 +1,10 @@
 """Write a table back, page by page, with new columns and the user's values unchanged."""
 
 import gzip
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -11,30 +12,43 @@ from typing import IO, Any, NamedTuple
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
-from tellword.base.files import PathLike, check_writable, replacing
+from tellword.base.files import PathLike, check_replaceable, check_writable, replacing
 from tellword.base.plain import Json
 from tellword.base.progress import step
+from tellword.base.purposes import NEW_TABLE, Purpose
 from tellword.base.threads import thread_map
 from tellword.tables import record_types
-from tellword.tables.cells import as_strings, nested_value, stored_values
+from tellword.tables.cells import nested_value, stored_values
 from tellword.tables.messages import edit_each
 from tellword.tables.pages import Page, Values
-from tellword.tables.table import Table
+from tellword.tables.reading import read_table
+from tellword.tables.table import Convert, Table
 from tellword.tables.writers import native, parquet, sheet, statistical, text
+from tellword.tables.writers.conversions import conversions
 
 Added = Callable[[pl.DataFrame, int], list[pl.Series]]  # From a page's cells and its first row.
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 _ENDINGS = (".csv", ".tsv", *_JSON_ENDINGS, ".parquet", ".xlsx", *statistical.ENDINGS)
 
 
-def check_destination(path: PathLike, inputs: Sequence[object] = ()) -> str:
+def check_destination(path: PathLike, purpose: Purpose) -> str:
     """The format that a file's name asks for."""
-    check_writable(path, inputs)
+    check_writable(path)
     if (ending := _ending_of(path)) not in _ENDINGS:
         raise TellwordError(f"The name {str(path)!r} must end in one of {listing(_ENDINGS)}.")
     if ending in statistical.ENDINGS:
         statistical.library_for(ending)
+    check_replaceable(path, purpose, lambda file: _column_names(file.resolve(), file.stat()))
     return ending
+
+
+@lru_cache(8)
+def _column_names(path: Path, status: os.stat_result) -> str:
+    """A line for each. With its `status` as a key, a file that is unchanged is read only once."""
+    try:
+        return "".join(f"{name}\n" for name in read_table(path).columns)
+    except TellwordError:
+        return ""
 
 
 def _ending_of(path: PathLike) -> str:
@@ -61,9 +75,19 @@ class Extended:
     chat messages, so does the new one, and each message is edited by itself.
     """
 
-    def __init__(self, table: Table, added: Added, changed: Sequence[str] = ()) -> None:
-        """`changed` are the columns in which the table differs from the user's own frame."""
+    def __init__(
+        self,
+        table: Table,
+        added: Added,
+        changed: Sequence[str] = (),
+        converters: Mapping[str, Convert] | None = None,
+    ) -> None:
+        """`changed` are the columns in which the table differs from the user's own frame.
+
+        `converters` fit some of the source's columns to the format that is written.
+        """
         self.table, self._added, self._changed = table, added, changed
+        self._converters = converters or {}
 
     def shards(self) -> Iterator[tuple[str, "Extended"]]:
         """The rows of each file that was read, and a name for them that says how to write them."""
@@ -128,6 +152,10 @@ class Extended:
             ) from error
 
     def _given(self, part: Part) -> list[pl.Series]:
+        converters = self._converters
+        return [converters[c.name](c) if c.name in converters else c for c in self._own(part)]
+
+    def _own(self, part: Part) -> list[pl.Series]:
         """The source's own columns, with their own types."""
         if isinstance(values := part.values, pl.DataFrame):
             if list(values.schema.items()) != list(self._schema.items()):
@@ -182,21 +210,27 @@ class Extended:
                     row[column.name] = nested_value(cell) if is_nested else cell
             yield rows
 
-    def _spelled_pages(self) -> Iterator[pl.DataFrame]:
+    def _delimited_pages(self) -> Iterator[tuple[list[pl.Series], list[pl.Series]]]:
         for part in self.parts():
             is_frame = isinstance(part.values, pl.DataFrame)
             given = self._given(part) if is_frame else part.page.frame(self.table.columns, True)
-            yield pl.DataFrame([as_strings(column) for column in [*given, *part.added]])
+            yield list(given), part.added
 
-    def write(self, path: PathLike) -> list[Notice]:
-        ending = check_destination(path, self.table.files)
+    def write(self, path: PathLike, purpose: Purpose = NEW_TABLE) -> list[Notice]:
+        table, ending = self.table, check_destination(path, purpose)
+        if Path(path).resolve() in (
+            file.resolve() for file in table.files if isinstance(file, Path)
+        ):
+            raise TellwordError(f"{path} is an input, which is never overwritten. Choose another.")
+        converted = Extended(table, self._added, self._changed, conversions(table, ending))
         opener: Any = gzip.open if str(path).lower().endswith(".gz") else open
-        with replacing(path) as scratch, opener(scratch, "wb") as file:
-            notices = self._write(file, ending, path)
-        keeps_names = (".dta", ".sav") if self.table.origin.has_own_codes else (".parquet",)
-        if self.table.typed and self.table.value_labels and ending not in keeps_names:
+        with replacing(path, None) as scratch, opener(scratch, "wb") as file:
+            notices = converted._write(file, ending, path)
+        keeps_names = [".dta", ".sav"] if table.origin.has_own_codes else [".parquet"]
+        keeps_names += [".rds", ".rdata"] if table.detected["format"] == "r" else []
+        if table.typed and table.value_labels and ending not in keeps_names:
             message = (
-                f"{path} holds the codes of {listing(self.table.value_labels)}, but has no place "
+                f"{path} holds the codes of {listing(table.value_labels)}, but has no place "
                 f"for their names. To keep those, write {' or '.join(keeps_names)}."
             )
             notices.append(Notice("codes-only", message))
@@ -205,8 +239,7 @@ class Extended:
     def _write(self, file: IO[bytes], ending: str, path: PathLike) -> list[Notice]:
         table = self.table
         if ending in (".csv", ".tsv"):
-            separator = "," if ending == ".csv" else "\t"
-            return text.write_delimited(self._spelled_pages(), file, separator, table, path)
+            return text.write_delimited(self._delimited_pages(), file, table, path)
         if ending in _JSON_ENDINGS:
             text.write_json(self.records(), file, as_array=ending == ".json")
         elif ending == ".xlsx":

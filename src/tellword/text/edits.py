@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 
+from tellword.base.privacy import quoted
 from tellword.text.spans import CutText
 
 _CLITIC = re.compile(r"(?i)['’](?:s|re|ve|ll|d|m)$")
@@ -62,7 +63,4 @@ def difference(before: str, after: str, context: int = 60) -> tuple[str, str]:
     pairs = enumerate(zip(before, after, strict=False))
     first = next((at for at, (a, b) in pairs if a != b), min(len(before), len(after)))
     start, end = max(0, first - context), first + 2 * context
-    one, other = (
-        "…" * (start > 0) + text[start:end] + "…" * (len(text) > end) for text in (before, after)
-    )
-    return one, other
+    return quoted(before, start, end), quoted(after, start, end)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from tellword.base.privacy import without_contacts
 from tellword.text.tokens import Tokeniser
 
 _BEFORE, _LENGTH = 90, 240  # Characters before the first mark, and in the whole excerpt.
@@ -75,11 +76,12 @@ def window(pieces: list[str], marks: list[bool]) -> list[str]:
     start = max(0, min(first - _BEFORE, ends[-1] - _LENGTH))
     parts = ["…" if start else ""]
     shown = slice(max(0, bisect_left(ends, start) - 1), bisect_left(ends, start + _LENGTH))
+    text = without_contacts("".join(pieces), start, start + _LENGTH + 20)
     for piece, mark, at in zip(pieces[shown], marks[shown], ends[shown], strict=False):
         if at >= start or len(piece) > 30:
             if mark != (len(parts) % 2 == 0):
                 parts.append("")
-            parts[-1] += piece[max(0, start - at) : start + _LENGTH + 20 - at]
+            parts[-1] += text[max(0, at - start) : max(0, at + len(piece) - start)]
     if ends[-1] > start + _LENGTH:
         parts = [*parts, "…"] if len(parts) % 2 == 0 else [*parts[:-1], parts[-1] + "…"]
     return parts

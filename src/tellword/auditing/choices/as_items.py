@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from tellword.auditing.findings import Excerpt, Finding, MarkedText, WordRow
+from tellword.base.privacy import quoted
 from tellword.base.shelf import Shelf
 from tellword.stats.choice_tally import CHOSEN
-from tellword.tables.choices.items import OPTION, PROMPT
+from tellword.stats.items import ItemRuns
+from tellword.tables.choices.columns import OPTION, PROMPT
 from tellword.tables.choices.unrolling import LABEL
 from tellword.tables.grouping import text_keys
 from tellword.tables.labelled import Labelled
@@ -35,7 +37,7 @@ def item_rows(data: Labelled) -> Labelled:
         keys={"item": data.keys[OPTION][at] - answer_keys},
         rows=numbers,
         labels={LABEL: answer_keys},
-        facts={},
+        facts={"has twins": ItemRuns(data.facts["item"]).total(data.facts["has twin"] * 1) > 0},
         items=None,
         in_whole=data.items.table.first_row + numbers,
     )
@@ -62,10 +64,10 @@ def in_items(findings: list[Finding], data: Labelled) -> list[Finding]:
     def whole(excerpt: Excerpt) -> Excerpt:
         prompt, rival, wins = next(supply)
         own, other = ("chosen", "rejected") if wins else ("rejected", "chosen")
-        asked = prompt if len(prompt) <= _SHOWN else "…" + prompt[-_SHOWN:]
+        asked = quoted(prompt, max(0, len(prompt) - _SHOWN))
         texts = [MarkedText(field=PROMPT, parts=[asked])] if prompt else []
         texts.append(MarkedText(field=own, parts=excerpt["texts"][0]["parts"]))
-        texts.append(MarkedText(field=other, parts=[rival[:_SHOWN] + "…" * (len(rival) > _SHOWN)]))
+        texts.append(MarkedText(field=other, parts=[quoted(rival, 0, _SHOWN)]))
         return Excerpt(row=item_of(excerpt["row"]), texts=texts)
 
     return [

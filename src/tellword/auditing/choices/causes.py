@@ -30,7 +30,7 @@ def causes_of_choices(study: Study, profiles: Sequence[Profile]) -> list[Cause |
         cue = profile.cue
         if cue.aspect and cue.origin:
             what = profile.finding.title.partition(": ")[2]
-            title = f"{what.capitalize()} {'wins' if profile.label == CHOSEN else 'loses'}"
+            title = f"{what[0].upper()}{what[1:]} {'wins' if profile.label == CHOSEN else 'loses'}"
             causes.append(Cause(cue.origin.family, cue.origin.key, title, reasons.get(cue.aspect)))
         elif is_benchmark:
             causes.append(_in_benchmark(profile, study.context.lang))
@@ -45,6 +45,8 @@ def causes_of_choices(study: Study, profiles: Sequence[Profile]) -> list[Cause |
 
 
 def _of_form(profile: Profile, reason: str | None = None) -> Cause:
+    if (origin := profile.cue.origin) and origin.title:
+        return Cause(*origin, reason)
     return Cause("style", "form", f"How the option is written: {profile.finding.title}", reason)
 
 

@@ -5,22 +5,26 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tellword.stats.choice_tally import CHOSEN
+from tellword.stats.folds import codes, joint_keys
 from tellword.stats.items import ItemRuns, conditional_logit
 from tellword.stats.matrices import ones_like
-from tellword.tables.choices.items import OPTION
+from tellword.tables.choices.columns import OPTION
 from tellword.tables.choices.unrolling import LABEL
 from tellword.tables.labelled import Labelled
+from tellword.tables.levels import find_levels
 from tellword.tasks.choice import chance_fact
 from tellword.text.corpus import Batch, Corpus
 
 MOST_FITTED, _AT_ONCE = 200_000, 200_000
 _MOST_PLACES = 26
+_LARGE_SUBSET = 100  # Items. The smaller subsets share their null models.
 # Log ratios of length at which a preference may level off: from any difference to a large one.
 _SCALES = (0.02, 0.1, 0.4)
 
 
 def with_facts(corpus: Corpus) -> Corpus:
     """Adds `overlap` and `likeness`, and each option's chances under the null models."""
+    corpus = corpus.changed(_with_subsets) if corpus.meta else corpus
     models = _null_models(corpus)
 
     def add(part: Corpus) -> Labelled:
@@ -28,6 +32,20 @@ def with_facts(corpus: Corpus) -> Corpus:
         return replace(part.data, facts=part.data.facts | _shared_words(part) | chances)
 
     return corpus.changed(add)
+
+
+def _with_subsets(corpus: Corpus) -> Labelled:
+    """Each large subset gets null models of its own, since length may work differently there."""
+    data, runs = corpus.data, ItemRuns(corpus.data.facts["item"])
+    columns = [data.column(name) for name in corpus.meta]
+    subsets = codes(joint_keys([find_levels(c).apply(c).astype(np.uint64) for c in columns]))
+    is_large = np.bincount(subsets[runs.starts])[subsets] >= _LARGE_SUBSET
+    return replace(data, facts=data.facts | {"subset": codes(np.where(is_large, subsets, -1))})
+
+
+def _subset_of(corpus: Corpus, rows: np.ndarray) -> np.ndarray:
+    facts = corpus.data.facts
+    return facts["subset"][rows] if "subset" in facts else np.zeros(len(rows), int)
 
 
 def _shared_words(corpus: Corpus) -> dict[str, np.ndarray]:
@@ -80,7 +98,7 @@ class _NullModel:
 
     has_length: bool
     places: int  # How many have a term of their own.
-    weights: np.ndarray = field(init=False)
+    weights: np.ndarray = field(init=False)  # Subsets by terms.
 
     def terms(self, corpus: Corpus, rows: np.ndarray) -> np.ndarray:
         terms = [length_terms(corpus, rows) if self.has_length else np.zeros((len(rows), 0))]
@@ -95,7 +113,17 @@ class _NullModel:
     def chances(self, corpus: Corpus) -> np.ndarray:
         runs = ItemRuns(corpus.data.facts["item"])
         parts = np.split(np.arange(len(corpus.data)), runs.starts[_AT_ONCE::_AT_ONCE])
-        return runs.chances(np.concatenate([self.terms(corpus, r) @ self.weights for r in parts]))
+        scores = (
+            np.vecdot(self.terms(corpus, r), self.weights[_subset_of(corpus, r)]) for r in parts
+        )
+        return runs.chances(np.concatenate(list(scores)))
+
+    def fit(self, corpus: Corpus, rows: np.ndarray) -> np.ndarray:
+        runs, is_chosen = (
+            ItemRuns(corpus.data.facts["item"][rows]),
+            corpus.data.labels[LABEL][rows] == CHOSEN,
+        )
+        return conditional_logit(self.terms(corpus, rows), runs, is_chosen)
 
 
 def _null_models(corpus: Corpus) -> dict[str, _NullModel]:
@@ -110,7 +138,8 @@ def _null_models(corpus: Corpus) -> dict[str, _NullModel]:
         "length": _NullModel(False, places),
         "position": _NullModel(True, 0),
     }
-    runs, is_chosen = ItemRuns(data.facts["item"][fitted]), data.labels[LABEL][fitted] == CHOSEN
+    subsets, count = _subset_of(corpus, fitted), np.max(data.facts.get("subset", 0)) + 1
+    samples = [fitted[subsets == own] if own in subsets else fitted for own in range(count)]
     for model in models.values():
-        model.weights = conditional_logit(model.terms(corpus, fitted), runs, is_chosen)
+        model.weights = np.array([model.fit(corpus, rows) for rows in samples])
     return models

@@ -12,7 +12,7 @@ from tellword.stats.choice_tally import CHOSEN, contests
 from tellword.stats.items import ItemRuns
 from tellword.stats.scores import Accuracy, accuracy_on
 from tellword.tables.choices.answers import UNKNOWN, named_by, read_answers
-from tellword.tables.choices.items import OPTION
+from tellword.tables.choices.columns import OPTION
 from tellword.text.corpus import Corpus
 
 

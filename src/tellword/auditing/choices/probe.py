@@ -17,7 +17,7 @@ from tellword.stats.blocks import Block
 from tellword.stats.folds import assign_folds
 from tellword.stats.items import ItemRuns
 from tellword.stats.softmax import Softmax
-from tellword.tables.choices.items import OPTION
+from tellword.tables.choices.columns import OPTION
 from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 

@@ -19,7 +19,6 @@ _FEWEST_ITEMS = 10
 _PREFERENCE = re.compile(r"chosen|rejected|prefer|winner|better|output|response|completion")
 _SHORT_OPTION = 150  # Characters. A benchmark's options are phrases, and a model's answers longer.
 _NO_MEANING = {
-    "meta": "all options of an item have the same value",
     "about": "use --choice-kind",
     "describe": "there are no classes to describe",
     "label_kind": "use --answers",

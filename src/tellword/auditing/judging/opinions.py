@@ -9,6 +9,7 @@ from tellword.auditing.findings import Finding
 from tellword.auditing.judging.verdicts import Opinions
 from tellword.auditing.study import Study
 from tellword.base.errors import Notice
+from tellword.base.privacy import quoted
 from tellword.encoders.questions import answer, judge_of
 from tellword.options.auditing import StudyOptions
 
@@ -60,9 +61,11 @@ def terms_of(finding: Finding, study: Study) -> list[str]:
 
 
 def _rows(finding: Finding, study: Study, count: int) -> list[str]:
+    if not count:
+        return []
     data = study.corpus.data
     places = np.searchsorted(data.rows, finding.examples[:count]).astype(int)
-    return [text[:_ROW_CHARACTERS] for text in data.text(finding.field, places)] if count else []
+    return [quoted(text, 0, _ROW_CHARACTERS) for text in data.text(finding.field, places)]
 
 
 def question(
@@ -70,14 +73,14 @@ def question(
 ) -> str:
     """Whatever comes from the user's data is quoted as a JSON string, so that it stays data."""
 
-    def quoted(texts: Sequence[str]) -> str:
+    def listed(texts: Sequence[str]) -> str:
         return ", ".join(json.dumps(text, ensure_ascii=False) for text in texts)
 
     names = [name.replace("_", " ")[:200] for name in classes]
     others = [name for place, name in enumerate(names) if place != label][: _CLASSES - 1]
     return (
-        f"Texts are sorted into classes such as {quoted([names[label], *others])}. "
-        + (f"Some of them are: {quoted(rows)}. " if rows else "")
-        + f"Does a text that uses {quoted(terms)} suggest the class {quoted([names[label]])}? "
+        f"Texts are sorted into classes such as {listed([names[label], *others])}. "
+        + (f"Some of them are: {listed(rows)}. " if rows else "")
+        + f"Does a text that uses {listed(terms)} suggest the class {listed([names[label]])}? "
         "Answer yes or no."
     )

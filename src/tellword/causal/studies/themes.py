@@ -30,7 +30,10 @@ from tellword.causal.studies.checks import all_of, check_overlap
 from tellword.causal.studies.common import Study, with_usual_checks
 from tellword.causal.studies.refusals import check_separate
 from tellword.stats.folds import scramble
-from tellword.tables.values import canonical, is_blank
+from tellword.tables.missing.marks import (
+    is_empty_text,
+)
+from tellword.tables.values import canonical
 
 _MOST_THEMES = 5
 _LEAST_Z = 2.0
@@ -200,7 +203,7 @@ def _examples(study: Study, theme: Feature, arm: int, used: np.ndarray) -> list[
 def _check_blank_answers(study: Study) -> Outcome:
     """Empty answers are left out, which biases the comparison if one arm gave more of them."""
     table, levels = study.source.table, study.source.levels
-    is_empty = np.all([is_blank(table[name].whole()) for name in study.q.text], axis=0)
+    is_empty = np.all([is_empty_text(table[name].whole()) for name in study.q.text], axis=0)
     column = table[str(study.q.treatment)].whole()
     control, *others = (is_empty[is_any(column, {canonical(level)}) == 1] for level in levels)
     for level, own in zip(levels[1:], others, strict=True):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal import columns
@@ -13,8 +12,13 @@ from tellword.causal.question import Question
 from tellword.causal.reading import read_two_levels
 from tellword.tables import scales
 from tellword.tables.levels import merged_spellings
+from tellword.tables.missing.marks import (
+    is_missing,
+    is_missing_category,
+    is_program_mark,
+)
 from tellword.tables.rows import RowFilter
-from tellword.tables.values import canonical, is_missing, number_or_none
+from tellword.tables.values import canonical, number_or_none
 
 Kind = Literal["two-arms", "arms", "dose"]
 _FEW_NUMBERS = 4  # Up to this many different numbers are taken for the codes of arms.
@@ -86,9 +90,8 @@ def read_treatment(rows: RowFilter, q: Question, name: str, kind: Kind) -> Treat
         rows.drop("missing treatment", is_missing(column))
         return Treatment(name, np.nan_to_num(columns.read_numbers(rows, name)), [])
     is_numeric = scales.scale_of(rows.table, name, rows.keep).kind == "number"
-    is_none = is_any(column, {"none"}) * (not is_numeric) == 1
-    is_left_out = is_missing(column) & pl.Series(~is_none)
-    if len(typed := column.filter(is_left_out & ~is_missing(column, among_words=True))):
+    is_left_out = is_missing(column) if is_numeric else is_missing_category(column)
+    if len(typed := column.filter(is_left_out & ~is_program_mark(column))):
         marks = f"{listing(typed.unique().sort(), 3)} in {len(typed):,} rows"
         _note(rows, name, f"arms, and {marks} as missing. If that is an arm, rename it")
     rows.drop("missing treatment", is_left_out)

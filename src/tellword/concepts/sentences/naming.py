@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tellword.base.privacy import quoted
 from tellword.concepts.sentences.dictionary import sentence_scores
 from tellword.encoders.sentences import Embedder
 from tellword.stats.folds import scramble
@@ -99,7 +100,7 @@ class Namer:
         """The sentence nearest to the mean of all that have the concept."""
         members = self._vectors[has].astype(np.float32)
         text = self._sentences[int(np.flatnonzero(has)[(members @ members.mean(axis=0)).argmax()])]
-        return shortened(text, _CENTRAL_CHARACTERS)
+        return shortened(quoted(text), _CENTRAL_CHARACTERS)
 
     def _spelled(self, term: int) -> str:
         return " ".join(self._vocabulary[word] for word in self._terms[term].tolist() if word >= 0)

@@ -7,6 +7,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from tellword.base import purposes
 from tellword.base.cache import checksum
 from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike, replacing
@@ -28,7 +29,7 @@ def save_dictionary(dictionary: Dictionary, path: PathLike) -> None:
         "revision": dictionary.embedder.revision,
         "checksum": checksum(tensors),
     }
-    with replacing(path) as scratch:
+    with replacing(path, purposes.DICTIONARY) as scratch:
         scratch.write_bytes(save(tensors, {_KEY: json.dumps(header)}))
 
 

@@ -10,7 +10,7 @@ from scipy import optimize, sparse
 from tellword.auditing.choices.facts import graded_lengths
 from tellword.repairing.balancing import HEAVIEST, LIGHTEST, sampled_evenly
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.items import OPTION
+from tellword.tables.choices.columns import OPTION
 from tellword.text.corpus import Corpus
 
 _RIDGE = 0.1  # In items. It keeps the answer finite for a cue that never loses.

@@ -15,7 +15,7 @@ from tellword.stats.blocks import Block
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.folds import assign_folds
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.items import OPTION
+from tellword.tables.choices.columns import OPTION
 from tellword.text.corpus import Corpus
 
 _ITEMS_AT_ONCE = 10_000

@@ -3,32 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.items import OPTION
+from tellword.tables.choices.order_dependence import items_that_stay
 from tellword.tables.choices.unrolling import LABEL
 from tellword.tables.labelled import Labelled
-
-_POINTS_AT_OTHERS = (
-    r"(?i)\b(?:the|all|both|none) (?:above|below|foregoing|preceding)\b|\bci-dessus\b|以上|上述"
-    r"|\b[a-e]\)? ?(?:,|&|and|n?or) ?\(?[a-e]\)?(?:[ .,]|$)"
-    r"|\b(?:option|answer|choice)s? \(?[a-e1-5]\b"
-)
-_LETTERED = r"^\s*(?:\(?[A-Ja-j]\)|[A-J][.:] )"
-_SHORT = 100  # Characters. In a longer answer, "the above" is its own text.
 
 
 @dataclass(frozen=True)
 class Shuffle:
-    """Each array has an entry for each option."""
+    """The first four arrays have an entry for each option."""
 
     rows: np.ndarray  # The row of its item in the user's table.
     old: np.ndarray
     new: np.ndarray
     is_chosen: np.ndarray
-    items_left: int  # Those that keep their order, since an option's text depends on it.
+    stays: np.ndarray  # For each item, whether it keeps its order, since a text refers to that.
 
 
 def shuffle(data: Labelled, keep: np.ndarray | None, seed: int) -> Shuffle:
@@ -38,7 +29,7 @@ def shuffle(data: Labelled, keep: np.ndarray | None, seed: int) -> Shuffle:
         data.facts["place"],
         data.labels[LABEL] == CHOSEN,
     )
-    stays, rng = _depends_on_order(data, items), np.random.default_rng(seed)
+    stays, rng = items_that_stay(data, items), np.random.default_rng(seed)
     kept = np.ones(len(items), bool) if keep is None else keep
     targets = np.zeros(len(items), int)
     for size in np.unique(items.sizes):
@@ -51,17 +42,4 @@ def shuffle(data: Labelled, keep: np.ndarray | None, seed: int) -> Shuffle:
     starts, sizes = items.starts[items.owners], items.sizes[items.owners]
     ranks = (ranks - starts + targets[items.owners]) % sizes
     new = old[np.lexsort((old, items.owners))][starts + ranks]  # An empty place stays empty.
-    return Shuffle(
-        items.numbers, old, np.where(stays[items.owners], old, new), won, int(stays.sum())
-    )
-
-
-def _depends_on_order(data: Labelled, items: ItemRuns) -> np.ndarray:
-    def points(texts: pl.Series) -> pl.Series:
-        is_short = texts.str.len_chars() <= _SHORT
-        return (is_short & texts.str.contains(_POINTS_AT_OTHERS)).fill_null(False)
-
-    column = data.texts[OPTION]
-    lettered = column.map(lambda texts: texts.str.contains(_LETTERED).fill_null(False))[data.rows]
-    pointing = column.map(points)[data.rows]
-    return np.asarray((items.total(pointing * 1) > 0) | (items.total(lettered * 1) == items.sizes))
+    return Shuffle(items.numbers, old, np.where(stays[items.owners], old, new), won, stays)

@@ -21,6 +21,7 @@ from tellword.repairing.result import Outcome
 from tellword.repairing.shortcuts import Shortcut, presence
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.items import ItemRuns
+from tellword.tables.choices.order_dependence import items_that_stay
 from tellword.text.corpus import Corpus
 
 _REWEIGHT = "An edited option might no longer be the one that was chosen"
@@ -37,7 +38,9 @@ def repair_choices(
 ) -> tuple[Outcome, list[Notice]]:
     corpus, won = study.corpus, study.targets == CHOSEN
     items = ItemRuns(corpus.data.facts["item"])
-    shortcuts = [_of_finding(study, f, may_shuffle) for f in sorted(findings, key=lambda f: -f.z)]
+    # Where most items must keep their order, only weights can even out a position.
+    most_move = may_shuffle and bool(items_that_stay(corpus.data, items).mean() < 0.5)
+    shortcuts = [_of_finding(study, f, most_move) for f in sorted(findings, key=lambda f: -f.z)]
     shortcuts += [replace(s, remedy="reweight", why=_REWEIGHT, words=()) for s in named_words]
     present = presence(shortcuts, corpus)
     contested = np.flatnonzero(np.diff(balancing.leads_of(present, items, won).indptr))

@@ -27,21 +27,21 @@ def repaired_table(
             if (a != b).any()
         }
         orders = [" ".join(map(str, a[b.argsort()] + 1)) for a, b in zip(old, new, strict=True)]
-        reorder, values = (
-            reorderer_for(data.items, rows, winners),
-            values | {ORDER: np.array(orders)},
-        )
-        table, changed = reordered(table, reorder, moves), reorder.columns
-        message = (
-            f"Shuffled the options of {table.name}, which rewrote {listing(changed)}. Any other "
-            f"column that refers to their places is as it was; {ORDER} lists the old places."
-        )
-        if shuffle.items_left:
-            message += (
-                f" {shuffle.items_left:,} items keep their order, since an option carries its "
-                "letter or refers to the others."
+        values, free = values | {ORDER: np.array(orders)}, ~shuffle.stays
+        if moves:
+            reorder = reorderer_for(data.items, rows[free], items.sizes[free], winners[free])
+            table, changed = reordered(table, reorder, moves), reorder.columns
+            message = (
+                f"Shuffled the options of {table.name}, which rewrote {listing(changed)}. {ORDER} "
+                "lists the old places."
             )
-        notices.append(Notice("options-shuffled", f"{message} To move none, add --keep-order."))
+            notices.append(Notice("options-shuffled", message))
+        if shuffle.stays.any():
+            message = (
+                f"{shuffle.stays.sum():,} items of {table.name} keep their order, since an option "
+                "or another text of their row refers to an option's place."
+            )
+            notices.append(Notice("cannot-shuffle", message))
     columns = whole_columns(values, rows, len(table))
     added = Extended(table, lambda cells, at: [c.slice(at, len(cells)) for c in columns], changed)
     return added, notices

@@ -1,5 +1,6 @@
 """How the answer column names the right option: by place, letter, column or text."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +10,13 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import TellwordError, listing
-from tellword.tables.choices.columns import numbered
-from tellword.tables.values import canonical, example, is_missing, number_or_none
+from tellword.tables.cells import nested_value
+from tellword.tables.choices.columns import names_one_option, numbered
+from tellword.tables.missing.marks import (
+    is_program_mark,
+)
+from tellword.tables.table import fold
+from tellword.tables.values import canonical, example, number_or_none
 
 CODINGS = {
     "from-0": "places counted from 0",
@@ -18,11 +24,24 @@ CODINGS = {
     "letters": "letters or words for places",
     "columns": "the names of the options' columns",
     "text": "the right option's text",
+    "first-wins": "1 or true where the first option wins",
+    "second-wins": "1 or true where the second option wins",
+    "ranks": "each option's rank, where the lowest wins",
+    "order": "the options' places, with the winner's first",
+    "scores": "each option's score, where the highest wins",
 }
+FLAGS, LISTS = ("first-wins", "second-wins"), ("ranks", "order", "scores")
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
-UNKNOWN = -1
+UNKNOWN, _TIED = -1, -2
+_YES = {"1": "0", "true": "false", "yes": "no"}  # Each with its opposite.
+# Under such a name, 0 and 1 are the options' places. Under any other, 1 may mean "the first wins".
+_NAMES_A_PLACE = re.compile(
+    r"label(?!s)|answer|winner|choice|chosen|prefer(?:ence|red)|gold|correct|target|index|idx|best"
+    r"|key|solution|option"
+)
 _TIE = re.compile(r"(?:tie|tied|draw|both|neither|equal|same)\b.{0,12}|\d\.50*|=")
 _LETTER = re.compile(r"[(\[]?([a-z])[)\]]?")
+_NUMBERS = (int, float, bool)
 _FITS = 0.95  # The share of the answers that a coding must explain, unless the user names it.
 
 
@@ -50,14 +69,16 @@ def read_answers(
     """
     values, readings = values.fill_null(""), {"text": by_text}
     keys = {value: canonical(value[:100]) for value in values.unique()}
-    for name in ("from-0", "from-1", "letters", "columns"):
-        known = {value: _place(key, name, columns) for value, key in keys.items()}
+    for name in (own for own in CODINGS if own != "text"):
+        known = {value: place_named(value, name, columns) for value in keys}
         places = values.replace_strict(known, return_dtype=pl.Int32).to_numpy()
-        readings[name] = np.where(places < sizes, places, UNKNOWN)
-    is_blank = is_missing(values, among_words=True).to_numpy() | _among(values, keys, r"-1|-")
-    is_tie = _among(values, keys, _TIE)
+        fits = sizes == 2 if name in FLAGS else places < sizes
+        readings[name] = np.where(fits, places, UNKNOWN)
+    is_blank = is_program_mark(values).to_numpy() | _among(values, keys, r"-1|-")
+    candidates = [coding] if coding else _codings_for(values.name, columns, set(keys.values()))
+    is_tie = _among(values, keys, _TIE) | np.any([readings[c] == _TIED for c in candidates], axis=0)
     counted = ~is_blank & ~is_tie
-    shares = {name: _mean(readings[name][counted] >= 0) for name in CODINGS}
+    shares = {name: _mean(readings[name][counted] >= 0) for name in candidates}
     if coding is None:
         coding = _only_fit(values, counted, readings, shares)
     elif shares[coding] < 0.5:
@@ -66,7 +87,22 @@ def read_answers(
             f"{_unexplained(values, counted, readings[coding])}. Check --answers and --choice."
         )
     is_open = readings[coding] < 0  # An option may itself be "None" or "both".
-    return Answers(coding, readings[coding], is_blank & is_open, is_tie & is_open)
+    places = np.maximum(readings[coding], UNKNOWN)
+    return Answers(coding, places, is_blank & is_open, is_tie & is_open)
+
+
+def _codings_for(name: str, columns: Sequence[str], keys: set[str]) -> list[str]:
+    """A column's name rules out some of the codings that its values would fit."""
+    left_out, folded = set[str](), fold(name)
+    are_numbered = [numbered(column)[1] for column in columns] == ["0", "1"]
+    is_place = are_numbered or _NAMES_A_PLACE.search(folded)
+    if keys & {"0", "1"} and is_place and not names_one_option(name, columns):
+        left_out |= set(FLAGS)
+    if re.search("rank|order", folded):
+        left_out |= {"scores"}
+    elif re.search("score|rating|reward|label|correct|vote", folded):
+        left_out |= {"ranks", "order"}
+    return [coding for coding in CODINGS if coding not in left_out]
 
 
 def named_by(answer: str | None, options: list[str]) -> int:
@@ -100,7 +136,7 @@ def _only_fit(
         return bool((readings[name] != readings[best])[both].any())
 
     least = 1.0 if shares[best] == 1 else _FITS if shares[best] >= _FITS else 0.5
-    rivals = [name for name in CODINGS if shares[name] >= least and disagrees(name)]
+    rivals = [name for name in shares if shares[name] >= least and disagrees(name)]
     if shares[best] >= _FITS and not rivals:
         return best
     ways = " or ".join(f"--answers {name} for {CODINGS[name]}" for name in [best, *rivals])
@@ -113,7 +149,28 @@ def _only_fit(
 
 def place_named(answer: str, coding: str, columns: Sequence[str]) -> int:
     """Of any coding but text."""
+    if coding in LISTS:
+        return _best_in(nested_value(answer), coding)
     return _place(canonical(answer[:100]), coding, columns)
+
+
+def _best_in(numbers: Any, coding: str) -> int:
+    """
+    >>> [_best_in([1, 2, 0], coding) for coding in LISTS]
+    [2, 1, 1]
+    """
+    given = numbers if isinstance(numbers, list) else []
+    numbers = [number_or_none(own) if isinstance(own, str) else own for own in given]
+    if not (numbers and all(type(own) in _NUMBERS and math.isfinite(own) for own in numbers)):
+        return UNKNOWN
+    low, places = min(numbers), range(len(numbers))
+    if coding == "order":
+        is_order = low in (0, 1) and sorted(numbers) == [low + place for place in places]
+        return int(numbers[0] - low) if is_order else UNKNOWN
+    if coding == "ranks" and not (low in (0, 1) and max(numbers) <= len(numbers)):
+        return UNKNOWN
+    best = low if coding == "ranks" else max(numbers)
+    return numbers.index(best) if numbers.count(best) == 1 else _TIED
 
 
 def respelled(answer: Any, old: int, new: int, coding: str, columns: Sequence[str]) -> Any:
@@ -124,6 +181,8 @@ def respelled(answer: Any, old: int, new: int, coding: str, columns: Sequence[st
     >>> respelled("model_a", 0, 1, "columns", ["response_a", "response_b"])
     'model_b'
     """
+    if coding in FLAGS:
+        return answer if old == new else _opposite(answer)
     if not isinstance(answer, str):
         step = int(numbered(columns[new])[1]) - answer if coding == "columns" else new - old
         return answer + step
@@ -140,9 +199,17 @@ def respelled(answer: Any, old: int, new: int, coding: str, columns: Sequence[st
         was, now = key if key in ORDINALS else chr(ord("a") + old), chr(ord("a") + new)
     if (at := answer.lower().rfind(was)) < 0:
         return now
-    given = answer[at : at + len(was)]
-    now = now.upper() if given.isupper() else now.title() if given.istitle() else now
-    return answer[:at] + now + answer[at + len(was) :]
+    return answer[:at] + _in_case_of(answer[at : at + len(was)], now) + answer[at + len(was) :]
+
+
+def _opposite(flag: Any) -> Any:
+    if not isinstance(flag, str):
+        return type(flag)(not flag)
+    return _in_case_of(flag, (_YES | {no: yes for yes, no in _YES.items()})[canonical(flag)])
+
+
+def _in_case_of(given: str, word: str) -> str:
+    return word.upper() if given.isupper() else word.title() if given.istitle() else word
 
 
 def _place(key: str, coding: str, columns: Sequence[str]) -> int:
@@ -153,7 +220,10 @@ def _place(key: str, coding: str, columns: Sequence[str]) -> int:
     1
     """
     number = number_or_none(key)
-    if coding == "columns":
+    if coding in FLAGS:
+        if key in (*_YES, *_YES.values()):
+            return int((key in _YES) == (coding == "second-wins"))
+    elif coding == "columns":
         for spellings, own in (
             ([canonical(name) for name in columns], key),
             ([numbered(name)[1] for name in columns], numbered(key)[1] if len(key) < 30 else ""),

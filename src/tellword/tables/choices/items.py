@@ -6,8 +6,6 @@ from tellword.tables.choices.columns import ChoiceColumns
 from tellword.tables.pages import Column
 from tellword.tables.table import Table
 
-OPTION, PROMPT = "option", "prompt"  # Stored findings name the field, so it never changes.
-
 
 @dataclass(frozen=True)
 class Items:

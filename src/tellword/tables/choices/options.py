@@ -17,12 +17,42 @@ _TURN = re.compile(
 _BREAK = re.compile(r"\n\s*|[.!?:]\s+|[。！？]")
 
 
-def options_in_columns(cells: Sequence[str | None]) -> list[Option]:
-    """A blank is an empty answer in the first two columns, and no option in any later one."""
-    return [
-        None if place > 1 and not text.strip() else turns_of(nested_value(text)) or [text]
+def options_in_columns(cells: Sequence[str | None], first_wins: bool) -> list[Option] | None:
+    """A blank is an empty answer in the first two columns, and no option in any later one.
+
+    A cell may list several answers. None where that leaves open which of them was chosen.
+
+    >>> options_in_columns(['["yes"]', '["no", "never"]'], first_wins=True)
+    [['yes'], ['no'], ['never']]
+    """
+    each: list[list[Option]] = [
+        [None] if place > 1 and not text.strip() else _answers(text)
         for place, text in enumerate(each or "" for each in cells)
     ]
+    if all(len(own) == 1 for own in each) or (first_wins and len(each[0]) == 1):
+        return [option for own in each for option in own]
+    if all(len(own) > 1 and own[0] == each[0][0] for own in each):  # The turns of a dialogue.
+        return [[turn for option in own for turn in option or []] for own in each]
+    return None
+
+
+def _answers(text: str) -> list[Option]:
+    """A list of messages is one answer, and any other list of texts has one in each item."""
+    value = nested_value(text)
+    if isinstance(value, list) and value and all(map(_is_whole_answer, value)):
+        return list(map(_option, value))
+    return [turns_of(value) or [text]]
+
+
+def _is_whole_answer(item: Any) -> bool:
+    """A text, a conversation or a record with a text, as against one message or part of one."""
+    if isinstance(item, dict):
+        return not turns_of(item) and _text_key(item) is not None
+    return isinstance(item, str) or bool(turns_of(item))
+
+
+def _text_key(value: Any) -> str | None:
+    return next((key for key in TEXT_KEYS if isinstance(value, dict) and key in value), None)
 
 
 def options_in_list(text: str | None) -> list[Option] | None:
@@ -41,8 +71,8 @@ def options_in_list(text: str | None) -> list[Option] | None:
 
 
 def _option(value: Any) -> Option:
-    if isinstance(value, dict):
-        value = next((value[key] for key in TEXT_KEYS if key in value), value)
+    if not turns_of(value) and (key := _text_key(value)):
+        value = value[key]
     return None if value is None else turns_of(value) or [cell(value) or ""]
 
 

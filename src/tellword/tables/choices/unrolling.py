@@ -16,8 +16,8 @@ from tellword.tables.cells import string_column
 from tellword.tables.choices import options as cells
 from tellword.tables.choices.answers import CODINGS, UNKNOWN, named_by, read_answers
 from tellword.tables.choices.clusters import Likeness, group_items, has_siblings, item_keys
-from tellword.tables.choices.columns import ChoiceColumns
-from tellword.tables.choices.items import OPTION, PROMPT, Items
+from tellword.tables.choices.columns import OPTION, PROMPT, ChoiceColumns
+from tellword.tables.choices.items import Items
 from tellword.tables.grouping import Grouping, text_keys
 from tellword.tables.labelled import Labelled
 from tellword.tables.labels import Classes
@@ -61,7 +61,7 @@ def unroll(
 
     rows = RowFilter(table)
     named = [*columns.options, *columns.prompt, *filter(None, [columns.answer])]
-    rows.drop_repeated_headers(list(map(table.column, named)))
+    rows.drop_non_data(list(map(table.column, named)))
     rows.drop("fewer than two options", np.bincount(item, minlength=len(table)) < 2)
     rows.drop("empty text", np.bincount(item, facts["characters"].to_numpy(), len(table)) == 0)
     right = np.zeros(len(table), int)
@@ -73,7 +73,9 @@ def unroll(
     used = np.flatnonzero(rows.keep[item])
     runs, options = ItemRuns(item[used]), facts["key"].to_numpy()[used]
     characters, asked = facts["characters"].to_numpy()[used], prompts.map(text_keys)[rows.keep]
-    unrolled = replace(table, columns=[OPTION], pages=texts.pages, derived=[], typed=False)
+    unrolled = replace(
+        table, columns=list(texts.pages[0].cells), pages=texts.pages, derived={}, typed=False
+    )
     data = Labelled(
         unrolled,
         {OPTION: texts},
@@ -85,24 +87,36 @@ def unroll(
         Grouping.of_no_rows(),
         rows.summary(),
         [],
-        facts={"item": item[used], "place": place[used], "characters": characters},
+        facts={
+            "item": item[used],
+            "place": place[used],
+            "characters": characters,
+            "has twin": facts["has twin"].to_numpy()[used],
+        },
         items=Items(table, columns, coding if columns.answer else None, are_dialogues, prompts),
     )
     return data, rows, Likeness(item[used], asked, options, characters)
 
 
 def _options(
-    table: Table, page: Page, start: int, names: list[str]
+    table: Table, page: Page, start: int, columns: ChoiceColumns
 ) -> Iterator[list[cells.Option]]:
     """Those of each row of a page, which begins at the row `start`."""
-    columns = [page.column(table.column(name)).to_list() for name in names]
-    for row, own in enumerate(zip(*columns, strict=True), table.first_row + start):
-        found = cells.options_in_columns(own) if len(own) > 1 else cells.options_in_list(own[0])
+    names = columns.options
+    given = [page.column(table.column(name)).to_list() for name in names]
+    for row, own in enumerate(zip(*given, strict=True), table.first_row + start):
+        if len(own) == 1:
+            found = cells.options_in_list(own[0])
+        elif (found := cells.options_in_columns(own, columns.answer is None)) is None:
+            raise TellwordError(
+                f"In row {row:,} of {table.name}, {listing(names)} hold several answers, and it is "
+                "not clear which one was chosen. Give each chosen answer a row of its own."
+            )
         if found is None and own[0] != names[0]:  # A repeated header is counted later.
             raise TellwordError(
-                f"In {names[0]!r}, row {row:,} of {table.name} holds {own[0][:40]!r}, which is no "
-                "list of options. Give --choice once for each option's column, or name a column "
-                "of lists."
+                f"In {names[0]!r}, row {row:,} of {table.name} holds {listing(own[:1])}, which "
+                "is no list of options. Give --choice once for each option's column, or name a "
+                "column of lists."
             )
         if len(found or []) > limits.OPTIONS:
             raise TellwordError(
@@ -113,7 +127,7 @@ def _options(
 
 def _are_dialogues(table: Table, columns: ChoiceColumns) -> bool:
     """Options may start alike by chance, but only whole dialogues do so in most items."""
-    first = zip(_options(table, table.pages[0], 0, columns.options), range(_SAMPLE), strict=False)
+    first = zip(_options(table, table.pages[0], 0, columns), range(_SAMPLE), strict=False)
     items = [own for found, _ in first if len(own := list(filter(None, found))) > 1]
     starts = [cells.without_shared_start(own, True)[0] for own in items]
     if sum(len(start) >= _SHORTEST_PROMPT for start in starts) <= len(items) / 2:
@@ -139,7 +153,7 @@ def _unrolled(
         given = [page.column(table.column(name)).to_list() for name in columns.prompt]
         answers = page.column(table.column(columns.answer)).to_list() if columns.answer else None
         prompts, texts, numbers = [], list[str](), list[tuple[int, int, bool]]()
-        for at, found in enumerate(_options(table, page, start, columns.options)):
+        for at, found in enumerate(_options(table, page, start, columns)):
             places = [place for place, option in enumerate(found) if option]
             present = list(filter(None, found))
             shared, own = (
@@ -156,9 +170,12 @@ def _unrolled(
         ).with_columns(
             options, key=text_keys(options), characters=options.str.strip_chars().str.len_chars()
         )
-        frame = frame.sort("item", "key", "place")
+        has_twin = pl.struct("item", pl.col(OPTION).str.strip_chars()).is_duplicated()
+        frame = frame.with_columns(has_twin.alias("has twin")).sort("item", "key", "place")
         prompt_pages.append(Page.of(string_column(PROMPT, prompts).to_frame(), shelf))
-        option_pages.append(Page.of(frame.select(OPTION), shelf))
+        of_items = (page.column(table.column(name)).alias(name) for name in columns.meta)
+        beside = (column.gather(frame["item"] - start) for column in of_items)
+        option_pages.append(Page.of(frame.select(OPTION, *beside), shelf))
         facts.append(frame.drop(OPTION))
         start += page.rows
     return Column(PROMPT, prompt_pages), Column(OPTION, option_pages), pl.concat(facts)
@@ -179,7 +196,6 @@ def _right_places(
     rows.drop("tie", answers.is_tie)
     reading = CODINGS[answers.coding]
     if answers.coding == "from-0" and len(columns.options) == 2:
-        # Some sets write 1 where the first option wins. Only the user can know.
-        reading += f", so that 1 means {columns.options[1]!r}. If not, swap the two --choice flags"
+        reading += f", so that 1 means {columns.options[1]!r}. If not, add --answers first-wins"
     table.record(name, reading, is_notable=coding is None)
     return answers.places, answers.coding

@@ -23,6 +23,7 @@ from tellword.tables.labelled import (
 )
 from tellword.tables.labels import Classes
 from tellword.tables.messages import read_as_text
+from tellword.tables.missing.statuses import holds_statuses
 from tellword.tables.pages import Page
 from tellword.tables.rows import RowFilter
 from tellword.tables.table import Table
@@ -49,7 +50,7 @@ def label_rows_in_parts(
 ) -> Outline:
     """As `label_rows`. `others` are further columns that will be read."""
     pilot, names = source.pilot, list(labels)
-    if _holds_lists(pilot):
+    if _holds_lists(pilot) or any(holds_statuses(pilot, name) for name in names):
         raise CannotSplit(_LISTS)
     for name in fields:
         read_as_text(pilot, pilot.column(name))
@@ -97,7 +98,7 @@ def _summed(labels: pl.DataFrame, dropped: dict[str, int]) -> _Tally:
 def _distinct_rows(pilot: Table, tally: _Tally, undecided: list[str]) -> RowFilter:
     """A row for each combination of labels. What is noted of this table, is noted of the pilot."""
     labels = tally.labels.drop(_ROWS).rename(pilot.column)
-    table = replace(pilot, columns=labels.columns, derived=[], pages=[Page.of(labels, Shelf())])
+    table = replace(pilot, columns=labels.columns, derived={}, pages=[Page.of(labels, Shelf())])
     try:
         has_lists = any(find_reading(table, table.column(name)) for name in undecided)
     except TellwordError:  # With no counts to go by, a doubt about lists may be groundless.

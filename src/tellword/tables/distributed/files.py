@@ -15,6 +15,7 @@ from tellword.base.parts import Parts
 from tellword.base.shelf import Shelf
 from tellword.base.worker_parts import WorkerParts
 from tellword.tables.formats import parquet
+from tellword.tables.missing.codes import empty_declared_codes
 from tellword.tables.reading import one_table, read_file
 from tellword.tables.shards import File, files_of
 from tellword.tables.table import Request, Table
@@ -84,7 +85,9 @@ def read_in_parts(files: list[File], source: str, request: Request) -> TableInPa
 
     def read(file: File) -> Table:
         table = read_file(file, Request(file.name, options, wanted, keep_values, Shelf()))
-        return replace(table, options=options)
+        table.options = options
+        empty_declared_codes(table)
+        return table
 
     tables = WorkerParts.of(read, files)
     heads = [_PILOT_ROWS, *[0] * (len(files) - 1)]

@@ -79,7 +79,7 @@ def add_counts(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
 def levels_in_parts(data: Labelled, name: str) -> Levels:
     """Bands and spellings depend on the whole column, so one worker gathers it."""
     pilot = data.table
-    bare = replace(pilot.copy(), columns=[name], pages=[], derived=[], notices=[])
+    bare = replace(pilot.copy(), columns=[name], pages=[], derived={}, notices=[])
 
     def cells(own: Labelled) -> tuple[Page, np.ndarray]:
         column = own.table[name].whole().alias(name)

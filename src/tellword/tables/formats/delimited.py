@@ -55,6 +55,7 @@ def _read(lines: Lines, separator: str, request: Request) -> Table:
     is_spaced = is_spaced and all(row[1][:1] == " " for row in first)
     rows = _rows(lines(), separator, quoting, request.name, is_spaced and separator != " ")
     table = grid.build(rows, request, detected)
+    table.origin.line_end = "\r\n" if next(lines()).endswith("\r\n") else "\n"
     if not quoting and request.options.quoting is None:
         message = (
             f"Quotes in {request.name} do not enclose its cells, so they were read as text. To "

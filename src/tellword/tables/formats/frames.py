@@ -7,6 +7,7 @@ from typing import Any, cast
 import polars as pl
 
 from tellword.base.errors import TellwordError, listing
+from tellword.base.plain import Json
 from tellword.tables import pages
 from tellword.tables.cells import as_cells, stored_values, string_column
 from tellword.tables.pages import Page
@@ -42,13 +43,22 @@ def read_frame(source: Any, request: Request) -> Table:
 def _read_dataset(source: Any, request: Request) -> Table:
     if isinstance(source, dict):
         raise TellwordError(f"Give one split of this data set: {listing(source)}.")
-    features = source.features or {}
-    names = {k: dict(enumerate(v.names)) for k, v in features.items() if hasattr(v, "names")}
+    names = class_names(source.features.to_dict() if source.features else {})
     batches = source.with_format("arrow").iter(pages.PAGE_ROWS)
     table = typed_table(map(pl.DataFrame, batches), request, "frame", names, hides_others=True)
     if request.keep_values and hasattr(source, "__len__"):
         table.origin.frame = source
     return table
+
+
+def class_names(features: Json) -> ValueLabels:
+    """Of each Hugging Face feature that is a ClassLabel, or a list of them in any spelling."""
+    found = {}
+    for name, feature in features.items():
+        feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+        if isinstance(feature, dict) and isinstance(feature.get("names"), list):
+            found[name] = dict(enumerate(feature["names"]))
+    return found
 
 
 def read_pandas(
@@ -128,11 +138,15 @@ def typed_table(
         check_width(request.name, frame.width)
         table.columns = frame.columns
         table.value_labels = {
-            name: names
+            name: {_whole(code): label for code, label in names.items() if code == code}
             for name, names in (labels or {}).items()
-            if name in frame.schema and (frame.schema[name].is_numeric() or not hides_others)
+            if names
+            and name in frame.schema
+            and (frame.schema[name].is_numeric() or not hides_others)
         }
-        columns = [_cells(c, table.value_labels.get(c.name), hides_others) for c in frame]
+        named = {c.name: (labels or {}).get(c.name) for c in frame if _is_list_of_codes(c)}
+        named |= table.value_labels
+        columns = [_cells(c, named.get(c.name), hides_others) for c in frame]
         values = frame if request.keep_values else None
         table.pages.append(Page.of(pl.DataFrame(columns), request.shelf, values))
         for name, dtype in frame.schema.items():
@@ -141,8 +155,19 @@ def typed_table(
     return table
 
 
+def _whole(code: Any) -> Any:
+    return int(code) if isinstance(code, float) and code.is_integer() else code
+
+
+def _is_list_of_codes(column: pl.Series) -> bool:
+    return isinstance(column.dtype, pl.List | pl.Array) and column.dtype.inner.is_integer()
+
+
 def _cells(column: pl.Series, names: dict[Any, str] | None, hides_others: bool) -> pl.Series:
     column = stored_values(column)
+    if names and _is_list_of_codes(column):
+        by_name = pl.element().replace_strict(names, default=None, return_dtype=pl.String)
+        return column.cast(pl.List(pl.Int64)).list.eval(by_name.drop_nulls())
     if column.dtype.is_nested() or column.dtype == pl.Binary:
         return column  # A page spells these out only if they are used.
     if names is None:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
+from tellword.tables.formats.surveys import further_headers
 from tellword.tables.pages import Page, chunks
 from tellword.tables.table import Detected, Request, Table, check_width, fold
 
@@ -65,10 +66,12 @@ def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
         detected["header_line"] = start
     check_width(request.name, len(names))
 
-    short: list[int] = []
+    below = [row for row in sample if row[0] > start]
+    further = further_headers(names, [cells for _, cells in below[:2]])
+    short: list[tuple[int, int]] = []  # The line of each short row, and its number of cells.
     pages, filled, fractional = [], np.zeros(len(names), bool), set[int]()
     is_typed = isinstance(sample[0][1], TypedCells)
-    body = chain((row for row in sample if row[0] > start), rows)
+    body = chain(below[further:], rows)
     for chunk in chunks(body, lambda row: sum(map(len, row[1])) + 16 * len(row[1])):
         frame = _frame_of(chunk, names, request, short)
         filled |= frame.null_count().to_numpy()[0] < len(frame)
@@ -85,10 +88,14 @@ def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
     if skipped := [line for line, _ in sample if line < start]:
         message = f"The header of {request.name} is on line {start}; rows above it: {len(skipped)}."
         notices.append(Notice("title-rows", message + " They were skipped."))
+    if further:
+        message = f"Skipped the {further} rows of questions and ids under {request.name}'s header."
+        notices.append(Notice("title-rows", message))
     if short:
+        _refuse_broken_rows(short, len(names), request.name)
         message = (
             f"{len(short):,} rows of {request.name} have fewer cells than the header, first on "
-            f"line {short[0]:,}. The missing cells count as empty. Look for an unquoted line break."
+            f"line {short[0][0]:,}. The missing cells count as empty."
         )
         notices.append(Notice("short-rows", message))
     table = Table(request.name, list(columns.values()), pages, detected, notices)
@@ -101,7 +108,7 @@ def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
 
 
 def _frame_of(
-    rows: list[Row], names: list[str], request: Request, short: list[int]
+    rows: list[Row], names: list[str], request: Request, short: list[tuple[int, int]]
 ) -> pl.DataFrame:
     width = len(names)
     named = max((i + 1 for i, name in enumerate(names) if name.strip()), default=width)
@@ -115,12 +122,25 @@ def _frame_of(
                     "separator, or give --separator."
                 )
             if len(row) < named:
-                short.append(line)
+                short.append((line, len(row)))
             row = [*row[:width], *[""] * (width - len(row))]
         cells.append(row)
     columns = zip(*cells, strict=True)
     series = [pl.Series(str(i), column, dtype=pl.String) for i, column in enumerate(columns)]
     return pl.DataFrame(series).select(pl.all().replace("", None))
+
+
+def _refuse_broken_rows(short: list[tuple[int, int]], width: int, name: str) -> None:
+    """Some programs leave out a row's last empty cells. But where the short rows come in twos that
+    add up to one, a line break has cut a cell, and the second half's cells are in wrong columns."""
+    halves = zip(short[::2], short[1::2], strict=False)
+    if len(short) % 2 == 0 and all(
+        b[0] - a[0] == 1 and a[1] + b[1] == width + 1 for a, b in halves
+    ):
+        raise TellwordError(
+            f"Lines {short[0][0]:,} and {short[1][0]:,} of {name} are two halves of one row. Put "
+            "quotes around a text that holds a line break."
+        )
 
 
 def _name_columns(filled: np.ndarray, names: list[str], request: Request) -> dict[str, str]:

@@ -10,7 +10,7 @@ import polars as pl
 
 from tellword.base.errors import TellwordError
 from tellword.tables import pages
-from tellword.tables.formats.frames import ValueLabels, typed_table
+from tellword.tables.formats.frames import ValueLabels, class_names, typed_table
 from tellword.tables.table import Request, Table, check_width
 
 
@@ -66,9 +66,6 @@ def _levels(source: Path | bytes, names: list[str]) -> dict[Any, Any]:
 
 
 def _class_names(metadata: dict[str, str]) -> ValueLabels:
-    features = json.loads(metadata.get("huggingface", "{}")).get("info", {}).get("features", {})
-    return {
-        name: dict(enumerate(feature["names"]))
-        for name, feature in features.items()
-        if isinstance(feature, dict) and isinstance(feature.get("names"), list)
-    }
+    return class_names(
+        json.loads(metadata.get("huggingface", "{}")).get("info", {}).get("features", {})
+    )

@@ -12,6 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from scipy import sparse
 
+from tellword.base import purposes
 from tellword.base.errors import TellwordError, require
 from tellword.base.files import PathLike, replacing
 from tellword.base.plain import Json
@@ -36,7 +37,7 @@ def save_reader(reader: Any, name: str, tokeniser: Tokeniser, path: PathLike) ->
             "padding": encoder.pieces.padding,
         }
     tensors = {key: value.cpu().contiguous() for key, value in module.state_dict().items()}
-    with replacing(path) as scratch:
+    with replacing(path, purposes.MODEL) as scratch:
         scratch.write_bytes(save(tensors, {"tellword-model": json.dumps(header)}))
 
 
