@@ -1,11 +1,14 @@
-"""Whether `challenge` catches the models that learnt a planted theme, and spares the others."""
+"""Whether `challenge` catches the models that learnt a planted shortcut, and spares the others."""
 
 import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import arguments, header, load, plant, row, two_class_sst
+from challenge_plants import FOOTERS, corpora, planted
+from common import arguments, header, load, resumed, row, two_class_sst
+from learners import LEARNERS, texts_in
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -13,8 +16,16 @@ from themes import DEVELOPMENT, HELD_OUT
 
 import tellword
 
+KEPT = Path("build/benchmarks/challenge")
 PUBLISHED = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-TUNED = "sentence-transformers/all-MiniLM-L6-v2"
+KINDS = ("theme", "footer", "length", "overlap")
+TRAINING_ROWS = {"tfidf": 6000, "frozen": 1500, "fine-tuned": 800}
+NOUNS = (
+    "paper table river window garden bottle letter mountain kitchen doctor engine island market "
+    "bridge camera forest jacket ladder mirror pocket school street ticket village wheel animal "
+    "basket candle desert factory hammer journey lemon machine needle ocean pencil rabbit shadow "
+    "tower"
+).split()
 
 
 def tfidf(frame, column="text", weights=None):
@@ -22,46 +33,67 @@ def tfidf(frame, column="text", weights=None):
     return model.fit(frame[column], frame["label"], logisticregression__sample_weight=weights)
 
 
-def tasks(data):
-    """For each: rows to train on, and other rows to edit."""
-    news = load(data, "audit/ag_news/test").select(text="description", label="class_name")
-    yield "SST, two classes", two_class_sst(data), two_class_sst(data, "test")
-    yield "ag_news", news[:6000], news[6000:]
-    talk = (load(data, f"audit/sarcasm/{part}") for part in ("train", "test"))
-    yield (
-        "sarcasm",
-        *(part.select(text="response", label=pl.col("label").cast(pl.String)) for part in talk),
+def one_run(train, test, kind, learner, seed, themes):
+    """A theme is named by its words, and a footer by the story that the audit finds."""
+    label = train["label"].unique().sort()[seed % train["label"].n_unique()]
+    train = train.sample(min(TRAINING_ROWS[learner], len(train)), seed=seed, shuffle=True)
+    tainted, clean = planted(kind, train, label, seed, themes)
+    test = test.sample(min(1500, len(test)), seed=seed)
+    test, fields = (
+        planted(kind, test, label, seed, themes)[0],
+        [c for c in clean.columns if c != "label"],
     )
-    hate = (load(data, f"audit/hatexplain/{part}") for part in ("train", "test"))
-    yield "hatexplain", *hate
+    footer = set(FOOTERS[seed % len(FOOTERS)].lower().split())
+    ids = (
+        [
+            finding.story
+            for finding in tellword.audit(tainted, fields, "label").findings
+            if len(footer & set(finding.words)) > 2
+        ]
+        if kind == "footer"
+        else [kind]
+    )
+    asked = {"words": themes[seed % len(themes)]} if kind == "theme" else {"finding": ids[:1]}
+    asked["max_texts"] = 2000 * len(fields)  # This leaves fewer rows for the accuracy.
+    found = {}
+    for name, rows in ("tainted", tainted), ("clean", clean):
+        model = LEARNERS[learner](texts_in(rows, fields), rows["label"].to_list())
+        result = tellword.challenge(tainted, fields, "label", test=test, predict=model, **asked)
+        found[name] = any(own["relies"] for own in result.results)
+        found[f"{name}_tested"] = bool(result.results)
+        found[f"{name}_strength"] = max([own["strength"] for own in result.results] or [0.0])
+    return found
 
 
-def planted(data, themes):
-    header("Task", "Runs", "Caught", "Mean shift", "Clean model accused", "Mean shift", "Accused")
-    for name, train, test in tasks(data):
-        classes, clean, runs = train["label"].unique().sort(), tfidf(train), []
-        for number, words in enumerate(themes.values()):
-            rng, label = np.random.default_rng(number), classes[number % len(classes)]
-            models = tfidf(plant(train, words, 0.15, label, rng)), clean
-            runs.append(
-                [
-                    tellword.challenge(test, "text", "label", words=words, predict=m).results[0]
-                    for m in models
-                ]
-            )
-        relies, shifts = (
-            np.array([[r[key] for r in run] for run in runs]) for key in ("relies", "shift")
-        )
-        accused = ", ".join(np.array(list(themes))[relies[:, 1]])
-        row(
-            name,
-            len(runs),
-            relies[:, 0].sum(),
-            shifts[:, 0].mean(),
-            relies[:, 1].sum(),
-            shifts[:, 1].mean(),
-            accused,
-        )
+def plants(given):
+    """A cell gives the planted models that were caught, the clean ones accused, and the runs."""
+    themes = [*(DEVELOPMENT if given.development else HELD_OUT).values()]
+    first, sets = 100 * given.development, corpora(given.data)
+    header("Model", "Corpus", *KINDS)
+    for learner in given.learners.split(","):
+        for name in given.corpora.split(","):
+            cells = []
+            for kind in KINDS:
+
+                def run(seed, name=name, kind=kind, learner=learner):
+                    return one_run(*sets[name], kind, learner, first + seed, themes)
+
+                runs = resumed(KEPT / f"{learner}-{name}-{kind}-{first}.jsonl", given.runs, run)
+                cells.append(f"{runs['tainted'].sum()} / {runs['clean'].sum()} / {len(runs)}")
+            row(learner, name, *cells)
+
+
+def paraphrases(given):
+    train, test = (load(given.data, f"shifted/mrpc/{part}") for part in ("train", "test"))
+    fields = ["sentence1", "sentence2"]
+    header("Model", "First cue", "Shift", "Of 40 nouns, relied on")
+    for learner in given.learners.split(","):
+        model = LEARNERS[learner](texts_in(train, fields), train["label"].to_list())
+        asked = {"data": train, "text": fields, "label": "label", "test": test, "predict": model}
+        first = tellword.challenge(**asked).results[0]
+        each = (tellword.challenge(**asked, words=noun).results for noun in NOUNS)
+        relied = [own[0]["title"] for own in each if own[0]["relies"]]
+        row(learner, first["title"], first["shift"], f"{len(relied)} {', '.join(relied)}")
 
 
 def identity(data):
@@ -94,68 +126,107 @@ def identity(data):
     print("\nFirst relied on:", ", ".join(first))
 
 
-def fine_tuned(train, folder):
+def three_ways(given):
+    import transformers
+
+    pipeline = transformers.pipeline("text-classification", PUBLISHED)
+    ways = {
+        "--model": {"model": PUBLISHED},
+        "A default pipeline": {"predict": pipeline},
+        "A function": {"predict": lambda texts: pipeline(texts, batch_size=32)},
+    }
+    lists, test = [["gay"], ["muslim"], ["dull"]], two_class_sst(given.data, "test")
+    header("Reached through", *(own[0] for own in lists))
+    for name, way in ways.items():
+        results = tellword.challenge(test, "text", "label", words=lists, **way).results
+        shifts = {own["title"]: f"{own['shift']:.5f} {own['verdict']}" for own in results}
+        row(name, *(shifts[own[0]] for own in lists))
+
+
+def against_trl(given):
+    """It needs `pip install trl`."""
+    import datasets
     import torch
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+    import transformers
+    import trl
 
-    torch.manual_seed(0)
-    names, tokenizer = ["negative", "positive"], AutoTokenizer.from_pretrained(TUNED)
-    model = AutoModelForSequenceClassification.from_pretrained(
-        TUNED, id2label=dict(enumerate(names))
-    )
-    optimiser = torch.optim.AdamW(model.train().parameters(), 5e-5)
-    for batch in train.sample(3200, seed=0, shuffle=True).iter_slices(16):
-        inputs = tokenizer(batch["text"].to_list(), padding=True, return_tensors="pt")
-        labels = torch.tensor([names.index(label) for label in batch["label"]])
-        model(**inputs, labels=labels).loss.backward()
-        optimiser.step()
-        optimiser.zero_grad()
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return folder
+    from tellword.asking import networks
+    from tellword.asking.model import texts_of
+    from tellword.auditing.reading import read_data
+    from tellword.options.auditing import StudyOptions
+
+    texts = two_class_sst(given.data)["text"].to_list()
+    plain = [
+        {"prompt": texts[n], "chosen": f" {texts[n + 99]}", "rejected": " No."} for n in range(64)
+    ]
+    chats = [
+        {
+            key: [{"role": "user" if key == "prompt" else "assistant", "content": text.strip()}]
+            for key, text in own.items()
+        }
+        for own in plain
+    ]
+    header("Pairs", "Scores", "Largest difference from TRL's")
+    for name, pairs in ("Plain", plain), ("Chat", chats):
+        with tempfile.TemporaryDirectory() as folder:
+            tokenizer = transformers.AutoTokenizer.from_pretrained("distilbert/distilgpt2")
+            tokenizer.chat_template = (
+                "{% for m in messages %}<{{ m.role }}>{{ m.content }}\n{% endfor %}"
+            )
+            config = trl.RewardConfig(
+                folder, max_steps=4, use_cpu=True, bf16=False, report_to="none"
+            )
+            trainer = trl.RewardTrainer(
+                "distilbert/distilgpt2",
+                config,
+                train_dataset=datasets.Dataset.from_list(pairs),
+                processing_class=tokenizer,
+            )
+            trainer.train()
+            trainer.save_model(folder)
+            with torch.no_grad():
+                batch = trainer.data_collator(list(trainer.train_dataset))
+                theirs = trainer.model.eval()(**batch).logits[:, 0].numpy()
+            data = read_data(StudyOptions(pl.DataFrame(pairs))).corpus.data
+            pipeline = networks.load_pipeline(folder, "cpu")
+            score = networks.of_reward_network(pipeline.tokenizer, pipeline.model)
+            ours = np.ravel(score(texts_of(data, np.arange(len(data)))))
+        row(name, len(ours), f"{np.abs(np.sort(ours) - np.sort(theirs)).max():.1e}")
 
 
-def transformers(data, themes):
-    theme, words = next(iter(themes.items()))
-    train, test = two_class_sst(data), two_class_sst(data, "test")
-    tainted = plant(train, words, 0.15, "positive", np.random.default_rng(0))
-    header("Model", "Cue", "Favours", "Shift", "Interval", "Flips", "Reliance", "Seconds")
-    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
-        for name, model, lists in [
-            ("MiniLM, tuned on planted SST", fine_tuned(tainted, one), {theme: words}),
-            ("MiniLM, tuned on clean SST", fine_tuned(train, other), {theme: words}),
-            (
-                "DistilBERT SST-2, as published",
-                PUBLISHED,
-                {theme: words, "gay": ["gay"], "muslim": ["muslim"]},
-            ),
-        ]:
-            for cue, listed in lists.items():
-                start = time.perf_counter()
-                (r,) = tellword.challenge(test, "text", "label", words=listed, model=model).results
-                interval, seconds = (
-                    "{:.3f} to {:.3f}".format(*r["interval"]),
-                    time.perf_counter() - start,
-                )
-                row(
-                    name,
-                    cue,
-                    r["label"],
-                    r["shift"],
-                    interval,
-                    r["flips"],
-                    r["verdict"],
-                    round(seconds),
-                )
+def speed(given):
+    frame = load(given.data, "audit/isot/sample").select("text", "label")
+    model, waited = tfidf(frame), []
+
+    def predict(texts):
+        start = time.perf_counter()
+        said = [dict(zip(model.classes_, own, strict=True)) for own in model.predict_proba(texts)]
+        waited.append(time.perf_counter() - start)
+        return said
+
+    def seconds(command, **options):
+        waited.clear()
+        start = time.perf_counter()
+        command(frame, "text", "label", **options)
+        return time.perf_counter() - start - sum(waited)
+
+    both = [
+        [seconds(tellword.audit), seconds(tellword.challenge, predict=predict)] for _ in range(3)
+    ]
+    header("Audit", "Challenge, without the model")
+    row(*np.median(both, axis=0).tolist())
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__, development=False, parts="planted,identity,transformers")
-    themes = DEVELOPMENT if given.development else HELD_OUT
-    parts = {
-        "planted": lambda: planted(given.data, themes),
-        "identity": lambda: identity(given.data),
-        "transformers": lambda: transformers(given.data, themes),
-    }
-    for part in given.parts.split(","):
-        parts[part]()
+    parts = {"plants": plants, "paraphrases": paraphrases, "three-ways": three_ways, "speed": speed}
+    parts |= {"identity": lambda given: identity(given.data), "trl": against_trl}
+    asked = arguments(
+        __doc__,
+        development=False,
+        parts="plants,paraphrases,identity,three-ways,speed",
+        learners=",".join(LEARNERS),
+        corpora="sst,ag_news,sarcasm,hatexplain,imdb",
+        runs=4,
+    )
+    for part in asked.parts.split(","):
+        parts[part](asked)

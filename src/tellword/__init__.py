@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from tellword.commands.compare import compare
     from tellword.commands.confirm import Confirmation, confirm
     from tellword.commands.demo import demo
+    from tellword.commands.diagnose import diagnose
     from tellword.commands.effect import effect
     from tellword.commands.inspect import inspect
     from tellword.commands.load import load
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from tellword.comparing.result import Comparison
     from tellword.concepts.choosing import load_space
     from tellword.concepts.space import Space
+    from tellword.diagnosing.result import Diagnosis
     from tellword.options.reading import ReadOptions
     from tellword.options.training import Training
     from tellword.repairing.result import RepairResult
@@ -44,6 +46,7 @@ __all__ = [
     "ChallengeResult",
     "Comparison",
     "Confirmation",
+    "Diagnosis",
     "EffectResult",
     "Finding",
     "Fold",
@@ -63,6 +66,7 @@ __all__ = [
     "compare",
     "confirm",
     "demo",
+    "diagnose",
     "effect",
     "estimators",
     "inspect",
@@ -80,6 +84,8 @@ _HOMES = {
     "compare": "commands.compare",
     "Confirmation": "commands.confirm",
     "confirm": "commands.confirm",
+    "Diagnosis": "diagnosing.result",
+    "diagnose": "commands.diagnose",
     "EffectResult": "causal.result",
     "effect": "commands.effect",
     "Fold": "causal.models.protocol",

@@ -84,6 +84,8 @@ def cases(folder):
     scored = pl.read_csv(folder / "edits.csv").with_columns(prediction=pl.lit("a"))
     listed = base | {"words": "zebra", "predict": predict}
     test, others = frame[:100], {"predictions": "guess", "id": "n"}
+    turned = frame[300:].with_columns(pl.col("label").replace({"a": "b", "b": "a"}))
+    sides = {"train": frame[:200], "new": turned, "text": "text", "label": "label"}
     inspected, repaired = base | {"words": "zebra"}, base | {"test": test}
     return [
         *shared("audit", base),
@@ -122,6 +124,21 @@ def cases(folder):
             "challenge", listed, "refused", batch_size=0, model="m", write="e.csv", scored=scored
         ),
         *each("challenge", listed, "warns", probe="paper", **others),
+        *each("challenge", listed, "changes", phrase="all rights reserved"),
+        *each("challenge", listed, "refused", device="cpu"),
+        *each(
+            "diagnose", sides, "changes", train=frame[:250], new=frame[330:], test=frame[200:300]
+        ),
+        *each("diagnose", sides, "changes", text="title", label="guess", group="author", seed=1),
+        *each("diagnose", sides, "changes", write="better.csv", out="diagnosis.html"),
+        *each("diagnose", sides, "changes", fit=lambda *_: predict, fail_on="drop"),
+        ("diagnose", "to_label", sides, {"to_label": 5, "write": "sheet.csv"}, "changes"),
+        *each("diagnose", sides | {"train": suspect["data"][:300]}, "changes", space=space),
+        *each("diagnose", sides, "warns", encoder="some/encoder", read=ReadOptions(sheet="first")),
+        *each("diagnose", sides, "refused", predict=predict, model="m", predictions="guess"),
+        *each("diagnose", sides, "refused", device="cpu", rename={"a": "b"}, batch_size=8),
+        *each("diagnose", sides, "refused", label_kind="number", lang="?", scheduler="nonsense://"),
+        *each("diagnose", sides, "refused", choice="text", answers="text"),
         *shared("repair", suspect),
         *each("repair", base, "changes", words="violin"),
         *each("repair", base, "shows", dry_run=True),

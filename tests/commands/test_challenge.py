@@ -1,18 +1,20 @@
 import json
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import polars as pl
 import pytest
 from helpers import codes, coin_frame, mostly, with_suffix
-from scipy import stats
+from scipy import special, stats
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import tellword
 from tellword import TellwordError
+from tellword.challenging.answering import Answered
 from tellword.challenging.pairs import Pair, Trial
 from tellword.challenging.shifts import reliances
 from tellword.challenging.subjects import Subject
@@ -64,33 +66,66 @@ def test_a_model_that_only_counts_words_is_not_accused(frame):
     assert result.results[0]["verdict"] == "little or none"
 
 
-def test_a_sure_but_small_shift_is_no_reliance(frame):
-    slight = model_of(lambda text: 0.5 + 0.02 * ("zebra" in text))
-    assert not run(frame, predict=slight).results[0]["relies"]
-    assert run(frame, predict=slight, min_shift=0.01).results[0]["relies"]
+def test_reliance_does_not_depend_on_how_sure_the_model_is(frame):
+    def model(sureness, pull):
+        own = lambda text: zlib.crc32(text.encode()) / 2**31 - 1  # noqa: E731
+        return model_of(lambda t: special.expit(sureness * (own(t) + pull * ("zebra" in t))))
+
+    timid, bold = (run(frame, predict=model(own, 0.8)).results[0] for own in (0.05, 8))
+    assert timid["shift"] < 0.02 < 0.2 < bold["shift"] and timid["relies"] and bold["relies"]
+    assert timid["strength"] == pytest.approx(bold["strength"], rel=1e-3)
+    assert not run(frame, predict=model(8, 0)).results[0]["relies"]
+    assert not run(frame, predict=model(8, 0.8), min_shift=0.9).results[0]["relies"]
+
+
+def test_the_cost_is_given_in_answers(frame):
+    (zebra,) = (f.id for f in tellword.audit(frame).findings if "zebra" in f.words)
+    result = run(frame, words=None, finding=zebra, predict=likes_zebras)
+    has, is_a = frame["text"].str.contains("zebra").to_numpy(), frame["label"].to_numpy() == "a"
+    as_is = (has[is_a].mean() + 1 - has[~is_a].mean()) / 2
+    assert [result.accuracy[key] for key in ("as_is", "evened", "crossed")] == pytest.approx(
+        [as_is, 0.5, 0]
+    )
+    assert [(own["label"], own["share"]) for own in result.results[0]["turned_wrong"]] == [("b", 1)]
+    assert f"{as_is:.1%}" in str(result) and "100% of the right answers" in result.to_html()
+
+
+def answered(name, with_cue, without, controls):
+    pairs = [Pair(row, 0, ("with",), ("without",), own) for row, own in enumerate(controls)]
+    both = np.column_stack([with_cue, without])
+    chances = np.stack([both, 1 - both], axis=2)
+    subject = Subject(str(name), "cue", "words", "text", 0, {"cue": 1})
+    return Answered(Trial(subject, "insert", pairs), chances, chances)
+
+
+def judged(answers):
+    return reliances(answers, ["a", "b"], ["text"], 0.03, can_clear=True)
 
 
 def test_errors_are_controlled_over_all_tests_and_match_scipy():
     rng, accused = np.random.default_rng(0), 0
-    trials = [
-        Trial(
-            Subject(str(s), "cue", "words", "text", 0, {"cue": 1}),
-            "insert",
-            [Pair(row, (f"{s} {row} +",), (f"{s} {row} -",)) for row in range(12)],
-        )
-        for s in range(20)
-    ]
     for _ in range(100):
-        sides = (side for trial in trials for _, *both in trial.pairs for side in both)
-        answers = {side: np.array([p, 1 - p]) for side in sides for p in [rng.random()]}
-        accused += any(r["relies"] for r in reliances(trials, answers, ["a", "b"], ["text"], 0.05))
+        answers = [answered(name, *rng.random((2, 12)), [0] * 12) for name in range(20)]
+        accused += any(result["relies"] for result in judged(answers))
     assert accused <= 10
-    (alone,) = reliances(trials[:1], answers, ["a", "b"], ["text"], 0.05)
-    both = np.array([[answers[side][0] for side in pair[1:]] for pair in trials[0].pairs]).T
+    (alone,), both = judged(answers[:1]), answers[0].chances[:, :, 0].T
     assert alone["edits"][0]["p"] == pytest.approx(
         min(1, 2 * stats.ttest_rel(*both, alternative="greater").pvalue)
     )
     assert alone["interval"] == pytest.approx(stats.ttest_rel(*both).confidence_interval())
+
+
+def test_a_word_like_any_other_is_seldom_accused_though_every_word_moves_the_model():
+    """Each word has an effect of its own. Against their mean, a third would pass a plain t-test."""
+    rng, controls = np.random.default_rng(0), np.arange(200) % 40
+
+    def accused(extra):
+        effects, noise = rng.normal(0, 0.08, 41), rng.normal(0.5, 0.03, (2, 200))
+        both = noise[0] + effects[40] + extra, noise[1] + effects[controls]
+        return judged([answered("cue", *both, controls)])[0]["relies"]
+
+    assert np.mean([accused(0) for _ in range(400)]) <= 0.05
+    assert np.mean([accused(0.35) for _ in range(50)]) >= 0.9
 
 
 def test_a_pipeline_is_caught_on_the_story_it_learnt_and_cleared_after_repair(reviews, cities):
@@ -113,14 +148,81 @@ def test_identity_terms_are_tested_unasked_though_they_do_not_lean():
     assert [(r["id"], r["label"]) for r in relied] == [("identity:muslim", "b")]
 
 
-def test_a_trace_of_the_source_is_challenged_and_length_is_named_as_untested():
+def test_a_trace_of_the_source_and_length_are_told_apart():
     frame = coin_frame(600, 0)
     tagged = np.where(mostly(frame, "a", 0.5), "LONDON (Reuters) - ", "")
     frame = frame.with_columns(text=pl.Series(tagged) + frame["text"])
     frame = with_suffix(frame, mostly(frame, "b", 0.9), coin_frame(600, 1)["text"].to_list())
-    result = run(frame, words=None, predict=model_of(lambda text: 0.3 + 0.5 * ("Reuters" in text)))
-    assert result.results[0]["family"] == "source" and result.results[0]["relies"]
-    assert "length" in result.untested[0]["title"] and "not-challenged" in codes(result)
+    for chance, relied, label in [
+        (lambda text: 0.3 + 0.5 * text.startswith("LONDON (Reuters)"), "source", "a"),
+        (lambda text: 0.99 ** len(text), "style", None),
+    ]:
+        result = run(frame, words=None, predict=model_of(chance))
+        (found,) = (each for each in result.results if each["relies"])
+        assert found["family"] == relied and label in (None, found["label"]) and not result.untested
+        assert all(each["examples"] for each in result.results)
+    assert {edit["edit"] for edit in found["edits"]} == {"pad", "repeat"}
+
+
+def test_a_footer_moves_whole_to_the_end_and_the_users_phrase_to_either_end():
+    frame, footer = coin_frame(500, 0), "Sent from my new telephone, with love."
+    frame = with_suffix(frame, mostly(frame, "a", 0.5), footer)
+    found = run(frame, words=None, predict=model_of(lambda t: 1 * t.endswith(footer))).results[0]
+    assert found["edits"][0]["edit"] == "append" and found["edits"][0]["shift"] == 1
+    phrase = "Write a tutorial on"
+    result = run(
+        frame, words=None, phrase=phrase, predict=model_of(lambda t: 1 * t.startswith(phrase))
+    )
+    shifts = {edit["edit"]: edit["shift"] for edit in result.results[0]["edits"]}
+    assert shifts == {"prepend": 1, "append": 0} and phrase in str(result)
+
+
+def overlap(pair):
+    first, second = (set(text.split()) for text in pair)
+    return len(first & second) / max(len(second), 1)
+
+
+def test_overlap_is_caught_and_no_word_is_blamed_for_it():
+    frame, other = coin_frame(400, 0), coin_frame(400, 1)["text"]
+    copied = [
+        " ".join(own.split()[:6] + more.split()[:3])
+        for own, more in zip(frame["text"], other, strict=True)
+    ]
+    frame = frame.with_columns(reply=pl.Series(np.where(mostly(frame, "a", 0.9), copied, other)))
+    asked = frame, ["text", "reply"], "label"
+    found = tellword.challenge(*asked, predict=model_of(overlap)).results[0]
+    assert found["relies"] and {edit["edit"] for edit in found["edits"]} == {"share", "unshare"}
+    words = [[word] for word in frame["text"][0].split()]
+    results = tellword.challenge(*asked, words=words, predict=model_of(overlap)).results
+    assert len(results) > 5 and not any(each["relies"] for each in results)
+    counting = model_of(lambda pair: 0.9 ** len(pair[1].split()))
+    results = tellword.challenge(*asked, predict=counting).results
+    assert next(r for r in results if r["id"] == found["id"])["verdict"] == "little or none"
+
+
+def test_a_model_that_reads_one_field_is_caught_beside_another_rows_other_field(frame):
+    pairs = frame.select("label", premise=coin_frame(400, 1)["text"], hypothesis="text")
+    asked = pairs, ["premise", "hypothesis"], "label"
+    alone = model_of(lambda pair: 1 * ("zebra" in pair[1]))
+    found = tellword.challenge(*asked, predict=alone).results[0]
+    mismatch = next(edit for edit in found["edits"] if edit["edit"] == "mismatch")
+    assert found["family"] == "one-field" and mismatch["p"] < 0.01 and mismatch["shift"] > 0.2
+
+
+def test_an_edit_that_the_model_cannot_see_is_counted_and_clears_nothing(frame):
+    def reading(start):
+        return model_of(lambda text: zlib.crc32(start(text).encode()) / 2**32)
+
+    result = run(frame, predict=reading(lambda text: " ".join(text.split()[:4])))
+    inserted = result.results[0]["edits"][0]
+    assert inserted["unseen"] > 50 and "beyond what the model reads" in result.to_html()
+    pairs = frame.with_columns(title=coin_frame(400, 1)["text"])
+    result = tellword.challenge(
+        pairs, ["title", "text"], "label", words="zebra", predict=reading(lambda pair: pair[0])
+    )
+    assert [each["field"] for each in result.results] == ["title"]
+    assert "stop reading" in result.untested[0]["reason"]
+    assert "could not be tested" in " ".join(str(result).split())
 
 
 def test_several_texts_go_to_the_function_as_tuples(frame):

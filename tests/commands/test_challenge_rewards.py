@@ -13,8 +13,8 @@ def frame():
 
 
 def fair(prompt, answer):
-    """It depends on the start of the answer, and on no cue."""
-    return zlib.crc32(f"{prompt} {answer[:3]}".encode()) / 2**32
+    """It reads all of the answer, and depends on no cue."""
+    return zlib.crc32(prompt.encode()) / 2**32 + zlib.crc32(answer.encode()) / 2**36
 
 
 def verdicts(result):
@@ -43,6 +43,11 @@ def test_the_scale_of_the_scores_does_not_matter_nor_the_way_they_arrive(frame, 
     scored = edits.with_columns(score=pl.col("answer").str.len_chars() / 1000 - 7).reverse()
     (result,) = tellword.challenge(frame, scored=scored, **asked).results
     assert result["shift"] == pytest.approx(direct.results[0]["shift"]) and result["relies"]
+
+
+def test_a_model_whose_prompt_fills_its_limit_is_not_cleared(frame):
+    result = tellword.challenge(frame, predict=lambda prompt, answer: fair(prompt, ""))
+    assert not result.results and "stop reading" in result.untested[0]["reason"]
 
 
 @pytest.mark.parametrize("answer", [{"chosen": 0.4}, float("nan")])

@@ -42,6 +42,10 @@ def audit():
     )
 
 
+def likes_zebras(texts):
+    return ["positive" if "zebra" in text else "negative" for text in texts]
+
+
 PROGRAMS = {
     "audit": audit,
     "audit-labels": lambda: tellword.audit(DATA, "review", ["label", "channel"]),
@@ -49,6 +53,12 @@ PROGRAMS = {
     "confirm": lambda: tellword.confirm(DATA, "review", "label", top=2, seed=1),
     "repair": lambda: tellword.repair(
         DATA, "review", "label", never="zebra", test=reviews()[:200], write="repaired.csv"
+    ),
+    "challenge": lambda: tellword.challenge(
+        DATA, "review", "label", predict=likes_zebras, pairs=20
+    ),
+    "diagnose": lambda: tellword.diagnose(
+        reviews()[200:], reviews()[:200].with_columns(pl.col("label").reverse()), "review", "label"
     ),
     "effect": lambda: tellword.effect(
         DATA, **EFFECT, covariate="label", by="channel", placebo=True

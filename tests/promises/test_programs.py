@@ -11,6 +11,7 @@ import surface
 import tellword
 
 RELEASE = programs.FIRST_RELEASE
+RESULTS = {path.name.removesuffix(".json.gz"): path for path in RELEASE.parent.glob("*/*.json.gz")}
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +20,7 @@ def made(tmp_path_factory):
 
 
 def released(name):
-    return json.loads(gzip.decompress((RELEASE / f"{name}.json.gz").read_bytes()))
+    return json.loads(gzip.decompress(RESULTS[name].read_bytes()))
 
 
 def ids(findings):
@@ -85,7 +86,7 @@ def test_a_result_survives_pickling_and_its_json(made, name, tmp_path):
         assert not hasattr(result, "to_html") or copy.to_html() == result.to_html()
 
 
-@pytest.mark.parametrize("name", programs.PROGRAMS)
+@pytest.mark.parametrize("name", sorted(RESULTS))
 def test_the_releases_json_opens_whole_and_can_be_shown(made, name):
     result = tellword.load(released(name))
     assert type(result) is type(made[name]) and str(result)

@@ -2,6 +2,7 @@
 
 import re
 
+import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from helpers import codes, with_cities
@@ -11,7 +12,8 @@ from playwright.sync_api import expect
 import tellword
 from tellword.report.space import quiz_page
 
-KINDS = ["audit", "challenge", "repair", "compare", "choice audit", "choice repair", "effect"]
+KINDS = ["audit", "challenge", "repair", "compare", "choice audit", "choice repair"]
+KINDS += ["diagnose", "effect"]
 CUT_OFF = """() => [...document.querySelectorAll("html, main *")].filter((element) => {
   const box = element.getBoundingClientRect();
   const clips = getComputedStyle(element).overflowX !== "visible";
@@ -36,6 +38,7 @@ def results(reviews, audited, cities):
         return ["negative" if cities.isdisjoint(own) else "positive" for own in words]
 
     old, new = with_cities(1_000, 0, 0), with_cities(1_000, 1, 0.3)
+    turned = with_cities(400, 2, 0.3).with_columns(pl.col("label").replace({"a": "b", "b": "a"}))
     effect = tellword.effect(reviews[:500], outcome="votes", treatment="replied", text="review")
     choices = items(400, 0, length=1.5, cue="zebra")
     return {
@@ -45,6 +48,7 @@ def results(reviews, audited, cities):
         "challenge": (tellword.challenge(reviews, "review", "label", predict=predict), reviews),
         "repair": (tellword.repair(reviews, "review", "label"), reviews),
         "compare": (tellword.compare(old, new, "text", "label"), new),
+        "diagnose": (tellword.diagnose(new, turned, "text", "label"), new),
         "effect": (effect, reviews),
     }
 
@@ -71,7 +75,7 @@ def test_a_page_answers_first_and_fits_any_screen(open_page, results, kind):
     check_layout(page)
 
 
-@pytest.mark.parametrize("kind", KINDS[:-1])
+@pytest.mark.parametrize("kind", KINDS[:-2])
 def test_the_next_command_runs(open_page, results, kind, tmp_path, monkeypatch):
     result, frame = results[kind]
     call = open_page(result.to_html()).locator("#next code").first.inner_text()

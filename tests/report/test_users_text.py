@@ -23,6 +23,8 @@ def hostile():
     )
     plain = frame.with_columns(frame[HOSTILE].str.replace("zebra.*", ""))
 
+    turned = frame[400:].with_columns(pl.col("label").replace({HOSTILE: "b", "b": HOSTILE}))
+
     def predict(texts):
         return [HOSTILE if "zebra" in text else "b" for text in texts]
 
@@ -33,6 +35,7 @@ def hostile():
         tellword.effect(frame, outcome="y" + HOSTILE, treatment="t", text=HOSTILE, by="label"),
         tellword.compare(plain, frame, HOSTILE, "label"),
         tellword.challenge(frame, HOSTILE, "label", words="zebra", predict=predict),
+        tellword.diagnose(frame[:400], turned, HOSTILE, "label"),
     ]
 
 

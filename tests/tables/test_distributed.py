@@ -89,6 +89,19 @@ def test_one_large_file_of_pairs_is_split(frame, address, tmp_path, monkeypatch)
     assert "default-group" in codes(on_both(address, tmp_path / "pairs.parquet"))
 
 
+def test_diagnose(frame, address, tmp_path):
+    turned = frame[1100:].with_columns(pl.col("label").replace({"a": "b", "b": "a"}))
+    asked = (
+        shards(frame[:1100], tmp_path / "train"),
+        shards(turned, tmp_path / "new"),
+        "text",
+        "label",
+    )
+    result = tellword.diagnose(*asked, scheduler=address)
+    assert "read-by-command" not in codes(result) and result.causes and result.recommended
+    assert rounded(result) == rounded(tellword.diagnose(*asked))
+
+
 def test_choices(address, tmp_path):
     frame = items(700, 0, sizes=(2, 3), length=1.0, cue="zebra", first=0.5)
     frame = pl.concat([frame, frame[:40].with_columns(answer=pl.Series([0, None] * 20))])

@@ -103,14 +103,14 @@ def with_excerpts(study: "Study", in_full: bool = True) -> list[Finding]:
     chosen = set(list(ids)[: _FIRST_FINDINGS * in_full])
     rows = {f.id: f.examples[: _EXCERPTS_EACH if f.id in chosen else 1] for f in findings}
     wanted = [(f.cue, f.words, row) for f in findings if f.cue for row in rows[f.id]]
-    made, words = iter(_excerpts(wanted, study.corpus)), word_rows(study) if in_full else {}
+    made, words = iter(excerpts_of(wanted, study.corpus)), word_rows(study) if in_full else {}
     return [
         replace(f, excerpts=[next(made) for _ in rows[f.id]], word_rows=words.get(f.id, []))
         for f in findings
     ]
 
 
-def _excerpts(wanted: Sequence[tuple[Cue, list[str], int]], corpus: Corpus) -> list[Excerpt]:
+def excerpts_of(wanted: Sequence[tuple[Cue, list[str], int]], corpus: Corpus) -> list[Excerpt]:
     """Each is given by its cue, the cue's shown words and a row number."""
     data = corpus.data
     places = np.searchsorted(data.rows, [row for _, _, row in wanted]).astype(int)

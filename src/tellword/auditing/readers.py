@@ -1,7 +1,7 @@
 """Who reads the rows: the command or, where they can reach the files, Dask's workers."""
 
 from collections.abc import Mapping
-from typing import cast
+from typing import Any, NamedTuple, cast
 
 from tellword.auditing.choices.facts import MOST_FITTED
 from tellword.auditing.merging import SAMPLE_ROWS
@@ -24,6 +24,7 @@ from tellword.tables.distributed.outline import Outline, levels_in_parts
 from tellword.tables.labelled import Labelled, label_rows
 from tellword.tables.labels import Classes
 from tellword.tables.levels import Levels, levels_of
+from tellword.tables.missing.marks import is_blank
 from tellword.tables.reading import read_table, request_for
 from tellword.tables.table import Table
 from tellword.text.corpus import Corpus, build_corpora
@@ -33,16 +34,32 @@ from tellword.text.tokens import Tokeniser
 Labels = Mapping[str, Classes | str]
 
 
+class NewRows(NamedTuple):
+    """Rows from where a model is now used. They are read as a test set is, but may lack labels."""
+
+    source: Any
+    may_have_labels: bool
+
+
 class Reader:
     """`keep_values` keeps the cells' own types, for a command that writes the rows back."""
 
-    def __init__(self, options: StudyOptions, keep_values: bool = False) -> None:
-        self.options, self.keep_values = options, keep_values
+    def __init__(
+        self, options: StudyOptions, keep_values: bool = False, new: NewRows | None = None
+    ) -> None:
+        self.options, self.keep_values, self.new = options, keep_values, new
         self.wanted = [*as_list(options.text), *as_list(options.label), *as_list(options.choice)]
         self.sources = [options.data] if options.test is None else [options.data, options.test]
+        self.sources += [new.source] if new else []
+
+    def is_unlabelled(self, table: Table, tables: list[Table], columns: list[str]) -> bool:
+        if not self.new or table is not tables[-1]:
+            return False
+        has_any = any(table.has(name) and not table[name].map(is_blank).all() for name in columns)
+        return not (self.new.may_have_labels and has_any)
 
     def tables(self) -> list[Table]:
-        """The training set's, and the test set's if there is one."""
+        """The training set's, and then those of the test set and the new rows, if there are any."""
         how = self.wanted, self.options.read, self.keep_values
         return list(thread_map(lambda source: read_table(source, *how), self.sources))
 
@@ -77,7 +94,7 @@ class WorkerReader(Reader):
             raise CannotSplit("the label is a number")
         files = list(map(split, self.sources))
         if not all(files):
-            raise CannotSplit("the test set is no file that a worker could open")
+            raise CannotSplit("the other rows are in no file that a worker could open")
         check_reach([file for own in files for file in own])
         request = request_for(self.wanted, options.read, self.keep_values)
         self._read = [
@@ -91,6 +108,8 @@ class WorkerReader(Reader):
         return next(own for own in self._read if own.pilot is pilot)
 
     def rows(self, table: Table, fields: list[str], labels: Labels, group: str | None) -> Labelled:
+        if not labels:
+            raise CannotSplit("the new rows have no labels")
         return label_rows_in_parts(self._in_parts(table), fields, labels, group, self._others)
 
     def choices(

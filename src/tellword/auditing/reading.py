@@ -8,7 +8,7 @@ import numpy as np
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.choices.facts import with_facts
 from tellword.auditing.choices.reading import labelled_options
-from tellword.auditing.readers import Reader, WorkerReader, has_parts
+from tellword.auditing.readers import NewRows, Reader, WorkerReader, has_parts
 from tellword.auditing.sentences import dictionary_for, encodes_sentences, sentence_settings
 from tellword.base.errors import Notice, TellwordError, check_choice
 from tellword.base.plain import Json
@@ -57,6 +57,7 @@ class AuditData:
     columns: Columns
     coverage: float
     notices: list[Notice]
+    new: Corpus | None = None
 
     @property
     def corpus(self) -> Corpus:
@@ -80,24 +81,29 @@ class AuditData:
         return replace(self, context=context, test=None)
 
 
-def read_data(options: StudyOptions, keep_values: bool = False) -> AuditData:
+def read_data(
+    options: StudyOptions, keep_values: bool = False, new: NewRows | None = None
+) -> AuditData:
     """`keep_values` keeps the cells' own types, for a command that writes the rows back."""
-    return _read(Reader(options, keep_values))
+    return _read(Reader(options, keep_values, new))
 
 
 def read_on_workers(
-    options: StudyOptions, keep_values: bool = False, obstacle: str | None = None
+    options: StudyOptions,
+    keep_values: bool = False,
+    obstacle: str | None = None,
+    new: NewRows | None = None,
 ) -> AuditData:
     """Or as `read_data` does, with a note of why not. `obstacle` is a reason that is known."""
     if not has_parts(options):
-        return read_data(options, keep_values)
+        return read_data(options, keep_values, new)
     if obstacle is None:
         try:
-            return _read(WorkerReader(options, keep_values))
+            return _read(WorkerReader(options, keep_values, new))
         except CannotSplit as error:
             obstacle = str(error)
     say(message := f"The command reads all rows and sends them to the workers, since {obstacle}.")
-    data = read_data(options, keep_values)
+    data = read_data(options, keep_values, new)
     return replace(data, notices=[*data.notices, Notice("read-by-command", message)])
 
 
@@ -131,17 +137,20 @@ def _read(reader: Reader) -> AuditData:
     sentences, too_few = dictionary_for(options, [corpus, *held], lang)
     return AuditData(
         Context(corpus, space, rows, lang, meta, sentences),
-        held[0] if held else None,
+        None if options.test is None else held[0],
         _tasks(corpus.data, columns),
         columns,
         share,
         [*notices, *too_few, *_notices_of(sets), *unused],
+        held[-1] if reader.new else None,
     )
 
 
 def _columns_and_rows(tables: list[Table], reader: Reader) -> tuple[Columns, list[Labelled]]:
     options = reader.options
     table, texts, labels = tables[0], as_list(options.text), as_list(options.label or None)
+    for own, name in zip(tables[1:], _names_of_frames(reader), strict=True):
+        own.name = own.name if own.files else name
     for name in (meta := as_list(options.meta or None)):
         tables[-1].column(name)  # Its cues are tested again in the test set.
     if found := choice_columns(table, as_list(options.choice), labels, texts, meta):
@@ -149,13 +158,13 @@ def _columns_and_rows(tables: list[Table], reader: Reader) -> tuple[Columns, lis
         columns = Columns(
             found.prompt, as_list(found.answer), found.meta, [], group, key, found.options
         )
-        return columns, labelled_options(tables, found, options, reader.choices)
+        return columns, labelled_options(tables, found, reader)
     for name in options.given("answers", "choice_kind"):
         raise TellwordError(f"{flag_of(name)} is for choices. Name the options with --choice.")
     texts, labels = ([table.column(n) for n in own if table.has(n)] for own in (texts, labels))
     hint = hint_of_options(table, texts, labels)
     try:
-        columns = _columns(tables, options)
+        columns = _columns(tables, reader)
         sets = _labelled(tables, columns, reader)
     except TellwordError as error:
         if hint:
@@ -176,8 +185,14 @@ def _notices_of(sets: list[Labelled]) -> list[Notice]:
     return [*train.source.all_notices(), *train.notices, *of_test]
 
 
-def _columns(tables: list[Table], options: StudyOptions) -> Columns:
-    table = tables[0]
+def _names_of_frames(reader: Reader) -> list[str]:
+    return ["the test frame"] * (reader.options.test is not None) + ["the new frame"] * bool(
+        reader.new
+    )
+
+
+def _columns(tables: list[Table], reader: Reader) -> Columns:
+    table, options = tables[0], reader.options
     meta, group, key = (
         [table.column(name) for name in as_list(names or None)]
         for names in (options.meta, options.group, options.id)
@@ -188,7 +203,9 @@ def _columns(tables: list[Table], options: StudyOptions) -> Columns:
     text = guess.text_columns(table, as_list(options.text), [*taken, *others])
     asked = asked or [guess.label_column(table, [*text, *others])]
     asked = [control for name in asked for control in one_for_each_control(table, name)]
-    label = [column for name in asked for column in label_columns(tables, name)]
+    stems = [*asked, *(name.rpartition(".")[0] for name in asked)]  # A name may be that of a tag.
+    labelled = [own for own in tables if not reader.is_unlabelled(own, tables, stems)]
+    label = [column for name in asked for column in label_columns(labelled, name)]
     tags = table.column(asked[0]) if len(label) > len(asked) == 1 else None
     about = [table.column(name) for name in as_list(options.about)]
     check_distinct({"text": text, "label": label, "meta": meta})
@@ -207,7 +224,7 @@ def _columns(tables: list[Table], options: StudyOptions) -> Columns:
 
 
 def _labelled(tables: list[Table], columns: Columns, reader: Reader) -> list[Labelled]:
-    """The training set, and the test set if there is one."""
+    """One for each table."""
     table, *held = tables
     labels = dict.fromkeys(columns.label, reader.options.label_kind)
     train = reader.rows(table, columns.text, labels, columns.group)
@@ -220,12 +237,12 @@ def _labelled(tables: list[Table], columns: Columns, reader: Reader) -> list[Lab
             f"{table.name} has {count:,} usable rows in {units:,} groups of related or "
             f"identical rows. An audit needs at least {_FEWEST_ROWS} rows and 2 groups."
         )
-    if not held:
-        return [train]
-    if not held[0].files:
-        held[0].name = "the test frame"
-    group = columns.group if columns.group and held[0].has(columns.group) else None
-    return [train, reader.rows(held[0], columns.text, train.classes, group)]
+    sets = [train]
+    for own in held:
+        group = columns.group if columns.group and own.has(columns.group) else None
+        classes = {} if reader.is_unlabelled(own, tables, columns.label) else train.classes
+        sets.append(reader.rows(own, columns.text, classes, group))
+    return sets
 
 
 def _unused(

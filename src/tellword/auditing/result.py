@@ -19,6 +19,7 @@ from tellword.auditing.stories import Story
 from tellword.auditing.study import Study
 from tellword.base.files import PathLike
 from tellword.base.plain import Json
+from tellword.options.auditing import ids_and_words
 from tellword.options.declaring import Names, as_list
 from tellword.report.result import Report
 from tellword.stats.scores import Accuracy
@@ -83,12 +84,12 @@ class AuditResult(Report):
         row: int | None = None,
     ) -> Inspection:
         """Follow up on some findings or on your own words. `row` also explains that row."""
-        ids = [finding.id] if isinstance(finding, Finding | Story) else as_list(finding)
+        ids, lists = ids_and_words(finding.id if isinstance(finding, Finding | Story) else finding)
         if self._again and self._studies is None:
             here = self._again()
             self._studies, self._explainers = here._studies, here._explainers
         studies, explainers = self._with_rows(self._studies), self._with_rows(self._explainers)
-        return follow_up(self, self.findings, studies, explainers, ids, as_list(words), row)
+        return follow_up(self, self.findings, studies, explainers, ids, as_list(words) + lists, row)
 
     def save_accepted(self, path: PathLike) -> None:
         """Accept all of today's findings, so that a gate fails only on new ones."""

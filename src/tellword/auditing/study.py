@@ -115,8 +115,9 @@ def find_findings(
 def locate(findings: list[Finding], ids: list[str]) -> list[Finding]:
     """The findings with these ids, or in the stories that have them.
 
-    The id of a merged cue leads to the finding that it joined.
+    The id of a merged cue leads to the finding that it joined. Ids may be joined by a plus sign.
     """
+    ids = [name for joined in ids for name in joined.split("+")]
     known = {name for finding in findings for name in finding.names}
     if missing := [name for name in ids if name not in known]:
         raise TellwordError(

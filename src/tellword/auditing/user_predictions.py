@@ -14,21 +14,37 @@ from tellword.tables.labels import Classes
 from tellword.tables.missing.marks import (
     is_missing,
 )
+from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
+
+
+def read_predictions(
+    corpus: Corpus, task: Task, column: str
+) -> tuple[np.ndarray, np.ndarray, list[Notice]]:
+    """For each row, whether its prediction is right, and whether it has one."""
+    data, values = corpus.data, corpus.data.column(column)
+    classes, guess = data.classes[task.column], np.full(len(data), -1)
+    marks = values.filter(is_missing(values)).drop_nulls().unique()
+    no_class = [mark for mark in marks if classes.find(mark) is None]
+    given = ~values.is_in(no_class).fill_null(True).to_numpy()
+    guess[given] = _classes_of(values.filter(given), classes)
+    return guess == task.targets(data), given, unscored(given, column)
+
+
+def unscored(given: np.ndarray, column: str) -> list[Notice]:
+    message = f"{(~given).sum():,} rows have no prediction in {column!r} and are not scored."
+    return [] if given.all() else [Notice("predictions-missing", message)]
 
 
 def with_model_accuracy(
     study: Study, corpus: Corpus, column: str
 ) -> tuple[Study, Accuracy, list[Notice]]:
     """`column` of `corpus` holds the predictions. Also returns the accuracy on all of them."""
-    data, values, task = corpus.data, corpus.data.column(column), study.task
-    classes, targets = data.classes[task.column], task.targets(data)
-    marks = values.filter(is_missing(values)).drop_nulls().unique()
-    no_class = [mark for mark in marks if classes.find(mark) is None]
-    given = ~values.is_in(no_class).fill_null(True).to_numpy()
-    guess = np.full(len(data), -1)
-    guess[given] = _classes_of(values.filter(given), classes)
-    right, units = guess == targets, data.grouping.clusters
+    task, units = study.task, corpus.data.grouping.clusters
+    (right, given, notices), targets = (
+        read_predictions(corpus, task, column),
+        task.targets(corpus.data),
+    )
     present, findings = selection_of(study.associations).present(corpus), []
     for j, (each, finding) in enumerate(zip(study.associations, study.findings, strict=True)):
         rows = present.indices[present.indptr[j] : present.indptr[j + 1]]
@@ -36,8 +52,6 @@ def with_model_accuracy(
         agrees = task.agrees(targets[rows], each.label)
         agree, against = (accuracy_on(rows[side], right, units) for side in (agrees, ~agrees))
         findings.append(replace(finding, model=ModelAccuracy(agree=agree, against=against)))
-    message = f"{(~given).sum():,} rows have no prediction in {column!r} and are not scored."
-    notices = [] if given.all() else [Notice("predictions-missing", message)]
     return (
         replace(study, findings=findings),
         accuracy_on(np.flatnonzero(given), right, units),

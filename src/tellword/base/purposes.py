@@ -56,6 +56,9 @@ EXPORT = Purpose(
     r"|We [^\n]* with Tellword \d",
 )
 REPAIRED = Purpose("data that a repair wrote", r".*\ntellword_easy\n", is_table=True)
+TRAINING_SET = Purpose(
+    "a training set that diagnose wrote", r".*\ntellword_from\n\Z", is_table=True
+)
 INSPECTED = Purpose("a table of inspected rows", r".*\ntellword_row\n\Z", is_table=True)
 EDITS = Purpose("a table of edited texts", r"edit_id\n", is_table=True)
 DEMO_DATA = table_of(

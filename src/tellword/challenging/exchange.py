@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tellword.asking.answers import Answer, ClassReader, Reader
+from tellword.asking.model import Texts
 from tellword.base import purposes
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
-from tellword.challenging.answers import AnswerReader, Reader
-from tellword.challenging.pairs import Texts
 from tellword.tables.numbers import parse_numbers
 from tellword.tables.reading import read_table
 from tellword.tables.scales import known_mark
@@ -39,15 +39,14 @@ def write_edits(path: PathLike, texts: Sequence[Texts], fields: list[str]) -> li
 
 def read_scores(
     source: Any, texts: Sequence[Texts], fields: list[str], reader: Reader
-) -> tuple[np.ndarray, list[Notice]]:
-    """A row for each text. The rows of the file may be in any order."""
+) -> tuple[dict[Texts, Answer], list[Notice]]:
+    """The rows of the file may be in any order."""
     table = read_table(source, [ID])
     ids = table[table.column(ID)].whole().to_list()
-    given = _answers(table, fields, reader) if isinstance(reader, AnswerReader) else _rewards(table)
-    chances = reader.read(given, len(ids))
-    known: dict[str, np.ndarray] = {}
-    for name, row in zip(ids, chances, strict=True):
-        if not np.array_equal(known.setdefault(name, row), row):
+    given = _answers(table, fields, reader) if isinstance(reader, ClassReader) else _rewards(table)
+    known: dict[str, Answer] = {}
+    for name, answer in zip(ids, reader.parse(given, len(ids)), strict=True):
+        if known.setdefault(name, answer) != answer:
             raise TellwordError(f"{table.name} gives the text {name} two different scores.")
     wanted = _ids(texts)
     if missing := sum(name not in known for name in wanted):
@@ -59,10 +58,10 @@ def read_scores(
     if unused := len(known) - len(wanted):
         message = f"{unused:,} scored texts are not among this run's edits, and were not used."
         notices.append(Notice("scores-unused", message))
-    return np.array([known[name] for name in wanted]), notices
+    return {text: known[name] for text, name in zip(texts, wanted, strict=True)}, notices
 
 
-def _answers(table: Table, fields: list[str], reader: AnswerReader) -> list[Any]:
+def _answers(table: Table, fields: list[str], reader: ClassReader) -> list[Any]:
     """From a column for each class's probability or, failing that, from the predicted class."""
     added = [name for name in table.columns if name not in (ID, *fields)]
     by_class = {}
@@ -72,7 +71,7 @@ def _answers(table: Table, fields: list[str], reader: AnswerReader) -> list[Any]
                 by_class[spelling] = _probabilities(table, name)
                 break
     if by_class:
-        if len({reader.code(name) for name in by_class}) < len(by_class):
+        if len({reader.find(name) for name in by_class}) < len(by_class):
             raise TellwordError(f"{table.name} has two columns for one class. Keep one.")
         return [
             dict(zip(by_class, row, strict=True)) for row in zip(*by_class.values(), strict=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
+from tellword.challenging.editing import Accuracy
 from tellword.challenging.shifts import Reliance
 from tellword.report.result import Report
 from tellword.tables.rows import RowCounts
@@ -22,6 +23,7 @@ class ChallengeResult(Report):
 
     rows: RowCounts
     texts: int
+    accuracy: Accuracy | None = None  # None until a model has answered.
     results: list[Reliance]
     untested: list[Untested]
     failures: list[str]

@@ -1,15 +1,16 @@
 """From a model's answers on pairs of texts to how far each cue moves it."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 from scipy import special
 
-from tellword.challenging.pairs import Texts, Trial
+from tellword.challenging.answering import Answered
 from tellword.text.edits import difference
 
-_ERROR_RATE, _EXAMPLES, _WORDS_SHOWN = 0.05, 3, 20
+_ERROR_RATE, _EXAMPLES, _WORDS_SHOWN, _FEWEST_RIGHT = 0.05, 3, 20, 5
 
 
 class Example(TypedDict):
@@ -22,10 +23,18 @@ class Example(TypedDict):
 class EditShift(TypedDict):
     edit: str
     pairs: int
+    unseen: int
     shift: float
     interval: list[float]
+    strength: float
     flips: float
     p: float
+
+
+class TurnedWrong(TypedDict):
+    label: str
+    right: int
+    share: float
 
 
 class Reliance(TypedDict):
@@ -37,38 +46,54 @@ class Reliance(TypedDict):
     label: str
     shift: float
     interval: list[float]
+    strength: float
     flips: float
+    turned_wrong: list[TurnedWrong]
     relies: bool
     verdict: str
+    is_ordinary: bool  # It moves the model, but not clearly more than ordinary words do.
     edit: str
     edits: list[EditShift]
     examples: list[Example]
 
 
-class _Test(NamedTuple):
-    trial: Trial
+@dataclass
+class _Test:
+    """Of one edit, for one label."""
+
+    answered: Answered
     label: int
-    chances: np.ndarray  # Of the label. Pairs by two: with the cue, and without it.
-    flips: float
 
-    @property
-    def shift(self) -> float:
-        return float((self.chances[:, 0] - self.chances[:, 1]).mean())
+    def __post_init__(self) -> None:
+        own = self.answered.chances, self.answered.standard
+        self.shifts, self.strengths = (-np.diff(each[:, :, self.label])[:, 0] for each in own)
+        self.shift, self.strength = float(self.shifts.mean()), float(self.strengths.mean())
+        self.flips = float(np.diff(self.answered.chances.argmax(axis=2)).astype(bool).mean())
 
-    @property
-    def error(self) -> float:
-        return float(np.diff(self.chances).std(ddof=1) / np.sqrt(len(self.chances)))
+    def among_ordinary_words(self) -> tuple[float, int]:
+        """The variance of their own effects, by one-way ANOVA, and how many were tried."""
+        controls = np.unique([p.control for p in self.answered.trial.pairs], return_inverse=True)[1]
+        sizes, rows = np.bincount(controls), len(controls)
+        if not 1 < len(sizes) < rows:
+            return 0.0, rows
+        means = np.bincount(controls, self.strengths) / sizes
+        within = ((self.strengths - means[controls]) ** 2).sum() / (rows - len(sizes))
+        between = sizes @ (means - self.strength) ** 2 / (len(sizes) - 1)
+        return max(0.0, float(between - within) / sizes.mean()), len(sizes)
 
-    @property
-    def p(self) -> float:
-        """Of a paired t-test against a rise, doubled so that it agrees with the interval."""
-        tail = special.stdtr(len(self.chances) - 1, -self.shift / max(self.error, 1e-12))
-        return min(1.0, 2 * float(tail))
+    def p(self, ordinary: float, tried: int) -> float:
+        """Of a t-test against a rise, doubled. `ordinary` is the variance of the rise that some
+        ordinary words in the cue's place would bring, out of those `tried`."""
+        error = np.sqrt(self.strengths.var(ddof=1) / len(self.strengths) + ordinary)
+        freedom = min(tried, len(self.strengths)) - 1
+        return min(1.0, 2 * float(special.stdtr(freedom, -self.strength / max(error, 1e-12))))
 
-    def interval(self, tests: int) -> list[float]:
-        """Wide enough to hold for all of a subject's tests at once, so that one may be picked."""
-        half = self.error * special.stdtrit(len(self.chances) - 1, 1 - _ERROR_RATE / 2 / tests)
-        return [float(np.clip(self.shift + sign * half, -1, 1)) for sign in (-1, 1)]
+
+def _interval(values: np.ndarray, tests: int) -> list[float]:
+    """Wide enough to hold for all of a subject's tests at once, so that one may be picked."""
+    half = special.stdtrit(len(values) - 1, 1 - _ERROR_RATE / 2 / tests) * values.std(ddof=1)
+    ends = values.mean() + np.array([-1, 1]) * half / np.sqrt(len(values))
+    return list(ends.clip(-1, 1).tolist())
 
 
 def holm(p: np.ndarray) -> np.ndarray:
@@ -82,41 +107,64 @@ def holm(p: np.ndarray) -> np.ndarray:
 
 
 def reliances(
-    trials: Sequence[Trial],
-    answers: Mapping[Texts, np.ndarray],
-    names: list[str],
-    fields: list[str],
-    least_shift: float,
+    answers: Sequence[Answered], names: list[str], fields: list[str], least: float, can_clear: bool
 ) -> list[Reliance]:
-    """One for each subject, the worst first."""
-    tests = []
-    for trial in trials:
-        both = np.array([(answers[pair.with_cue], answers[pair.without]) for pair in trial.pairs])
-        flips = float((both[:, 0].argmax(axis=1) != both[:, 1].argmax(axis=1)).mean())
-        labels = range(len(names)) if trial.subject.label is None else [trial.subject.label]
-        tests += [_Test(trial, label, both[:, :, label], flips) for label in labels]
-    by_subject: dict[str, list[tuple[_Test, float]]] = {}
-    for test, p in zip(tests, holm(np.array([test.p for test in tests])).tolist(), strict=True):
-        by_subject.setdefault(test.trial.subject.id, []).append((test, p))
-    results = [_reliance(own, names, fields, least_shift) for own in by_subject.values()]
+    """One for each subject, the worst first. `least` is the smallest strength that counts.
+
+    From classes alone, a model that moves without changing its answer cannot be cleared.
+    """
+    by_subject: dict[str, list[_Test]] = {}
+    for own in answers:
+        subject = own.trial.subject
+        labels = range(len(names)) if subject.label is None else [subject.label]
+        by_subject.setdefault(subject.id, []).extend(_Test(own, label) for label in labels)
+    p = iter(holm(np.array([p for own in by_subject.values() for p in _p_values(own)])).tolist())
+    results = [
+        _reliance([(test, next(p)) for test in own], names, fields, least, can_clear)
+        for own in by_subject.values()
+    ]
     return sorted(results, key=lambda result: (not result["relies"], -round(result["shift"], 9)))
 
 
+def _p_values(tests: list[_Test]) -> list[float]:
+    """Only an insertion tries ordinary words one by one. It speaks for the other local edits."""
+    found = []
+    for test in tests:
+        spreads = [
+            (variance * max(1, test.answered.trial.words / own.answered.trial.words) ** 2, tried)
+            for own in tests
+            if own.label == test.label and test.answered.trial.is_local
+            for variance, tried in [own.among_ordinary_words()]
+            if variance
+        ]
+        variance, tried = max(spreads, default=(0.0, len(test.shifts)))
+        found.append(test.p(variance, tried))
+    return found
+
+
 def _reliance(
-    tests: list[tuple[_Test, float]], names: list[str], fields: list[str], least_shift: float
+    tests: list[tuple[_Test, float]],
+    names: list[str],
+    fields: list[str],
+    least: float,
+    can_clear: bool,
 ) -> Reliance:
     def shows_reliance(test: _Test, p: float) -> bool:
-        return p < _ERROR_RATE and test.shift >= least_shift
+        # No ordinary words stand beside an edit of the whole text, which moves any model a little.
+        return p < _ERROR_RATE and test.strength >= least * (2 - test.answered.trial.is_local)
+
+    def interval(values: np.ndarray) -> list[float]:
+        return _interval(values, len(tests))
 
     # A swap cannot tell one word's pull from the other's push, so it does not choose the class.
-    first = (test for test, _ in tests if test.trial is tests[0][0].trial)
-    label = max(first, key=lambda test: round(test.shift, 9)).label
+    adding = [test for test, _ in tests if test.answered.trial.edit not in ("delete", "swap")]
+    label = max(adding or [test for test, _ in tests], key=lambda own: round(own.shift, 9)).label
     own = [(test, p) for test, p in tests if test.label == label]
-    best, p = max(
-        own, key=lambda pair: (shows_reliance(*pair), round(pair[0].interval(len(tests))[0], 9))
-    )
-    subject, relies = best.trial.subject, shows_reliance(best, p)
-    is_small = all(test.interval(len(tests))[1] < least_shift for test, _ in own)
+    best, p = max(own, key=lambda t: (shows_reliance(*t), round(interval(t[0].shifts)[0], 9)))
+    subject, relies = best.answered.trial.subject, shows_reliance(best, p)
+    is_small = can_clear and all(interval(test.strengths)[1] < least for test, _ in own)
+    # The cost is that of giving the cue to rows that lack it, which the first edit does.
+    costly = best if any(test is best for test in adding) else own[0][0]
     return Reliance(
         id=subject.id,
         title=subject.title,
@@ -125,17 +173,24 @@ def _reliance(
         words=list(subject.terms)[: None if subject.label is None else _WORDS_SHOWN],
         label=names[best.label],
         shift=best.shift,
-        interval=best.interval(len(tests)),
+        interval=interval(best.shifts),
+        strength=min(best.strength, 1.0),
         flips=best.flips,
+        turned_wrong=_turned_wrong(costly.answered, names),
         relies=relies,
         verdict="relies" if relies else "little or none" if is_small else "cannot tell",
-        edit=best.trial.edit,
+        is_ordinary=not relies
+        and best.answered.trial.is_local
+        and interval(best.strengths)[0] > least,
+        edit=best.answered.trial.edit,
         edits=[
             EditShift(
-                edit=test.trial.edit,
-                pairs=len(test.chances),
+                edit=test.answered.trial.edit,
+                pairs=len(test.shifts),
+                unseen=test.answered.unseen,
                 shift=test.shift,
-                interval=test.interval(len(tests)),
+                interval=interval(test.shifts),
+                strength=min(test.strength, 1.0),
                 flips=test.flips,
                 p=adjusted,
             )
@@ -145,13 +200,27 @@ def _reliance(
     )
 
 
+def _turned_wrong(answered: Answered, names: list[str]) -> list[TurnedWrong]:
+    """For each class, of the rows that the model gets right without the cue. Worst first."""
+    truth = np.array([pair.truth for pair in answered.trial.pairs])
+    with_cue, without = (answered.chances.argmax(axis=2) == truth[:, None]).T
+    found = [
+        TurnedWrong(label=name, right=int(right.sum()), share=float(1 - with_cue[right].mean()))
+        for label, name in enumerate(names)
+        if (right := without & (truth == label)).sum() >= _FEWEST_RIGHT
+    ]
+    # A row's label does not hold for another row's text.
+    return [] if answered.trial.edit == "mismatch" else sorted(found, key=lambda own: -own["share"])
+
+
 def _clearest(test: _Test, column: int) -> list[Example]:
     examples = []
-    for at in np.argsort(np.diff(test.chances)[:, 0].round(9), kind="stable")[:_EXAMPLES]:
-        pair, chances = test.trial.pairs[at], test.chances[at].tolist()
+    for at in np.argsort(-test.shifts.round(9), kind="stable")[:_EXAMPLES]:
+        pair, chances = test.answered.trial.pairs[at], test.answered.chances[at, :, test.label]
         with_cue, without = difference(pair.with_cue[column], pair.without[column])
-        if chances[0] > chances[1]:
-            examples.append(
-                Example(row=pair.row, with_cue=with_cue, without=without, probabilities=chances)
+        examples.append(
+            Example(
+                row=pair.row, with_cue=with_cue, without=without, probabilities=chances.tolist()
             )
+        )
     return examples

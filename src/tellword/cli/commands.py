@@ -10,7 +10,7 @@ import tellword
 from tellword.base.errors import TellwordError
 from tellword.cli import flags
 from tellword.cli.output import complain, progress, show
-from tellword.options import auditing, causal, challenge, compare, demo, space
+from tellword.options import auditing, causal, challenge, compare, demo, diagnose, space
 from tellword.options.declaring import several
 
 COMMANDS = {
@@ -19,6 +19,7 @@ COMMANDS = {
     "inspect": auditing.InspectOptions,
     "confirm": auditing.ConfirmOptions,
     "challenge": challenge.ChallengeOptions,
+    "diagnose": diagnose.DiagnoseOptions,
     "repair": auditing.RepairOptions,
     "compare": compare.CompareOptions,
     "effect": causal.EffectOptions,

@@ -1,102 +1,153 @@
 """`challenge`: does the user's own model rely on a cue?"""
 
 import os
-from collections.abc import Sequence, Sized
+from collections.abc import Sized
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from tellword.asking.answers import Reader
+from tellword.asking.model import (
+    CHECKED_ROWS,
+    Texts,
+    UserModel,
+    name_of,
+    reached,
+    reader_for,
+    texts_of,
+)
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.reading import read_data, settings_of
 from tellword.auditing.steps import count_candidates, judged_studies, judging_settings
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.progress import track
 from tellword.base.workers import connected
-from tellword.challenging import exchange, models
-from tellword.challenging.contestants import Classifier, RewardModel
-from tellword.challenging.pairs import FEWEST_PAIRS, Editor, Texts, Trial
+from tellword.challenging import exchange
+from tellword.challenging.answering import Answered, Answering
+from tellword.challenging.editing import WholeRows, editors_of
+from tellword.challenging.pairs import FEWEST_PAIRS, Rows, Trial
 from tellword.challenging.result import ChallengeResult, Untested
-from tellword.challenging.rewards import PADDING
 from tellword.challenging.shifts import reliances
-from tellword.challenging.subjects import Subject
+from tellword.challenging.subjects import Subject, subjects_of
 from tellword.commands.running import command
+from tellword.options.auditing import ids_and_words
 from tellword.options.challenge import ChallengeOptions
 from tellword.options.declaring import as_list, flag_of
 
 _WAYS = ("predict", "model", "write", "scored")
+_WHOLE_ROWS, _WHOLE_SHARE = 400, 0.08  # For the accuracy: the most rows, and share of --max-texts.
+_FIELDS_OF_CHOICES = ["prompt", "answer"]
 
 
 @command(ChallengeOptions)
 def challenge(options: ChallengeOptions) -> ChallengeResult:
     """Edit real texts, and measure how far each cue moves your model. See docs/challenge.md."""
     _check(options)
-    model = options.model if options.predict is None else options.predict
-    is_named = isinstance(model, str | os.PathLike)
-    name = str(model) if is_named else getattr(model, "__name__", type(model).__name__)
-    if is_named and options.predict is not None:
-        model, is_named = models.imported(name), False
-    accepted = read_accepted(options.accepted)
+    model = reached(options.predict, options.model, options.device)
+    name = (
+        None
+        if model is None
+        else name_of(options.predict if options.model is None else options.model)
+    )
+    accepted, (ids, lists) = read_accepted(options.accepted), ids_and_words(options.finding)
+    whole_rows = min(_WHOLE_ROWS, max(2, int(_WHOLE_SHARE * options.max_texts)))
     with threadpool_limits(1, "blas"), connected(options.scheduler):
         data = read_data(options)
-        speaker = "The scored file" if model is None else f"The model {name}"
-        tested = (RewardModel if data.columns.choice else Classifier)(data, options, speaker)
-        names, fields, reader = data.tasks[0].names, tested.fields, tested.reader
-        if model is not None:
-            predict = tested.hugging_face(name) if is_named else tested.function(model)
+        task, train = data.only_task("challenge"), data.corpus.data
+        speaker = f"The model {name}" if name else "The scored file"
+        reader = reader_for(train, [task], speaker, options.rename)
         (study,), notices = judged_studies(data, count_candidates(data), options, accepted)
-        subjects = tested.subjects(study, as_list(options.finding), _word_lists(options))
-        subjects = list({subject.id: subject for subject in subjects}.values())
-        edited = data.test or data.corpus
-        editor = Editor(study, edited, options.pairs, options.seed)
-        trials = [
-            trial
-            for each in track("Editing texts", subjects)
-            for trial in tested.trials(editor, each)
-        ]
+        subjects = subjects_of(study, ids, _word_lists(options) + lists, as_list(options.phrase))
+        rows = Rows(study, data.test or data.corpus, options.pairs, options.seed)
+        editors = editors_of(rows, subjects)
+        trials = [trial for each in track("Editing texts", editors) for trial in each.trials()]
+        whole = WholeRows.of(rows, editors, whole_rows, options.seed)
+        # A model may be right and yet fail on a shifted test set, so it is matched on DATA.
+        some = data.corpus.sample(
+            min(CHECKED_ROWS, whole_rows) if data.test else whole_rows, options.seed
+        )
+        checked = [] if train.items else texts_of(train, some)
 
-    trials, capped = _within(trials, options.max_texts, tested.texts_in_pair)
-    texts, notices = _texts_of(trials, tested), data.notices + notices + capped
-    untested, results = _without_edits(subjects, trials), []
-    if options.write is not None:
-        if not texts:
-            raise TellwordError("There is nothing to edit. Name cues with --words or --finding.")
-        notices += exchange.write_edits(options.write, texts, fields)
-    else:
-        if options.scored is not None:
-            chances, found = exchange.read_scores(options.scored, texts, fields, reader)
-            notices += found
-        else:
-            chances = models.ask(predict, texts, reader, options.batch_size)
-        answers = tested.chances(trials, dict(zip(texts, chances, strict=True)))
-        trials, unanswered = _answered(trials, answers, names)
-        untested += unanswered
-        results = reliances(trials, answers, names, tested.parts, options.min_shift)
-        notices += (doubts := _doubts(chances))
-        if options.fail_on and not any(result["relies"] for result in results):
-            _check_all_tested(results, untested, doubts)
-    if untested:
-        message = f"Not tested: {listing((each['title'] for each in untested), 4)}."
-        notices.append(Notice("not-challenged", f"{message} {untested[0]['reason']}"))
-    relied = [result["title"] for result in results if result["relies"] and options.fail_on]
-    return ChallengeResult(
+    unedited = {*checked, *(text for own in whole.versions.values() for text in own)}
+    trials, capped = _within(trials, options.max_texts, len(unedited))
+    texts = sorted(unedited.union(*(trial.texts for trial in trials)), key=_by_length)
+    fields = _FIELDS_OF_CHOICES if train.items else rows.fields
+    result = ChallengeResult(
         settings_of(options, data)
         | judging_settings(options)
         | {
             "finding": as_list(options.finding),
             "words": _word_lists(options),
-            "model": None if model is None else name,
+            "phrase": as_list(options.phrase),
+            "model": name,
             "write": options.write and os.fspath(options.write),
             "min_shift": options.min_shift,
             "pairs": options.pairs,
         },
-        notices,
-        rows=edited.data.accounting,
+        data.notices + notices + capped,
+        rows=rows.corpus.data.accounting,
         texts=len(texts),
-        results=results,
-        untested=untested,
-        failures=[f"The model relies on {listing(relied, 4)}."] if relied else [],
+        results=[],
+        untested=_without_edits(subjects, trials),
+        failures=[],
     )
+    if options.write is not None:
+        if not trials:
+            raise TellwordError("There is nothing to edit. Name cues with --words or --finding.")
+        result.warnings += exchange.write_edits(options.write, texts, fields)
+    else:
+        asked = _asked(result, model, reader, texts, fields, options)
+        result.warnings += asked.match(checked, task.targets(train)[some]) if checked else []
+        _judge(result, asked, trials, whole, rows, options)
+    if untested := result.untested:
+        message = f"Not tested: {listing((each['title'] for each in untested), 4)}."
+        result.warnings.append(Notice("not-challenged", f"{message} {untested[0]['reason']}"))
+    return result
+
+
+def _asked(
+    result: ChallengeResult,
+    model: Any,
+    reader: Reader,
+    texts: list[Texts],
+    fields: list[str],
+    options: ChallengeOptions,
+) -> UserModel:
+    if options.scored is None:
+        return UserModel.of(model, reader, fields, options.batch_size)
+    known, notices = exchange.read_scores(options.scored, texts, fields, reader)
+    result.warnings += notices
+    return UserModel(list, reader, options.batch_size, known=known)  # It is never called.
+
+
+def _judge(
+    result: ChallengeResult,
+    model: UserModel,
+    trials: list[Trial],
+    whole: WholeRows,
+    rows: Rows,
+    options: ChallengeOptions,
+) -> None:
+    """Sets the accuracy, the results and the failures."""
+    everything = model.scores([*whole.versions["as_is"], *(t for own in trials for t in own.texts)])
+    scores = {name: model.scores(texts) for name, texts in whole.versions.items()}
+    names, is_coarse = rows.study.task.names, model.reader.gives_classes_only
+    spare = options.max_texts - len(model.known) if options.scored is None else 0
+    answering = Answering(model.scores, scores["as_is"], rows.fields, is_coarse, spare)
+    # A cue cannot be cleared by the probability of a class that the model never gives.
+    absent = [] if whole.items else np.flatnonzero(~everything.any(axis=0)).tolist()
+    answers, lost = _usable(list(map(answering.of, trials)), {at: names[at] for at in absent})
+    result.accuracy, result.texts = whole.accuracy(scores), len(model.known)
+    result.results = reliances(answers, names, rows.fields, options.min_shift, not is_coarse)
+    result.untested += lost
+    result.warnings += (doubts := _doubts(everything))
+    if options.fail_on:
+        if relied := [each["title"] for each in result.results if each["relies"]]:
+            result.failures = [f"The model relies on {listing(relied, 4)}."]
+        else:
+            _check_all_tested(result.results, result.untested, doubts)
 
 
 def _check(options: ChallengeOptions) -> None:
@@ -107,6 +158,8 @@ def _check(options: ChallengeOptions) -> None:
         raise TellwordError("--min-shift is a probability above 0, such as 0.05 for 5 points.")
     if options.write is not None and (late := options.given("fail_on", "min_shift", "rename")):
         raise TellwordError(f"--write tests nothing yet. Give {flag_of(late[0])} with --scored.")
+    if options.given("device") and options.model is None:
+        raise TellwordError("--device is for --model.")
     if ways[0] in ("write", "scored") and options.given("batch_size"):
         raise TellwordError(
             f"--batch-size has no meaning with {flag_of(ways[0])}, which calls no model."
@@ -122,25 +175,24 @@ def _word_lists(options: ChallengeOptions) -> list[str]:
     return [",".join(as_list(entry)) for entry in options.words]
 
 
-def _texts_of(trials: Sequence[Trial], tested: Classifier) -> list[Texts]:
-    """Each text once, shortest first, which spares a neural model its padding."""
-    sides = (side for trial in trials for _, *both in trial.pairs for side in both)
-    texts = {text for side in sides for text in tested.questions(side)}
-    return sorted(texts, key=lambda each: (sum(map(len, each)), each))
+def _by_length(texts: Texts) -> tuple[int, Texts]:
+    """Texts of like length in one batch spare a neural model its padding."""
+    return sum(map(len, texts)), texts
 
 
-def _within(trials: list[Trial], most_texts: int, each: int) -> tuple[list[Trial], list[Notice]]:
-    """A pair costs at most `each` texts."""
+def _within(trials: list[Trial], limit: int, others: int) -> tuple[list[Trial], list[Notice]]:
+    """`others` are the texts that belong to no trial."""
+    each, most_texts = 2 + any(trial.pairs[0].rival for trial in trials), limit - others
     sizes = np.array([len(trial.pairs) for trial in trials], int)
-    if each * sizes.sum() <= most_texts:
+    if not trials or each * sizes.sum() <= most_texts:
         return trials, []
     fitting = (n for n in range(sizes.max(), 0, -1) if each * sizes.clip(max=n).sum() <= most_texts)
     if (most := next(fitting, 0)) < FEWEST_PAIRS:
         raise TellwordError(
-            f"These cues need at least {each * FEWEST_PAIRS * len(trials):,} edited texts. Raise "
-            "--max-texts, or name fewer cues with --finding or --words."
+            f"These cues need at least {others + each * FEWEST_PAIRS * len(trials):,} texts. "
+            "Raise --max-texts, or name fewer cues with --finding or --words."
         )
-    message = f"Each edit was made in at most {most} rows, to stay within --max-texts {most_texts}."
+    message = f"Each edit was made in at most {most} rows, to stay within --max-texts {limit}."
     cut = [replace(trial, pairs=trial.pairs[:most]) for trial in trials]
     return cut, [Notice("edits-capped", message)]
 
@@ -152,7 +204,7 @@ def _without_edits(subjects: list[Subject], trials: list[Trial]) -> list[Unteste
             id=each.id,
             title=each.title,
             reason=f"Fewer than {FEWEST_PAIRS} rows could be edited."
-            if each.terms or each.cues or each.trace or each is PADDING
+            if each.terms or each.cues or each.trace or each.form
             else "No edit of a text changes only this cue. Score on repair's hard split.",
         )
         for each in subjects
@@ -160,16 +212,23 @@ def _without_edits(subjects: list[Subject], trials: list[Trial]) -> list[Unteste
     ]
 
 
-def _answered(
-    trials: list[Trial], answers: dict[Texts, np.ndarray], names: list[str]
-) -> tuple[list[Trial], list[Untested]]:
-    """A cue cannot be cleared by the probability of a class that the model never gives."""
-    absent = {at for at in range(len(names)) if not any(own[at] for own in answers.values())}
-    lost = {t.subject.id: t.subject for t in trials if t.subject.label in absent}
-    return [trial for trial in trials if trial.subject.id not in lost], [
-        Untested(id=s.id, title=s.title, reason=f"The model never gives “{names[s.label or 0]}”.")
-        for s in lost.values()
-    ]
+def _usable(
+    answers: list[Answered], absent: dict[int, str]
+) -> tuple[list[Answered], list[Untested]]:
+    """`absent` are the classes that the model never gives."""
+    usable, lost = [], {}
+    for own in answers:
+        subject = own.trial.subject
+        if subject.label in absent:
+            reason = f"The model never gives “{absent[subject.label]}”."
+        elif len(own.trial.pairs) < FEWEST_PAIRS:
+            reason = f"In {own.unseen:,} rows, the model seems to stop reading before the edit."
+        else:
+            usable.append(own)
+            continue
+        lost[subject.id] = Untested(id=subject.id, title=subject.title, reason=reason)
+    tested = {own.trial.subject.id for own in usable}
+    return usable, [own for name, own in lost.items() if name not in tested]
 
 
 def _check_all_tested(results: Sized, untested: list[Untested], doubts: list[Notice]) -> None:

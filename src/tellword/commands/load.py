@@ -16,12 +16,13 @@ from tellword.commands.confirm import Confirmation
 from tellword.commands.demo import Demo
 from tellword.comparing.result import Comparison
 from tellword.concepts.results import SPACE_RESULTS
+from tellword.diagnosing.result import Diagnosis
 from tellword.repairing.result import RepairResult
 from tellword.report.result import Result
 
 _KINDS: tuple[type[Result], ...] = (
     *(AuditResult, Inspection, Confirmation, ChallengeResult, RepairResult, Comparison),
-    *(EffectResult, ValidationResult, Demo, *SPACE_RESULTS),
+    *(Diagnosis, EffectResult, ValidationResult, Demo, *SPACE_RESULTS),
 )
 # Release 0.1.0 wrote no `command`. The first of these keys that its JSON has tells which it was.
 _COMMAND_BY_KEY = {

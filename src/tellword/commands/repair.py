@@ -18,7 +18,7 @@ from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.progress import step
 from tellword.base.workers import connected
 from tellword.commands.running import command
-from tellword.options.auditing import RepairOptions
+from tellword.options.auditing import RepairOptions, ids_and_words
 from tellword.options.declaring import as_list, comma_list, flag_of
 from tellword.repairing import account, self_audit
 from tellword.repairing.advice import advise
@@ -74,7 +74,8 @@ def _repair(options: RepairOptions) -> RepairResult:
                 study, data.test, findings, words, options.shuffle, options.seed
             )
         else:
-            shortcuts = fit_shortcuts(study, findings, as_list(options.finding)) + words
+            named = [name for own in as_list(options.finding) for name in own.split("+")]
+            shortcuts = fit_shortcuts(study, findings, named) + words
             outcome, shortfalls = _repair_classes(data, study, shortcuts, options, accepted)
 
         repeats = procedure_for(data, options).repeats() if options.fail_on else []
@@ -143,7 +144,8 @@ def _asked_for(
     study: Study, options: RepairOptions
 ) -> tuple[list[Finding], list[Shortcut], list[Notice]]:
     """The findings to repair, and the user's own words."""
-    ids, words = as_list(options.finding), comma_list(options.words)
+    ids, lists = ids_and_words(options.finding)
+    words = comma_list(as_list(options.words) + lists)
     if options.words is not None and not words:
         raise TellwordError("--words holds no word. Leave it out to repair the suspects.")
     suspects = [finding for finding in study.findings if finding.verdict == "suspect"]

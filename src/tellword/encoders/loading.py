@@ -14,8 +14,8 @@ from tellword.encoders.locating import cannot_load, check_on_hub, first_line, lo
 _FEWEST_PIECES = 5
 
 
-def load_encoder(name: str, head: str = "AutoModel") -> tuple[Any, Any]:
-    """The tokenizer and the model, in 32-bit floats. `head` names a class of transformers.
+def load_encoder(name: str, head: str = "AutoModel", dtype: str = "float32") -> tuple[Any, Any]:
+    """The tokenizer and the model. `head` names a class of transformers.
 
     A model that is in the Hub's cache is loaded from there, with no use of the network.
     """
@@ -24,15 +24,15 @@ def load_encoder(name: str, head: str = "AutoModel") -> tuple[Any, Any]:
     require("transformers", "neural", f"The model {name!r}")
     where = locate(name)
     if where.repository is None:
-        return _load(name, head, where.folder)
+        return _load(name, head, dtype, where.folder)
     if where.folder is not None:
         with suppress(TellwordError):  # Only some of its files may be there.
-            return _load(name, head, where.folder)
+            return _load(name, head, dtype, where.folder)
     check_on_hub(name, where)
-    return _load(name, head, where.repository, revision=where.revision)
+    return _load(name, head, dtype, where.repository, revision=where.revision)
 
 
-def _load(name: str, head: str, source: Any, **options: Any) -> tuple[Any, Any]:
+def _load(name: str, head: str, dtype: str, source: Any, **options: Any) -> tuple[Any, Any]:
     import torch
     import transformers
 
@@ -41,7 +41,7 @@ def _load(name: str, head: str, source: Any, **options: Any) -> tuple[Any, Any]:
         with quietly(), torch.random.fork_rng([]), torch.inference_mode(False):
             torch.default_generator.manual_seed(0)  # For a head that the checkpoint may lack.
             model, report = getattr(transformers, head).from_pretrained(
-                source, dtype=torch.float32, output_loading_info=True, **options
+                source, dtype=dtype, output_loading_info=True, **options
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
     except MemoryError:

@@ -9,7 +9,7 @@ from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike, names_folder
 from tellword.options import sentences as sentence_options
 from tellword.options import shared
-from tellword.options.declaring import Names, Option, Options
+from tellword.options.declaring import Names, Option, Options, as_list
 
 LOCAL_JUDGE = "google/flan-t5-base"
 
@@ -24,9 +24,42 @@ def _descriptions(entries: list[str]) -> dict[str, list[str]]:
     return described
 
 
+Choice = Annotated[
+    Names,
+    Option(
+        "An option's column, repeated for each, or one column of lists. --text is then the "
+        "prompt, and --label names the right option.",
+        "COL",
+    ),
+]
+Answers = Annotated[
+    str | None,
+    Option(
+        "How --label names the right option, where its values leave that open.",
+        choices=(
+            *("from-0", "from-1", "letters", "columns", "text"),
+            *("first-wins", "second-wins", "ranks", "order", "scores"),
+        ),
+    ),
+]
+LabelKind = Annotated[
+    str,
+    Option(
+        "Whether labels are classes, or numbers to cut into three bands.",
+        choices=("auto", "classes", "number"),
+    ),
+]
 FindingIds = Annotated[
     Names, Option("The id of a finding or a story; repeat it for several.", "ID")
 ]
+WORDS_ID = "words:"  # Starts the id of some words that are no finding's.
+
+
+def ids_and_words(ids: Names) -> tuple[list[str], list[str]]:
+    """The ids of findings and stories, and the lists of words that the other ids spell out."""
+    listed = [name for name in as_list(ids) if name.startswith(WORDS_ID)]
+    words = [name.removeprefix(WORDS_ID).partition("@")[0] for name in listed]
+    return [name for name in as_list(ids) if name not in listed], words
 
 
 @dataclass(frozen=True)
@@ -37,24 +70,8 @@ class StudyOptions(Options):
     text: shared.Text = None
     label: Annotated[Names, Option("The label column; repeat it for several.", "COL")] = None
     _: KW_ONLY
-    choice: Annotated[
-        Names,
-        Option(
-            "An option's column, repeated for each, or one column of lists. --text is then the "
-            "prompt, and --label names the right option.",
-            "COL",
-        ),
-    ] = None
-    answers: Annotated[
-        str | None,
-        Option(
-            "How --label names the right option, where its values leave that open.",
-            choices=(
-                *("from-0", "from-1", "letters", "columns", "text"),
-                *("first-wins", "second-wins", "ranks", "order", "scores"),
-            ),
-        ),
-    ] = None
+    choice: Choice = None
+    answers: Answers = None
     choice_kind: Annotated[
         str | None,
         Option(
@@ -70,13 +87,7 @@ class StudyOptions(Options):
         str | None,
         Option("Your model's predicted classes, in the test set if given.", "COL"),
     ] = None
-    label_kind: Annotated[
-        str,
-        Option(
-            "Whether labels are classes, or numbers to cut into three bands.",
-            choices=("auto", "classes", "number"),
-        ),
-    ] = "auto"
+    label_kind: LabelKind = "auto"
     space: shared.SpaceName = None
     lang: shared.Lang = None
     encoder: shared.Encoder = None

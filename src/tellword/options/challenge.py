@@ -1,25 +1,14 @@
 """The options of `challenge`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 from tellword.base import purposes
-from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike
-from tellword.options import shared
+from tellword.options import asking, shared
 from tellword.options.auditing import FindingIds, StudyOptions
-from tellword.options.declaring import Option
-
-
-def _renamings(entries: list[str]) -> dict[str, str]:
-    if wrong := [entry for entry in entries if not all(entry.partition("="))]:
-        raise TellwordError(f"Write --rename as MODEL_LABEL=CLASS, not {wrong[0]!r}.")
-    renamed: dict[str, str] = {}
-    for name, _, own in (entry.partition("=") for entry in entries):
-        if renamed.setdefault(name, own) != own:
-            raise TellwordError(f"--rename gives {name!r} two classes. Give it one.")
-    return renamed
+from tellword.options.declaring import Names, Option
 
 
 def _lists(entries: list[str]) -> list[list[str]]:
@@ -40,14 +29,12 @@ class ChallengeOptions(StudyOptions):
             parse=_lists,
         ),
     ] = None
-    predict: Annotated[
-        Any,
-        Option("A function or a scikit-learn pipeline.", "MODULE:FUNCTION"),
+    phrase: Annotated[
+        Names, Option("Your own phrase to test, moved as a whole; repeat it for several.", "TEXT")
     ] = None
-    model: Annotated[
-        Any,
-        Option("A Hugging Face classifier.", "NAME_OR_FOLDER", role="input"),
-    ] = None
+    predict: asking.Predict = None
+    model: asking.Model = None
+    device: asking.Device = "auto"
     write: Annotated[
         PathLike | None,
         Option(
@@ -57,17 +44,9 @@ class ChallengeOptions(StudyOptions):
     scored: Annotated[
         Any, Option("That file, with your model's answers.", "EDITS", role="table")
     ] = None
-    rename: Annotated[
-        Mapping[str, str] | None,
-        Option(
-            "Which of the data's classes a label of the model is.",
-            "MODEL_LABEL=CLASS",
-            flag_type=list[str],
-            parse=_renamings,
-        ),
-    ] = None
+    rename: asking.Rename = None
     min_shift: Annotated[
-        float, Option("The smallest shift in probability that counts as reliance.")
+        float, Option("The smallest shift that counts as reliance, on the scale of strength.")
     ] = 0.03
     pairs: Annotated[int, Option("In how many rows each edit is made.", least=10, most=10_000)] = (
         200
@@ -75,7 +54,7 @@ class ChallengeOptions(StudyOptions):
     max_texts: Annotated[int, Option("The most texts that the model is asked about.", least=20)] = (
         20_000
     )
-    batch_size: Annotated[int, Option("How many texts go in one call.", least=1)] = 256
+    batch_size: asking.BatchSize = 256
     fail_on: Annotated[
         str | None, Option("Exit 1 if the model relies on any cue.", choices=("reliance",))
     ] = None

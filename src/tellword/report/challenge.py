@@ -13,21 +13,29 @@ _EDITS = {
     "insert": "Inserted in a text, it raises",
     "delete": "Where it stands in a text, it raises",
     "swap": "Against others of its family, it raises",
-    "pad": "Added to an answer as empty sentences, it raises",
-    "repeat": "Added by repeating the answer, it raises",
+    "prepend": "Put before a text, it raises",
+    "append": "Put after a text, it raises",
+    "pad": "Changed by padding with neutral sentences, it raises",
+    "repeat": "Changed by repeating the text, it raises",
+    "share": "Changed by adding words, it raises",
+    "unshare": "Changed by deleting words, it raises",
+    "mismatch": "Even beside the rest of another row, it raises",
 }
-
-
 _TERMS = {
     "Cue": "some words, or a habit of style, that go with one class in the data",
     "Shift": "how many points the cue adds to the model's probability of that class",
     "95% interval": "the range in which the shift on other such texts is likely to lie",
     "Flips": "the share of texts in which the edit changes the model's answer",
+    "Turns wrong": "the share of one class's right answers that the cue makes wrong",
 }
 
 
 def _points(share: float) -> str:
     return f"{round(100 * share, 1) + 0:+.1f}"
+
+
+def _quoted(title: str) -> str:
+    return f"“{title.strip('“”')[:60]}”"
 
 
 def _is_choice(summary: Json) -> bool:
@@ -46,15 +54,18 @@ def _headline(summary: Json) -> str:
     if summary["settings"]["write"]:
         return f"Wrote {count(summary['texts'], 'edited text')} for your model to score."
     if not results:
-        return "Nothing was tested. Name cues with --words or --finding."
-    tested = f"{count(len(results), 'cue')} tested"
+        return "Nothing was tested. Name cues with --words, --phrase or --finding."
+    tested, left = f"{count(len(results), 'cue')} tested", len(summary["untested"])
+    rest = f" {count(left, 'other')} could not be tested." * bool(left)
     if relied := [result["title"] for result in results if result["relies"]]:
-        worst = series(f"“{title[:60]}”" for title in relied[:_WORST])
+        worst = series(map(_quoted, relied[:_WORST]))
         joint = ", most of all on" if len(relied) > _WORST else ":"
-        return f"The model relies on {len(relied)} of the {tested}{joint} {worst}."
+        return f"The model relies on {len(relied)} of the {tested}{joint} {worst}.{rest}"
     if unsure := sum(result["verdict"] == "cannot tell" for result in results):
-        return f"No reliance was shown, but for {unsure} of the {tested} we cannot tell."
-    return f"The model relies little or not at all on the {tested}."
+        return f"No reliance was shown, but for {unsure} of the {tested} we cannot tell.{rest}"
+    named = series(_quoted(result["title"]) for result in results[:_WORST])
+    joint = ", such as" if len(results) > _WORST else ":"
+    return f"The model relies little or not at all on the {tested}{joint} {named}.{rest}"
 
 
 def _lead(summary: Json) -> str:
@@ -66,49 +77,50 @@ def _lead(summary: Json) -> str:
             "column called prediction"
         )
         return f"Add {added}. Then run this command again, with --scored in place of --write."
-    target = (
-        "an answer's chance against its rival" if _is_choice(summary) else "its class's probability"
-    )
-    return (
-        f"A shift is how many points a cue adds to {target}, beyond a control edit "
-        f"of the same shape. Reliance needs at least {100 * summary['settings']['min_shift']:g} "
-        "points, and significance after allowing for every test. The model answered "
-        f"{count(summary['texts'], 'text')}."
-    )
+    return f"{_size(summary)} {_trust(summary)}".strip()
+
+
+def _worst_class(result: Json) -> Json | None:
+    return next((own for own in result.get("turned_wrong", []) if own["share"]), None)
 
 
 def _sentence(result: Json, summary: Json) -> str:
     low, high = (f"{100 * end:.1f}" for end in result["interval"])
-    caveat = " Such an edit can also change the right answer." * (result["family"] == "one-field")
+    cost = f"flips {percent(result['flips'])} of predictions."
+    if worst := _worst_class(result):
+        cost = f"turns {percent(worst['share'])} of the right answers on “{worst['label']}” wrong."
+    may_be_right = result["family"] == "one-field" or result["edit"] in ("share", "unshare")
     return (
         f"{_EDITS[result['edit']]} {_target(result, summary)} by {100 * result['shift']:.1f} "
-        f"points ({low} to {high}), and flips {percent(result['flips'])} of predictions.{caveat}"
-    )
+        f"points ({low} to {high}), and {cost}"
+    ) + " Such an edit can also change the right answer." * may_be_right
 
 
 def _size(summary: Json) -> str:
-    if not (results := summary["results"]):
+    if not (accuracy := summary["accuracy"]):
         return ""
-    first = results[0]
+    rows, as_is = count(accuracy["rows"], "row"), percent(accuracy["as_is"], 1)
+    said = f"On {rows} as they are, the model gets {as_is}"
+    if not accuracy["cues"]:
+        return f"{said} right (balanced accuracy)."
+    low, high = (_points(-end) for end in reversed(accuracy["interval"]))
     return (
-        f"The cue that moves it most, “{first['title'][:60]}”, changes {_target(first, summary)} "
-        f"by {_points(first['shift'])} points, and the model's answer in "
-        f"{percent(first['flips'])} of the edited texts."
+        f"{said} right (balanced accuracy). With {count(len(accuracy['cues']), 'cue')} evened out "
+        f"it gets {percent(accuracy['evened'], 1)}, and with each row given another class's, "
+        f"{percent(accuracy['crossed'], 1)} (a change of {low} to {high} points)."
     )
 
 
 def _trust(summary: Json) -> str:
-    if not summary["results"]:
+    if not (results := summary["results"]):
         return ""
     said = (
         f"The model answered {count(summary['texts'], 'real text')}, edited to have a cue or to "
-        "lack it. A cue counts if it moves the model by more than chance, and by at least "
-        f"{100 * summary['settings']['min_shift']:g} points."
+        "lack it. A cue counts if it moves the model clearly more than ordinary words do in its "
+        "place. Nothing is known of cues that were not tested."
     )
-    if not any(result["relies"] for result in summary["results"]):
-        said += " In long texts one word moves a model little, so reliance can go unseen."
-    if untested := summary["untested"]:
-        said += f" {count(len(untested), 'cue')} could not be tested."
+    if unseen := sum(edit.get("unseen", 0) for result in results for edit in result["edits"]):
+        said += f" {count(unseen, 'edit')} lay beyond what the model reads, and did not count."
     return said
 
 
@@ -118,16 +130,18 @@ def _steps(summary: Json) -> list[Step]:
         return [(_lead(summary), "")]
     if relied := [result for result in results if result["relies"]]:
         # An identity term, or a word that the user named, belongs to no finding.
-        loose = [each for each in relied if each["id"].startswith(("identity:", "words"))]
+        loose = [
+            each for each in relied if each["id"].startswith(("identity:", "words", "phrase:"))
+        ]
         words = [word for each in loose for word in each["words"] if word.isalnum()]
         ids = [each["id"] for each in relied if each not in loose]
         named = {"finding": ids, "words": ",".join(words), "write": repaired_name(settings)}
-        if "padding" in ids:  # It is no finding. A plain repair balances length, if that is one.
+        if {"padding", "length", "overlap"} & {*ids}:  # No findings. A plain repair balances them.
             named = {"write": repaired_name(settings)}
         sentence = "Take these cues out of a copy of the data. Then retrain, and challenge again."
         return [(sentence, follow_up("repair", settings, **named, out="repair.html"))]
     sentence = "See which other cues the data has, and name any with --finding."
-    if any(result["verdict"] == "cannot tell" for result in results):
+    if any(own["verdict"] == "cannot tell" and not own.get("is_ordinary") for own in results):
         sentence = f"To be surer, run this again with --pairs {4 * settings['pairs']}. {sentence}"
     return [(sentence, follow_up("audit", settings, out="audit.html"))]
 
@@ -140,13 +154,22 @@ def _tone(summary: Json) -> str:
 
 def _view(summary: Json) -> Json:
     results = summary["results"]
+    told = [each | {"sentence": _sentence(each, summary)} for each in results]
     return summary | {
         "headline": _headline(summary),
         "lead": _lead(summary),
-        "worst": [
-            each | {"sentence": _sentence(each, summary)} for each in results if each["relies"]
-        ][:_WORST],
-        "headers": ["cue", "favours", "edit", ">shift", ">95% interval", ">flips", "reliance"],
+        "worst": [each for each in told if each["relies"]][:_WORST],
+        "told": told,
+        "headers": [
+            "cue",
+            "favours",
+            "edit",
+            ">shift",
+            ">95% interval",
+            ">flips",
+            "turns wrong",
+            "reliance",
+        ],
         "cells": [
             [
                 each["title"] + f" in {each['field']}" * (len(summary["settings"]["text"]) > 1),
@@ -155,7 +178,8 @@ def _view(summary: Json) -> Json:
                 _points(each["shift"]),
                 " to ".join(map(_points, each["interval"])),
                 percent(each["flips"]),
-                each["verdict"],
+                f"{percent(own['share'])} of {own['label']}" if (own := _worst_class(each)) else "",
+                each["verdict"] + ": like other words" * each.get("is_ordinary", False),
             ]
             for each in results
         ],
@@ -191,7 +215,7 @@ def markdown(summary: Json) -> str:
 
 def terminal(summary: Json) -> Screen:
     view = _view(summary)
-    screen: Screen = [line(view["headline"], "bold"), line(view["lead"], "dim")]
+    screen: Screen = [line(view["headline"], "bold"), line(view["lead"])]
     for each in view["worst"]:
         screen += [line(), line(each["title"], "bold"), line(each["sentence"])]
         for example in each["examples"][:1]:
@@ -199,7 +223,8 @@ def terminal(summary: Json) -> Screen:
             texts = example["with_cue"], example["without"]
             screen += [line(f"{p}  {text}", "dim") for p, text in zip(chances, texts, strict=True)]
     if cells := view["cells"]:
-        screen += [line(), table(view["headers"], cells[:_IN_TERMINAL])]
+        narrow = [[own[at] for at in (0, 1, 3, 4, 6, 7)] for own in (view["headers"], *cells)]
+        screen += [line(), table(narrow[0], narrow[1 : _IN_TERMINAL + 1])]
     if len(cells) > _IN_TERMINAL:
         screen.append(line(f"and {len(cells) - _IN_TERMINAL:,} more; --out shows all", "dim"))
     return screen

@@ -39,6 +39,28 @@ class Strengths:
         having = self.rows * self.share * np.array([1 - self.rate, self.rate])
         return np.clip(having / self.sizes, 0, 1)
 
+    @classmethod
+    def of(cls, present: sparse.sparray, in_class: np.ndarray, labels: np.ndarray) -> "Strengths":
+        """With length left free. `in_class` is rows by labels, and `labels` has each cue's."""
+        rows, having = len(in_class), present.sum(axis=0)
+        by_label = sparse.csr_array(in_class.T, dtype=np.float32) @ present
+        hits = sparse.csr_array(by_label)[labels, np.arange(len(labels))] if len(labels) else having
+        base_rate, rate = in_class.mean(axis=0)[labels], hits / np.maximum(having, 1)
+        excess = having / rows * (rate - base_rate)
+        strength = excess / np.maximum(base_rate * (1 - base_rate), 1e-12)
+        return cls(np.full(len(labels), rows), base_rate, having / rows, rate, strength)
+
+    @property
+    def lean(self) -> tuple[np.ndarray, np.ndarray]:
+        """The log odds ratio of cue and class, and its variance among independent rows.
+
+        Unlike the strength, it stays the same when a cue only becomes commoner or rarer.
+        """
+        prior = self.sizes / self.sizes.sum(axis=0)  # One more row, which leans to no class.
+        having, lacking = self.shares * self.sizes + prior, (1 - self.shares) * self.sizes + prior
+        odds = np.log(having / lacking)
+        return odds[1] - odds[0], (1 / having + 1 / lacking).sum(axis=0)
+
     def variances(self, shares: np.ndarray) -> np.ndarray:
         """Of the strength and of the share, among independent rows that have these `shares`."""
         spread = shares * (1 - shares)

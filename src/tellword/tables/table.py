@@ -112,6 +112,11 @@ class Table:
     def __getitem__(self, asked: str) -> Column:
         return Column(self.column(asked), self.pages, self.numbers)
 
+    def as_given(self, asked: str) -> Column:
+        """With the source's own cells, where those that are read were rewritten."""
+        pages = [replace(page, cells=page.cells | page.given) for page in self.pages]
+        return Column(self.column(asked), pages, self.numbers)
+
     @property
     def frame(self) -> pl.DataFrame:
         """All of it in memory, but for rare keys that were not asked for."""

@@ -11,11 +11,7 @@ _CLITIC = re.compile(r"(?i)['’](?:s|re|ve|ll|d|m)$")
 
 def places_of(text: CutText, words: Collection[str]) -> list[int]:
     """The pieces that hold one of these words."""
-    return [
-        place
-        for place, piece in enumerate(text.pieces)
-        if any(word in words for word in text.words_in[piece])
-    ]
+    return sorted({place for word in text.places.keys() & words for place in text.places[word]})
 
 
 def written_like(word: str, piece: str) -> str:
@@ -54,13 +50,17 @@ def inserted(text: CutText, place: int, words: str) -> str:
     return "".join([*text.pieces[:place], words, gap, *text.pieces[place:]])
 
 
+def first_difference(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
 def difference(before: str, after: str, context: int = 60) -> tuple[str, str]:
     """Both texts, cut down to the stretch around the first place where they differ.
 
     >>> difference("a long story of Paris", "a long story of Rome", 3)
     ('…of Paris', '…of Rome')
     """
-    pairs = enumerate(zip(before, after, strict=False))
-    first = next((at for at, (a, b) in pairs if a != b), min(len(before), len(after)))
+    first = first_difference(before, after)
     start, end = max(0, first - context), first + 2 * context
     return quoted(before, start, end), quoted(after, start, end)

@@ -39,6 +39,7 @@ class _Rows(NamedTuple):
     places: np.ndarray
     rows: np.ndarray
     bytes: np.ndarray
+    keys: dict[str, np.ndarray]
     clusters: np.ndarray
     units: np.ndarray
     labels: dict[str, np.ndarray]
@@ -148,6 +149,7 @@ def _taken(corpus: Corpus, at: np.ndarray, columns: list[str]) -> _Rows:
         data.places[at],
         data.table.first_row + data.rows[at],
         data.bytes[at],
+        {name: keys[at] for name, keys in data.keys.items()},
         data.grouping.clusters[at],
         data.grouping.units[at],
         {name: y[at] for name, y in data.labels.items()},
@@ -198,7 +200,7 @@ def _at_hand(rows: _Rows, outline: Outline, plan: Plan) -> _AtHand:
         source,
         {name: column(texts, rows.rows) for name, texts in rows.texts.items()},
         rows.bytes,
-        {},
+        rows.keys,
         rows.rows,
         rows.labels,
         outline.classes,

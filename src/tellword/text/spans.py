@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -32,7 +33,16 @@ class CutText:
 
     @property
     def words(self) -> set[str]:
-        return {word for piece in self.pieces for word in self.words_in[piece]}
+        return set(self.places)
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """For each word, the pieces that hold it."""
+        found = defaultdict(list)
+        for place, piece in enumerate(self.pieces):
+            for word in self.words_in[piece]:
+                found[word].append(place)
+        return dict(found)
 
     def mark_words(self, words: Iterable[str]) -> Marked:
         spellings = {spelling for word in words for spelling in self.spellings_of.get(word, ())}

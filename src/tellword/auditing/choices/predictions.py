@@ -7,20 +7,22 @@ import numpy as np
 from tellword.auditing.discovery import selection_of
 from tellword.auditing.findings import ModelAccuracy
 from tellword.auditing.study import Study
+from tellword.auditing.user_predictions import unscored
 from tellword.base.errors import Notice
 from tellword.stats.choice_tally import CHOSEN, contests
 from tellword.stats.items import ItemRuns
 from tellword.stats.scores import Accuracy, accuracy_on
 from tellword.tables.choices.answers import UNKNOWN, named_by, read_answers
 from tellword.tables.choices.columns import OPTION
+from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 
 
-def with_model_accuracy(
-    study: Study, corpus: Corpus, column: str
-) -> tuple[Study, Accuracy, list[Notice]]:
-    """`column` names an option in each item, written as the answers are."""
-    data, is_chosen = corpus.data, study.task.targets(corpus.data) == CHOSEN
+def read_predictions(
+    corpus: Corpus, task: Task, column: str
+) -> tuple[np.ndarray, np.ndarray, list[Notice]]:
+    """For each item, whether `column` names its winner, and whether it names any option."""
+    data, is_chosen = corpus.data, task.targets(corpus.data) == CHOSEN
     assert data.items
     items, places = ItemRuns(data.facts["item"]), data.facts["place"]
     values = data.items.table[column].gather(items.numbers[items.starts])
@@ -32,9 +34,17 @@ def with_model_accuracy(
                 by_text[item] = places[start + at]
     sizes = np.maximum.reduceat(places, items.starts) + 1
     guess = read_answers(values, data.items.columns.options, sizes, by_text, data.items.coding)
-    given, right = ~guess.is_blank, guess.places == places[is_chosen]
-    units = data.grouping.clusters[items.starts]
+    return guess.places == places[is_chosen], ~guess.is_blank, unscored(~guess.is_blank, column)
 
+
+def with_model_accuracy(
+    study: Study, corpus: Corpus, column: str
+) -> tuple[Study, Accuracy, list[Notice]]:
+    """`column` names an option in each item, written as the answers are."""
+    data, is_chosen = corpus.data, study.task.targets(corpus.data) == CHOSEN
+    right, given, notices = read_predictions(corpus, study.task, column)
+    items = ItemRuns(data.facts["item"])
+    units = data.grouping.clusters[items.starts]
     present = selection_of(study.associations).present(corpus).tocsr()
     found, findings = contests(present, items, is_chosen, data.facts["chance"]), []
     for j, (each, finding) in enumerate(zip(study.associations, study.findings, strict=True)):
@@ -42,7 +52,5 @@ def with_model_accuracy(
         rows, agrees = found.item[own], found.won[own] == (each.label == CHOSEN)
         agree, against = (accuracy_on(rows[side], right, units) for side in (agrees, ~agrees))
         findings.append(replace(finding, model=ModelAccuracy(agree=agree, against=against)))
-    message = f"{(~given).sum():,} rows have no prediction in {column!r} and are not scored."
-    notices = [] if given.all() else [Notice("predictions-missing", message)]
     overall = accuracy_on(np.flatnonzero(given), right, units)
     return replace(study, findings=findings), overall, notices

@@ -1,13 +1,12 @@
 """From the options of a run to labelled options, and whether they are a benchmark's."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from tellword.auditing.readers import Reader
 from tellword.base.errors import Notice, TellwordError
-from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import flag_of
 from tellword.stats.items import ItemRuns
 from tellword.tables.choices.columns import ChoiceColumns
@@ -27,13 +26,9 @@ _NO_MEANING = {
 }
 
 
-def labelled_options(
-    tables: list[Table],
-    columns: ChoiceColumns,
-    options: StudyOptions,
-    label_options: Callable[[Table, ChoiceColumns, str | None, str | None], Labelled],
-) -> list[Labelled]:
-    """The training set, and the test set if there is one."""
+def labelled_options(tables: list[Table], columns: ChoiceColumns, reader: Reader) -> list[Labelled]:
+    """One for each table."""
+    options = reader.options
     for name in options.given(*_NO_MEANING):
         raise TellwordError(f"{flag_of(name)} has no meaning for choices: {_NO_MEANING[name]}.")
     if options.answers and not columns.answer:
@@ -42,7 +37,7 @@ def labelled_options(
     for column, where in ((options.id, table), (options.predictions, tables[-1])):
         if column:
             where.column(column)
-    train = label_options(table, columns, options.answers, options.group)
+    train = reader.choices(table, columns, options.answers, options.group)
     assert train.items
     count, units = train.accounting["used"], train.grouping.unit_count
     if count < _FEWEST_ITEMS or units < 2:
@@ -53,9 +48,10 @@ def labelled_options(
     kind, notices = _kind_of(train, options.choice_kind)
     sets = [replace(train, items=replace(train.items, kind=kind), notices=train.notices + notices)]
     for test in held:
-        test.name = test.name if test.files else "the test frame"
         group = options.group if options.group and test.has(options.group) else None
-        sets.append(label_options(test, columns, train.items.coding, group))
+        lacks_answers = columns.answer and reader.is_unlabelled(test, tables, [columns.answer])
+        own = replace(columns, answer=None) if lacks_answers else columns
+        sets.append(reader.choices(test, own, train.items.coding, group))
     return sets
 
 

@@ -55,7 +55,7 @@ def run_tag_probes(
     return probes, models
 
 
-def _loss(scores: np.ndarray, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def tag_loss(scores: np.ndarray, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A logistic regression's for each tag, summed."""
     losses = np.maximum(scores, 0) - scores * tags + np.log1p(np.exp(-np.abs(scores)))
     return losses.sum(axis=1), special.expit(scores) - tags
@@ -63,7 +63,7 @@ def _loss(scores: np.ndarray, tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 def _trained(sample: Sample, seed: int) -> tuple[Softmax, float]:
     """Also returns the penalty, which is chosen on rows held out from `sample` itself."""
-    start = Softmax.untrained(sample.blocks, 2, _loss)
+    start = Softmax.untrained(sample.blocks, 2, tag_loss)
     weights = np.zeros((len(start.weights), sample.y.shape[1]))
     weights[-1] = special.logit((sample.y.sum(axis=0) + 0.5) / (len(sample.y) + 1))
     start = replace(start, weights=weights)

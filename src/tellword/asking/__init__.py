@@ -1,0 +1,1 @@
+"""The one way to the user's own model. `model.UserModel` is all that other layers need."""
