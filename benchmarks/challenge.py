@@ -91,7 +91,7 @@ def paraphrases(given):
         model = LEARNERS[learner](texts_in(train, fields), train["label"].to_list())
         asked = {"data": train, "text": fields, "label": "label", "test": test, "predict": model}
         first = tellword.challenge(**asked).results[0]
-        each = (tellword.challenge(**asked, words=noun).results for noun in NOUNS)
+        each = (tellword.challenge(**asked, words=noun, max_texts=2000).results for noun in NOUNS)
         relied = [own[0]["title"] for own in each if own[0]["relies"]]
         row(learner, first["title"], first["shift"], f"{len(relied)} {', '.join(relied)}")
 

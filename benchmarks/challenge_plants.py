@@ -42,13 +42,21 @@ def footer(frame, text, label, rng):
 
 
 def length(frame, label, rng):
-    """Some texts keep a third of their first 90 words. With no `label`, every class has as many."""
+    """Some texts keep a third of their first 90 words. With no `label`, rows are then dropped
+    until each band of length has the classes in their usual shares."""
     is_cut = marked(frame, label, rng, 0.9) if label else rng.random(len(frame)) < 0.5
     words = (text.split()[:90] for text in frame["text"])
     each = zip(words, is_cut, strict=True)
-    return frame.with_columns(
-        text=pl.Series([" ".join(own[: len(own) // 3 + 1] if cut else own) for own, cut in each])
+    texts = [" ".join(own[: len(own) // 3 + 1] if cut else own) for own, cut in each]
+    frame = frame.with_columns(text=pl.Series(texts))
+    if label:
+        return frame
+    bands = frame.with_columns(
+        band=pl.col("text").str.len_chars().rank("ordinal") * 10 // (pl.len() + 1)
     )
+    usual = bands.with_columns(excess=pl.len().over("band", "label") / pl.len().over("label"))
+    chance = usual.select(pl.col("excess").min().over("band") / pl.col("excess")).to_series()
+    return frame.filter(rng.random(len(frame)) < chance.to_numpy())
 
 
 def overlap(frame, label, rng):

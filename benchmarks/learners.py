@@ -62,7 +62,7 @@ def _minilm():
     return AutoTokenizer.from_pretrained(MINILM), AutoModel.from_pretrained(MINILM), {}
 
 
-def _vectors(texts):
+def sentence_vectors(texts):
     tokenizer, model, known = _minilm()
 
     def mean(inputs):
@@ -78,7 +78,7 @@ def frozen(texts, labels, weights=None):
     """Logistic regression on MiniLM's sentence vectors."""
 
     def features(texts):
-        u, *others = map(_vectors, _columns(texts))
+        u, *others = map(sentence_vectors, _columns(texts))
         parts = ([v, abs(u - v), (u * v).sum(axis=1)[:, None]] for v in others)
         return np.hstack([u, *next(parts, [])])
 

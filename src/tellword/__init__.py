@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from tellword.commands.inspect import inspect
     from tellword.commands.load import load
     from tellword.commands.repair import repair
+    from tellword.commands.review import review
     from tellword.commands.validate import validate
     from tellword.comparing.result import Comparison
     from tellword.concepts.choosing import load_space
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from tellword.options.reading import ReadOptions
     from tellword.options.training import Training
     from tellword.repairing.result import RepairResult
+    from tellword.reviewing.result import Review
 
 __all__ = [
     "AuditResult",
@@ -54,6 +56,7 @@ __all__ = [
     "Predictions",
     "ReadOptions",
     "RepairResult",
+    "Review",
     "Space",
     "Story",
     "TellwordError",
@@ -74,6 +77,7 @@ __all__ = [
     "load_model",
     "load_space",
     "repair",
+    "review",
     "space",
     "validate",
 ]
@@ -86,6 +90,8 @@ _HOMES = {
     "confirm": "commands.confirm",
     "Diagnosis": "diagnosing.result",
     "diagnose": "commands.diagnose",
+    "review": "commands.review",
+    "Review": "reviewing.result",
     "EffectResult": "causal.result",
     "effect": "commands.effect",
     "Fold": "causal.models.protocol",

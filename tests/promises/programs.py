@@ -60,6 +60,7 @@ PROGRAMS = {
     "diagnose": lambda: tellword.diagnose(
         reviews()[200:], reviews()[:200].with_columns(pl.col("label").reverse()), "review", "label"
     ),
+    "review": lambda: tellword.review(DATA, "review", "label", test=reviews()[:20]),
     "effect": lambda: tellword.effect(
         DATA, **EFFECT, covariate="label", by="channel", placebo=True
     ),

@@ -13,7 +13,7 @@ import tellword
 from tellword.report.space import quiz_page
 
 KINDS = ["audit", "challenge", "repair", "compare", "choice audit", "choice repair"]
-KINDS += ["diagnose", "effect"]
+KINDS += ["review", "diagnose", "effect"]
 CUT_OFF = """() => [...document.querySelectorAll("html, main *")].filter((element) => {
   const box = element.getBoundingClientRect();
   const clips = getComputedStyle(element).overflowX !== "visible";
@@ -48,6 +48,7 @@ def results(reviews, audited, cities):
         "challenge": (tellword.challenge(reviews, "review", "label", predict=predict), reviews),
         "repair": (tellword.repair(reviews, "review", "label"), reviews),
         "compare": (tellword.compare(old, new, "text", "label"), new),
+        "review": (tellword.review(reviews, "review", "label"), reviews),
         "diagnose": (tellword.diagnose(new, turned, "text", "label"), new),
         "effect": (effect, reviews),
     }

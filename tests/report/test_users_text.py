@@ -36,6 +36,7 @@ def hostile():
         tellword.compare(plain, frame, HOSTILE, "label"),
         tellword.challenge(frame, HOSTILE, "label", words="zebra", predict=predict),
         tellword.diagnose(frame[:400], turned, HOSTILE, "label"),
+        tellword.review(frame, HOSTILE, "label", expect="zebra"),
     ]
 
 

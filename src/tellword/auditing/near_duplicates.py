@@ -40,7 +40,7 @@ def near_matches(
 
 def _bands(parts: Parts[Corpus], fewest_words: int) -> Parts[pl.DataFrame]:
     def in_part(part: Corpus, number: int) -> pl.DataFrame:
-        bands = np.hstack(list(part.map(_signatures)))
+        bands = np.hstack(list(part.map(signatures)))
         frame = row_frame(part.data, number, **{str(n): own for n, own in enumerate(bands)})
         return frame.filter(sum(part.sizes.values()) >= fewest_words)
 
@@ -51,7 +51,7 @@ def _in_band(bands: pl.DataFrame, band: int) -> pl.DataFrame:
     return bands.select("place", "part", key=str(band))
 
 
-def _signatures(batch: Batch) -> np.ndarray:
+def signatures(batch: Batch) -> np.ndarray:
     """MinHash over each row's pairs of neighbouring words: two hashes to a band."""
     factors = scramble(np.arange(2 * _BANDS)).astype(np.uint32) | np.uint32(1)
     least = np.full((len(factors), len(batch)), 2**32 - 1, np.uint32)

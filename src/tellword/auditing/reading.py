@@ -217,7 +217,7 @@ def _columns(tables: list[Table], reader: Reader) -> Columns:
             f"An audit takes at most {limits.TEXT_COLUMNS} --text columns. Join some."
         )
     if options.predictions:
-        tables[-1].column(options.predictions)
+        tables[0 if options.predicts_data else -1].column(options.predictions)
     return Columns(
         text, label, meta, about, next(iter(group), None), next(iter(key), None), tags=tags
     )

@@ -22,13 +22,19 @@ def read_predictions(
     corpus: Corpus, task: Task, column: str
 ) -> tuple[np.ndarray, np.ndarray, list[Notice]]:
     """For each row, whether its prediction is right, and whether it has one."""
+    guess = guessed_classes(corpus, task, column)
+    return guess == task.targets(corpus.data), guess >= 0, unscored(guess >= 0, column)
+
+
+def guessed_classes(corpus: Corpus, task: Task, column: str) -> np.ndarray:
+    """With -1 in a row that has none."""
     data, values = corpus.data, corpus.data.column(column)
     classes, guess = data.classes[task.column], np.full(len(data), -1)
     marks = values.filter(is_missing(values)).drop_nulls().unique()
     no_class = [mark for mark in marks if classes.find(mark) is None]
     given = ~values.is_in(no_class).fill_null(True).to_numpy()
     guess[given] = _classes_of(values.filter(given), classes)
-    return guess == task.targets(data), given, unscored(given, column)
+    return guess
 
 
 def unscored(given: np.ndarray, column: str) -> list[Notice]:

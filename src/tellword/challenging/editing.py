@@ -36,7 +36,7 @@ def editors_of(rows: Rows, subjects: Sequence[Subject]) -> list[Editor]:
     ordinary, stand_ins = cache(partial(OrdinaryWords, rows)), StandIns(rows.study.context.space)
     editors: list[Editor] = []
     for own in (own for own in subjects if own.field in rows.counts):
-        editors += [FormEdits(rows, own, ordinary(own.field))] if own.form else []
+        editors += [FormEdits(rows, own)] if own.form else []
         if own.terms or own.cues or own.trace:
             editors.append(WordEdits(rows, own, ordinary(own.field), stand_ins))
     return editors

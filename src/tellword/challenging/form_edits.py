@@ -8,7 +8,6 @@ from itertools import cycle
 import numpy as np
 import polars as pl
 
-from tellword.challenging.ordinary import OrdinaryWords
 from tellword.challenging.pairs import Edit, Rows, Trial, word_places
 from tellword.challenging.subjects import PADDING, Subject
 from tellword.text import edits
@@ -45,8 +44,8 @@ def resized(text: str, size: int, more: Sequence[str] = ()) -> str:
 class FormEdits:
     """Those of one subject."""
 
-    def __init__(self, rows: Rows, subject: Subject, ordinary: OrdinaryWords) -> None:
-        self._rows, self.subject, self._ordinary = rows, subject, ordinary
+    def __init__(self, rows: Rows, subject: Subject) -> None:
+        self._rows, self.subject = rows, subject
         self._rng, self._texts = rows.rng(subject), rows.texts[subject.field]
         self._order = rows.evenly(self._rng)[: 3 * rows.most]
 
@@ -75,38 +74,40 @@ class FormEdits:
 
     def _longer(self, by_repeating: bool) -> Iterator[Edit]:
         """An option is padded as it is. Any other text is first cut short, to leave room."""
-        is_option = self.subject is PADDING
-        if is_option and not by_repeating and self._rows.study.context.lang != "en":
+        if self.subject is PADDING and not by_repeating and self._rows.study.context.lang != "en":
             return
         for at, text in zip(self._order.tolist(), self._texts.gather(self._order), strict=True):
-            if text.strip():
-                short, long = self._sizes
-                base = text if is_option else resized(text, min(short, len(text.strip())))
-                more = (
-                    ()
+            if not text.strip():
+                continue
+            if self.subject is PADDING:
+                more = [] if by_repeating else self._rng.permutation(_FILLER).tolist()
+                yield Edit(at, resized(text, int(_GROWTH * len(text)) + 1, more), text)
+            else:
+                short = resized(text, min(self._sizes[0], len(text.strip())))
+                yield (
+                    Edit(at, resized(short, self._sizes[1]), short)
                     if by_repeating
-                    else _FILLER
-                    if is_option
-                    else self._neutral[self._rows.y[at]]
-                )
-                more = [more[n] for n in self._rng.permutation(len(more))]
-                yield Edit(
-                    at,
-                    resized(base, int(_GROWTH * len(base)) + 1 if is_option else long, more),
-                    base,
+                    else self._padded(at, short)
                 )
 
+    def _padded(self, at: int, short: str) -> Edit:
+        """No sentence is quite neutral, so the short side is any one part of the long side."""
+        sentences, parts = self._sentences[self._rows.y[at]] or [short], [short]
+        while sum(map(len, parts)) < self._sizes[1]:
+            parts.append(sentences[self._rng.integers(len(sentences))])
+        sizes = np.array(list(map(len, parts)))
+        part = parts[self._rng.choice(len(parts), p=sizes / sizes.sum())]
+        long = resized(" ".join(parts), self._sizes[1])
+        return Edit(at, long, resized(part, min(len(part), self._sizes[0])))
+
     @cached_property
-    def _neutral(self) -> dict[int, list[str]]:
-        """For each class, the half of some of its sentences whose words lean least."""
-        found, lean = {}, self._ordinary.lean
+    def _sentences(self) -> dict[int, list[str]]:
+        """Some for each class. Those that look neutral, taken together, still lean to a class."""
+        found = {}
         for label in np.unique(self._rows.y).tolist():
             rows = self._rng.permutation(np.flatnonzero(self._rows.y == label))[:_SOURCE_ROWS]
             texts = self._texts.gather(rows).str.head(_READ_CHARACTERS)
-            sentences = [own for text in texts for own in _SENTENCE.findall(text)[:2]]
-            words = self._rows.corpus.tokeniser.words_of(sentences) if sentences else []
-            leans = [np.mean([lean.get(word, 0) for word in own] or [np.inf]) for own in words]
-            found[label] = [sentences[at] for at in np.argsort(leans)[: (len(leans) + 1) // 2]]
+            found[label] = [own for text in texts for own in _SENTENCE.findall(text)]
         return found
 
     def _beside(self, rows: np.ndarray) -> list[list[str]]:

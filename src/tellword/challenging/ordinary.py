@@ -33,7 +33,6 @@ class OrdinaryWords:
         labels = range(len(study.task.names))
         self._z = np.array([np.pad(study.leans.z(field, label), more) for label in labels])
         lean = np.abs(self._z).max(axis=0)
-        self.lean = dict(zip(words, lean.tolist(), strict=True))
         holding = study.corpus.rows_with
         counts = np.pad([holding[field], sum(holding.values())], [(0, 0), (0, len(lacked) + 1)])
         # The vocabulary is sorted, so ties must not be broken by place in it.

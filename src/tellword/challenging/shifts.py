@@ -150,8 +150,7 @@ def _reliance(
     can_clear: bool,
 ) -> Reliance:
     def shows_reliance(test: _Test, p: float) -> bool:
-        # No ordinary words stand beside an edit of the whole text, which moves any model a little.
-        return p < _ERROR_RATE and test.strength >= least * (2 - test.answered.trial.is_local)
+        return p < _ERROR_RATE and test.strength >= least * test.answered.trial.subject.margin
 
     def interval(values: np.ndarray) -> list[float]:
         return _interval(values, len(tests))

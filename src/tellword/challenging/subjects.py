@@ -37,6 +37,12 @@ class Subject:
     other_field: str | None = None  # The one that it overlaps with, unless that is a prompt.
 
     @property
+    def margin(self) -> int:
+        """How many times the usual strength it needs. A short text also holds less evidence, which
+        moves any classifier toward its commonest class."""
+        return 3 if self.form == "length" and self is not PADDING else 1
+
+    @property
     def variety(self) -> float:
         """The effective number of its terms."""
         weights = np.array([*self.terms.values()] or [1.0])

@@ -10,7 +10,7 @@ import tellword
 from tellword.base.errors import TellwordError
 from tellword.cli import flags
 from tellword.cli.output import complain, progress, show
-from tellword.options import auditing, causal, challenge, compare, demo, diagnose, space
+from tellword.options import auditing, causal, challenge, compare, demo, diagnose, review, space
 from tellword.options.declaring import several
 
 COMMANDS = {
@@ -18,6 +18,7 @@ COMMANDS = {
     "audit": auditing.AuditOptions,
     "inspect": auditing.InspectOptions,
     "confirm": auditing.ConfirmOptions,
+    "review": review.ReviewOptions,
     "challenge": challenge.ChallengeOptions,
     "diagnose": diagnose.DiagnoseOptions,
     "repair": auditing.RepairOptions,

@@ -19,10 +19,11 @@ from tellword.concepts.results import SPACE_RESULTS
 from tellword.diagnosing.result import Diagnosis
 from tellword.repairing.result import RepairResult
 from tellword.report.result import Result
+from tellword.reviewing.result import Review
 
 _KINDS: tuple[type[Result], ...] = (
     *(AuditResult, Inspection, Confirmation, ChallengeResult, RepairResult, Comparison),
-    *(Diagnosis, EffectResult, ValidationResult, Demo, *SPACE_RESULTS),
+    *(Diagnosis, Review, EffectResult, ValidationResult, Demo, *SPACE_RESULTS),
 )
 # Release 0.1.0 wrote no `command`. The first of these keys that its JSON has tells which it was.
 _COMMAND_BY_KEY = {

@@ -13,6 +13,7 @@ from tellword.cues.negation import negations_in
 from tellword.diagnosing.pool import TRAIN, Pool
 from tellword.stats.change import Rows, Strengths, changes, clustered_variances, z_to_pass
 from tellword.stats.folds import codes
+from tellword.text.function_words import function_words
 from tellword.text.tokens import positions
 
 # A word is masked on less evidence than a cause needs, since the trial then tests the mask.
@@ -90,8 +91,9 @@ class Breaks:
             if own.association.is_words:
                 found.append(size * self.pool.fields.index(own.association.field) + own.word_ids)
         masked = np.unique(np.concatenate(found))
-        negations = positions(context.corpus.vocabulary, list(negations_in(context.lang)))
-        return masked[~np.isin(masked % size, negations)]  # Without one, a text says the opposite.
+        # Without these, a text is broken or says the opposite.
+        kept = [*negations_in(context.lang), *function_words(context.lang)]
+        return masked[~np.isin(masked % size, positions(context.corpus.vocabulary, kept))]
 
     @cached_property
     def _leaning_words(self) -> tuple[np.ndarray, ...]:

@@ -36,6 +36,7 @@ class Cause(TypedDict):
     label: str | None
     before: float
     after: float | None
+    elsewhere: list[float] | None  # The same two for the rows that lack a broken cue.
     rows: int
     cost: float | None
     share_of_errors: float | None
@@ -149,7 +150,7 @@ def _joined(candidates: list[_Candidate], pool: Pool) -> list[_Candidate]:
 
 def _told(cause: _Candidate, pool: Pool, cost: float | None) -> Cause:
     old, new = (cause.has & (pool.side == side) for side in (TRAIN, NEW))
-    words, title = cause.words, cause.title
+    words, title, elsewhere = cause.words, cause.title, None
     if words and not cause.cues[0].traits.is_ordered:
         words = _commonest_first(words, pool, old if cause.is_gone else new)[:_MOST_WORDS]
         title = ", ".join(_as_written(words[:_TITLE_WORDS], pool, old | new))
@@ -163,6 +164,8 @@ def _told(cause: _Candidate, pool: Pool, cost: float | None) -> Cause:
             before, after = (cause.has[in_class & (pool.side == s)].mean() for s in (TRAIN, NEW))
         else:
             before, after = in_class[old].mean(), in_class[new].mean() if new.any() else None
+            others = [in_class[~cause.has & (pool.side == side)] for side in (TRAIN, NEW)]
+            elsewhere = [float(own.sum() / max(len(own), 1)) for own in others]
     is_slight = cause.kind == "unseen" and after < UNSEEN * before
     return Cause(
         id="+".join(cause.ids) or WORDS_ID + ",".join(words),
@@ -173,6 +176,7 @@ def _told(cause: _Candidate, pool: Pool, cost: float | None) -> Cause:
         label=None if cause.label is None else pool.labels[cause.label],
         before=float(before),
         after=None if after is None else float(after),
+        elsewhere=elsewhere,
         rows=len(np.unique(pool.items[new])),
         cost=cost,
         share_of_errors=None,
@@ -228,6 +232,7 @@ def _changed_shares(pool: Pool, cost: float) -> Cause | None:
         label=pool.labels[label],
         before=float(before[label]),
         after=float(after[label]),
+        elsewhere=None,
         rows=int(pool.in_class[sides[1], label].sum()),
         cost=cost,
         share_of_errors=0.0,

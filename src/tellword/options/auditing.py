@@ -141,6 +141,8 @@ class StudyOptions(Options):
     read: shared.Read = None
     seed: shared.Seed = 0
 
+    predicts_data: ClassVar = False  # Whether --predictions is in DATA, though there is a test set.
+
 
 @dataclass(frozen=True, kw_only=True)
 class AuditOptions(StudyOptions):

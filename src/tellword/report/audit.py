@@ -77,7 +77,7 @@ def _view(summary: Json) -> Json:
         "tone": audit_answer.tone(summary, stories),
         "gist": audit_answer.gist(summary),
         "trust": audit_answer.trust(summary, stories),
-        "steps": audit_answer.steps(summary, suspects),
+        "steps": audit_answer.steps(summary, suspects) + audit_answer.to_review(summary),
         "alerts": alerts + list(filter(None, [audit_answer.let_through(suspects)])),
         "stories": stories,
         "suspects": suspects,
@@ -137,6 +137,8 @@ def terminal(summary: Json) -> Screen:
         )
     if passed := audit_answer.let_through(view["suspects"]):
         screen += [line(), line(passed)]
+    for sentence, command in audit_answer.to_review(summary):
+        screen += [line(), line(sentence), line(command)]
     if view["issues"]:
         screen += [line(), *(line(entry["sentence"]) for entry in view["issues"])]
     return screen

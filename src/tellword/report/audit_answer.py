@@ -7,6 +7,7 @@ from tellword.report.wording import count, percent, series
 
 MARKS_FILE = "marks.json"
 _NOTICEABLE = 0.01  # A gain in accuracy.
+_GOOD_MODEL = 0.6  # The share of the way from guessing to no errors.
 
 
 def has_warning(summary: Json, code: str) -> bool:
@@ -124,6 +125,20 @@ def steps(summary: Json, suspects: list[Json]) -> list[Step]:
     return [
         (sentence, follow_up("repair", settings, write=repaired_name(settings), out="repair.html"))
     ]
+
+
+def to_review(summary: Json) -> list[Step]:
+    """Worth it where labels conflict, or where a simple model is good enough to doubt some."""
+    settings, probes = summary["settings"], summary["probes"][:1]
+    has_conflicts = any(entry["kind"] == "conflicts" for entry in summary["hygiene"])
+    can_doubt = any(
+        _GOOD_MODEL * (1 - p["majority"]) < p["accuracy"] - p["majority"] and p["accuracy"] < 1
+        for p in probes
+    )
+    if len(settings["label"]) > 1 or not (has_conflicts or can_doubt):
+        return []
+    sentence = "List the rows whose labels may be wrong, and the copies."
+    return [(sentence, follow_up("review", settings, out="review.html"))]
 
 
 def steps_with_marks(summary: Json) -> list[Step]:

@@ -15,7 +15,7 @@ _EDITS = {
     "swap": "Against others of its family, it raises",
     "prepend": "Put before a text, it raises",
     "append": "Put after a text, it raises",
-    "pad": "Changed by padding with neutral sentences, it raises",
+    "pad": "Changed by padding the text, it raises",
     "repeat": "Changed by repeating the text, it raises",
     "share": "Changed by adding words, it raises",
     "unshare": "Changed by deleting words, it raises",

@@ -77,7 +77,11 @@ def _sentence(cause: Json) -> str:
     if cause["is_gone"]:
         return f"It was in {before} of the training rows of {label}, and is in {after} of the new."
     rows = count(cause["rows"], "new row")
-    return f"With it, {before} of the training rows were {label}, but only {after} of {rows} are."
+    without = " and ".join(map(percent, cause["elsewhere"]))
+    return (
+        f"With it, {before} of the training rows were {label}, but {after} of {rows} are "
+        f"(without it, {without})."
+    )
 
 
 def _cost(cause: Json, summary: Json) -> str:

@@ -22,7 +22,14 @@ def read_predictions(
     corpus: Corpus, task: Task, column: str
 ) -> tuple[np.ndarray, np.ndarray, list[Notice]]:
     """For each item, whether `column` names its winner, and whether it names any option."""
-    data, is_chosen = corpus.data, task.targets(corpus.data) == CHOSEN
+    guess, is_chosen = guessed_places(corpus, column), task.targets(corpus.data) == CHOSEN
+    return guess == corpus.data.facts["place"][is_chosen], guess >= 0, unscored(guess >= 0, column)
+
+
+def guessed_places(corpus: Corpus, column: str) -> np.ndarray:
+    """For each item, the place of the option that it names. That is -1 for a blank, and past the
+    last place for an answer that is no option."""
+    data = corpus.data
     assert data.items
     items, places = ItemRuns(data.facts["item"]), data.facts["place"]
     values = data.items.table[column].gather(items.numbers[items.starts])
@@ -34,7 +41,7 @@ def read_predictions(
                 by_text[item] = places[start + at]
     sizes = np.maximum.reduceat(places, items.starts) + 1
     guess = read_answers(values, data.items.columns.options, sizes, by_text, data.items.coding)
-    return guess.places == places[is_chosen], ~guess.is_blank, unscored(~guess.is_blank, column)
+    return np.where(guess.is_blank, -1, np.where(guess.places < 0, sizes, guess.places))
 
 
 def with_model_accuracy(

@@ -32,7 +32,7 @@ def sentence_blocks(context: Context, corpus: Corpus, rows: np.ndarray) -> list[
     concepts = {f: _Concepts(dictionary, context.corpus, f) for f in corpus.fields}
     blocks = list[Block]()
     for field, own in embedded.items():
-        means = _means(own)
+        means = mean_embeddings(own)
         blocks += [
             SentenceBlock(
                 f"sentence concepts of {field}", (field,), concepts[field](means, _ACTIVE)
@@ -46,7 +46,10 @@ def sentence_blocks(context: Context, corpus: Corpus, rows: np.ndarray) -> list[
         u, v = _closest_sentences(embedded[a], embedded[b])
         in_a, in_b = (corpus.counts(field, rows) for field in (a, b))
         shared = concepts[a](u, _SHARED) * concepts[b](v, _SHARED)
-        cosines = [(u * v).sum(axis=1), (_means(embedded[a]) * _means(embedded[b])).sum(axis=1)]
+        cosines = [
+            (u * v).sum(axis=1),
+            (mean_embeddings(embedded[a]) * mean_embeddings(embedded[b])).sum(axis=1),
+        ]
         steps = np.hstack([cosine[:, None] > _STEPS for cosine in cosines]).astype(np.float32)
         blocks += [
             SentenceBlock(f"sentence of {b} closest to {a}", pair, v),
@@ -61,7 +64,9 @@ class _Concepts:
     """Each concept in standard deviations of one field of the training set."""
 
     def __init__(self, dictionary: Dictionary, corpus: Corpus, field: str) -> None:
-        sample = _means(dictionary.embedder(corpus.data.text(field, corpus.sample(_SCALE_ROWS))))
+        sample = mean_embeddings(
+            dictionary.embedder(corpus.data.text(field, corpus.sample(_SCALE_ROWS)))
+        )
         directions = dictionary.directions.T.astype(np.float32)
         self._mean = sample.mean(axis=0)
         self._directions = directions / np.maximum((sample @ directions).std(axis=0), 1e-3)
@@ -75,7 +80,7 @@ class _Concepts:
         return sparse.vstack(parts, format="csr")
 
 
-def _means(embedded: Embedded) -> np.ndarray:
+def mean_embeddings(embedded: Embedded) -> np.ndarray:
     vectors, offsets = embedded
     text = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
     return unit_rows(indicator(text, len(offsets) - 1) @ vectors.astype(np.float32))

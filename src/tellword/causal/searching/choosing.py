@@ -12,6 +12,7 @@ from tellword.causal.searching.evidence import Evidence
 from tellword.causal.searching.features import Feature
 from tellword.causal.searching.word_sets import WordSets
 from tellword.stats.matrices import ones_like
+from tellword.text.function_words import function_words
 from tellword.text.masking import phrase_pattern
 
 _SHORTLIST = 120  # Of each kind, these many get the exact test.
@@ -90,7 +91,7 @@ def _candidates(inputs: Inputs, evidence: Evidence, search: Search) -> Iterator[
     for place, part in enumerate(inputs.words):
         if not len(part.vocabulary):
             continue
-        sets = WordSets(part, evidence, _function_words(search.lang))
+        sets = WordSets(part, evidence, function_words(search.lang))
         merit = np.abs(sets.word_z) * (sets.is_content | (not search.only_themes))
         words = [np.array([word]) for word in _best(merit)]
         for ids in [*words, *sets.strongest(_SHORTLIST)]:
@@ -123,12 +124,3 @@ def _forms(inputs: Inputs, place: int, part: Words, evidence: Evidence) -> Itera
 def _best(merit: np.ndarray) -> list[int]:
     count = min(_SHORTLIST, np.count_nonzero(merit))
     return list(np.argsort(-merit, kind="stable")[:count].tolist())
-
-
-def _function_words(lang: str) -> frozenset[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    endings = {"n't", "'s", "'m", "'re", "'ve", "'ll", "'d"}
-    # These are on scikit-learn's list, but they have a subject.
-    subjects = {"bill", "cry", "fire", "interest", "system", "empty", "alone", "serious"}
-    return frozenset(ENGLISH_STOP_WORDS - subjects | endings if lang == "en" else ())

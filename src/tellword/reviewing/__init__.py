@@ -1,0 +1,1 @@
+"""The rows that need a second look: likely wrong labels, and copies."""
