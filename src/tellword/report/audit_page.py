@@ -63,7 +63,8 @@ def _packings(data: str) -> Iterator[str]:
 def _data(view: Json, detail: _Detail) -> Json:
     findings, cards = view["findings"][: detail.findings], view["cards"]
     held, leading = {finding["id"] for finding in findings}, len(view["leading"])
-    identity = [view["name"], [(f["id"], f["rows"], f["mark"]) for f in view["findings"]]]
+    # Marks outlast a change of the rows, since the ids of stories do.
+    identity = [view["settings"][key] for key in ("data", "text", "label")], sorted(view["classes"])
     return {
         "slot": hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16],
         "head": head_of(view),
@@ -72,6 +73,7 @@ def _data(view: Json, detail: _Detail) -> Json:
         "stories": [
             {
                 "id": story["id"],
+                "title": story["title"],
                 "is_suspect": story["verdict"] == "suspect",
                 "mark": story["first"]["mark"] or (ACCEPTED if story["accepted"] else None),
                 "note": story["first"]["note"],

@@ -19,6 +19,7 @@ from tellword.text.tokens import Tokens
 
 FOLDS = 5
 _MOST_ROWS, _MOST_WORDS, _MOST_CELLS = 50_000, 4_000_000, 1_200_000  # Cells: rows times classes.
+_FEWEST_ROWS = 10_000  # However many classes there are.
 _MOST_WEIGHTS = 2_000_000  # Words times classes.
 _STRENGTHS = (0.25, 1, 4, 16, 64, 256)  # The inverse penalties, as scikit-learn's C.
 _MEANING, _PAIRS, _SENTENCE = 0.6, 1.2, 1.0  # What each kind of feature weighs beside TF-IDF.
@@ -37,7 +38,9 @@ class Judge:
         self.kind = tasks[0].kind
         self._outputs = len(tasks[0].names) if self.kind == "classes" else len(tasks)
         words = sum(own.mean for own in corpus.census.lengths.values())
-        most = min(_MOST_ROWS, _MOST_WORDS / max(words, 1), _MOST_CELLS / self._outputs)
+        most = min(
+            _MOST_ROWS, _MOST_WORDS / max(words, 1), max(_FEWEST_ROWS, _MOST_CELLS / self._outputs)
+        )
         self.sample = corpus.sample(int(most), seed)
         self.y = (
             tags_of(tasks, corpus.data)

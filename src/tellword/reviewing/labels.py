@@ -155,6 +155,8 @@ class LabelCheck:
         else:
             blind = self._doubts(scores - push, rows)
         is_flagged = blind.odds > _IN_DOUBT
+        if self._given:
+            is_flagged &= ~np.isnan(self._given.chances[rows, 0])
         at = np.flatnonzero(is_flagged)
         chances = special.expit((as_is.odds[at].clip(0) + blind.odds[at]) / 2)
         words = self._words(

@@ -80,6 +80,8 @@ function filter(data, list) {
 }
 
 function start(data) {
+  const titles = new Map(data.stories.map((story) => [story.id, story.title]));
+  for (const finding of data.findings) finding.storyTitle = titles.get(finding.line.story) ?? "";
   const stories = data.stories.length ? storyList(data) : null;
   const findings = new List({ list: byId("finding-list"), more: byId("more"), status: byId("status"), first: 12, noun: "finding" });
   const setFilters = (query) => {

@@ -2,41 +2,59 @@
 class Marks {
   constructor(data) {
     this.data = data;
-    this.slot = `tellword-marks-${data.slot}`;
-    this.kept = this.stored();
+    this.unstored = {};
+    this.redraws = [];
     byId("download").addEventListener("click", () => {
       download("marks.json", this.file());
       byId("with-marks").open = true;
     });
     if (byId("overlap")) {
-      byId("overlap").checked = Boolean(this.kept.overlap);
-      byId("overlap").addEventListener("input", ({ target }) => this.keep("overlap", target.checked));
+      this.draw(() => (byId("overlap").checked = this.kept("overlap") === "true"));
+      byId("overlap").addEventListener("input", ({ target }) => this.keep("overlap", String(target.checked)));
     }
-    this.count();
+    this.draw(() => this.count());
+    addEventListener("storage", () => this.redraws.forEach((redraw) => redraw()));
+  }
+
+  // Now, and again whenever another tab changes a mark.
+  draw(redraw) {
+    this.redraws.push(redraw);
+    redraw();
+  }
+
+  // Each mark and each note is stored by itself, so that no tab can erase another's.
+  slot(key) {
+    return `tellword-marks-${this.data.slot}-${key}`;
   }
 
   // A notebook's frame has no storage, and a reader may have turned it off.
-  stored() {
+  kept(key) {
     try {
-      return { ...this.kept, ...JSON.parse(localStorage.getItem(this.slot)) };
+      return this.unstored[key] ?? localStorage.getItem(this.slot(key));
     } catch {
-      return { ...this.kept };
+      return null;
     }
   }
 
   keep(key, value) {
-    // What is stored is read again, since another tab may have added to it.
-    this.kept = { ...(this.isLost ? this.kept : this.stored()), [key]: value };
     try {
-      localStorage.setItem(this.slot, JSON.stringify(this.kept));
+      localStorage.setItem(this.slot(key), value);
+      delete this.unstored[key];
     } catch {
+      this.unstored[key] = value;
       this.isLost = true;
     }
     this.count();
   }
 
+  // A story whose mark in the accepted file has changed starts afresh from that file.
+  keyOf(story, part) {
+    return JSON.stringify([story.id, part, story.mark, story.note]);
+  }
+
   of(story) {
-    return this.kept[story.id] ?? { mark: story.mark ?? "open", note: story.note };
+    const [mark, note] = ["mark", "note"].map((part) => this.kept(this.keyOf(story, part)) ?? story[part]);
+    return { mark: mark ?? "open", note };
   }
 
   count() {
@@ -50,22 +68,25 @@ class Marks {
     const form = byId("marking").content.firstElementChild.cloneNode(true);
     const radios = all("[type=radio]", form);
     const note = form.querySelector(".note");
+    const printed = form.appendChild(element("p", "printed-note")); // A box would cut a long note off.
     const chosen = () => radios.find((radio) => radio.checked);
     const label = () => {
       const text = chosen().value === "open" ? "" : ` · marked: ${chosen().parentElement.textContent.trim().toLowerCase()}`;
       card.querySelector(".marked").textContent = text;
+      printed.textContent = note.value;
     };
-    for (const radio of radios) {
-      radio.name = story.id;
-      radio.checked = radio.value === this.of(story).mark;
-    }
-    note.value = this.of(story).note;
-    form.addEventListener("input", () => {
-      this.keep(story.id, { mark: chosen().value, note: note.value });
+    for (const radio of radios) radio.name = story.id;
+    form.addEventListener("input", ({ target }) => {
+      this.keep(this.keyOf(story, target === note ? "note" : "mark"), target.value);
       label();
     });
     card.querySelector(".more").append(form);
-    label();
+    this.draw(() => {
+      const own = this.of(story);
+      for (const radio of radios) radio.checked = radio.value === own.mark;
+      if (note.value !== own.note) note.value = own.note;
+      label();
+    });
   }
 
   // One finding a line, as --save-accepted writes it.
@@ -75,7 +96,7 @@ class Marks {
       const { mark, note } = this.of(stories.get(line.story ?? line.id));
       return JSON.stringify({ id: line.id, mark, note: note.trim() || undefined, ...line });
     });
-    const head = this.kept.overlap ? this.data.head : { ...this.data.head, "train-test-overlap": 0 };
+    const head = this.kept("overlap") === "true" ? this.data.head : { ...this.data.head, "train-test-overlap": 0 };
     return `${JSON.stringify(head).slice(0, -1)}, "accepted": [\n${lines.join(",\n")}\n]}\n`;
   }
 }

@@ -56,6 +56,7 @@ for (const table of all("table")) {
 // `prepare` runs before printing, and returns what undoes it.
 function whilePrinting(prepare) {
   let undo = null;
+  let isBetween = false;
   const change = (isPrinting) => {
     if (isPrinting) undo ??= prepare();
     else {
@@ -63,9 +64,10 @@ function whilePrinting(prepare) {
       undo = null;
     }
   };
-  addEventListener("beforeprint", () => change(true));
-  addEventListener("afterprint", () => change(false));
-  matchMedia("print").addEventListener("change", (event) => change(event.matches));
+  // Between these two events, Chromium may report that the page is no longer being printed.
+  addEventListener("beforeprint", () => change((isBetween = true)));
+  addEventListener("afterprint", () => change((isBetween = false)));
+  matchMedia("print").addEventListener("change", (event) => change(event.matches || isBetween));
 }
 
 whilePrinting(() => {

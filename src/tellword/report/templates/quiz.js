@@ -3,6 +3,7 @@ const judge = document.getElementById("judge");
 const questions = [...form.querySelectorAll(".question")];
 const bar = form.querySelector(".saving");
 const warning = document.getElementById("unanswered");
+const resume = document.getElementById("resume");
 const slot = "tellword-quiz-" + form.dataset.quiz;
 
 function sheet() {
@@ -18,20 +19,36 @@ function count() {
   document.getElementById("progress").textContent = `${done} of ${questions.length} answered`;
 }
 
-// The draft lasts for this tab only, so the next judge at this computer starts blind.
-// A browser that forbids storage just keeps none.
+// A browser that forbids storage just keeps no draft.
 function withStorage(work) {
-  try { work(sessionStorage); } catch {}
+  try { work(); } catch {}
 }
 
-withStorage((storage) => {
-  const draft = JSON.parse(storage.getItem(slot));
+function restore(draft) {
   judge.value = draft.judge;
   draft.answers.forEach((answer, place) => {
     if (answer !== null) questions[place].querySelectorAll("input")[answer].checked = true;
   });
+  resume.hidden = true;
+  count();
+}
+
+// A reload brings a draft back. A new tab only offers it, so that the next judge starts blind.
+withStorage(() => {
+  const [own, left] = [sessionStorage, localStorage].map((storage) => JSON.parse(storage.getItem(slot)));
+  if (own) restore(own);
+  else if (left) {
+    resume.textContent = `Go on with the unsaved answers of ${left.judge || "the last judge"}`;
+    resume.hidden = false;
+    resume.addEventListener("click", () => restore(left));
+  }
 });
 count();
+
+// The second click of a double click must not confirm the warning that the first one raised.
+document.getElementById("save").addEventListener("click", (event) => {
+  if (event.detail > 1) event.preventDefault();
+});
 
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.type === "radio") event.preventDefault();
@@ -46,7 +63,7 @@ form.addEventListener("focusin", ({ target }) => {
 form.addEventListener("input", () => {
   warning.hidden = true;
   count();
-  withStorage((storage) => storage.setItem(slot, JSON.stringify(sheet())));
+  withStorage(() => [sessionStorage, localStorage].forEach((storage) => storage.setItem(slot, JSON.stringify(sheet()))));
 });
 
 form.addEventListener("submit", (event) => {
@@ -60,5 +77,6 @@ form.addEventListener("submit", (event) => {
     return;
   }
   warning.hidden = true;
+  withStorage(() => localStorage.removeItem(slot));
   download(`answers-${judge.value.trim().replace(/[^\p{L}\p{N}]+/gu, "-")}.json`, JSON.stringify(sheet()));
 });

@@ -1,14 +1,14 @@
 // Finds the findings that hold some words, and shows those words in use.
 const LEANS = 3, TESTED = 2, PART = 1; // How well a term matches a finding.
 const fold = (text) => text.normalize("NFC").toLowerCase().replaceAll("’", "'");
-const termsOf = (text) => fold(text).split(/[\s,“”"]+/).filter(Boolean);
+const termsOf = (text) => fold(text).split(/[\s,“”"]+/).map((term) => term.replace(/(?<=.)'s$/, "")).filter(Boolean);
 
 function likeness(finding, term) {
   const { line } = finding;
   finding.index ??= {
-    leaning: new Set([...finding.words.map(fold), ...termsOf(line.title), line.id, line.story, ...line.merged]),
+    leaning: new Set([...finding.words.map(fold), ...termsOf(`${line.title} ${finding.storyTitle}`), line.id, line.story, ...line.merged]),
     tested: new Set(line.cue?.words),
-    text: fold([line.title, line.id, ...finding.words].join(" ")),
+    text: fold([line.title, finding.storyTitle, line.id, ...finding.words].join(" ")),
   };
   const { leaning, tested, text } = finding.index;
   return leaning.has(term) ? LEANS : tested.has(term) ? TESTED : text.includes(term) ? PART : 0;
@@ -16,7 +16,11 @@ function likeness(finding, term) {
 
 // Whole words come first. Parts of words count only where no finding holds the whole.
 function search(findings, terms) {
-  const scores = findings.map((finding) => Math.min(LEANS, ...terms.map((term) => likeness(finding, term))));
+  const each = findings.map((finding) => terms.map((term) => likeness(finding, term)));
+  let scores = each.map((own) => Math.min(LEANS, ...own));
+  // Words that no one finding has together, such as a first name and a last, are looked for one by one.
+  const isEachFound = terms.every((_, at) => each.some((own) => own[at] >= TESTED));
+  if (isEachFound && !scores.some((score) => score >= TESTED)) scores = each.map((own) => Math.max(...own));
   const scoring = (score) => findings.filter((_, place) => scores[place] === score);
   const best = Math.max(0, ...new Set(scores));
   const found = best === PART ? scoring(PART) : [...scoring(LEANS), ...scoring(TESTED)];
