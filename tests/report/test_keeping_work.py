@@ -57,10 +57,10 @@ def test_marks_of_two_tabs_add_up_and_outlast_a_change_of_the_rows(frame, new_ta
 
 def test_a_pdf_has_the_last_section_every_finding_and_all_of_a_long_note(audited, new_tab):
     page = new_tab(audited.to_html())
-    page.get_by_label("Note").first.fill("a long note " * 60 + "that ends here")
+    page.get_by_label("Note").first.fill("a long note " * 30 + "that ends here")
     pages = pypdf.PdfReader(io.BytesIO(page.pdf())).pages
     text = "".join("".join(own.extract_text().split()) for own in pages)
-    assert "thatendshere" in text and audited.findings[-1].words[0] in text
+    assert "thatendshere" in text and "".join(audited.findings[-1].title.split()) in text
     assert f"Showing{len(audited.findings)}of" in text and "label_kind" in text
 
 

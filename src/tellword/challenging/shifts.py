@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from tellword.challenging.answering import Answered
 from tellword.text.edits import difference
@@ -118,7 +118,7 @@ def reliances(
         subject = own.trial.subject
         labels = range(len(names)) if subject.label is None else [subject.label]
         by_subject.setdefault(subject.id, []).extend(_Test(own, label) for label in labels)
-    p = iter(holm(np.array([p for own in by_subject.values() for p in _p_values(own)])).tolist())
+    p = iter(_corrected(list(by_subject.values())).tolist())
     results = [
         _reliance([(test, next(p)) for test in own], names, fields, least, can_clear)
         for own in by_subject.values()
@@ -126,7 +126,21 @@ def reliances(
     return sorted(results, key=lambda result: (not result["relies"], -round(result["shift"], 9)))
 
 
-def _p_values(tests: list[_Test]) -> list[float]:
+def _corrected(subjects: list[list[_Test]]) -> np.ndarray:
+    """A cue must move the model at all, and more than ordinary words do.
+
+    The second is corrected for the false discovery rate. Where no cue stands out that is as strict
+    as Holm's correction, and where many do it loses fewer of them.
+    """
+    if not subjects:
+        return np.zeros(0)
+    moves = holm(np.array([test.p(0, len(test.shifts)) for own in subjects for test in own]))
+    each = [np.minimum(len(own) * np.array(_beyond_ordinary(own)), 1) for own in subjects]
+    rates = stats.false_discovery_control([own.min() for own in each])
+    return np.maximum(moves, np.concatenate(list(map(np.maximum, each, rates))))
+
+
+def _beyond_ordinary(tests: list[_Test]) -> list[float]:
     """Only an insertion tries ordinary words one by one. It speaks for the other local edits."""
     found = []
     for test in tests:

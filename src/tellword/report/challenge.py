@@ -179,7 +179,7 @@ def _view(summary: Json) -> Json:
                 " to ".join(map(_points, each["interval"])),
                 percent(each["flips"]),
                 f"{percent(own['share'])} of {own['label']}" if (own := _worst_class(each)) else "",
-                each["verdict"] + ": like other words" * each.get("is_ordinary", False),
+                each["verdict"] + ": ordinary words move it too" * each.get("is_ordinary", False),
             ]
             for each in results
         ],
