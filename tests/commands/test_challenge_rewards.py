@@ -45,6 +45,13 @@ def test_the_scale_of_the_scores_does_not_matter_nor_the_way_they_arrive(frame, 
     assert result["shift"] == pytest.approx(direct.results[0]["shift"]) and result["relies"]
 
 
+def test_a_model_that_prefers_short_answers_is_not_cleared_and_its_cost_is_a_loss():
+    frame = as_preferences(items(400, 0, length=-2))
+    result = tellword.challenge(frame, finding="padding", predict=lambda prompt, text: -len(text))
+    assert (result.results[0]["label"], result.results[0]["verdict"]) == ("rejected", "relies")
+    assert result.accuracy["crossed"] < 0.3 < 0.6 < result.accuracy["as_is"]
+
+
 def test_a_model_whose_prompt_fills_its_limit_is_not_cleared(frame):
     result = tellword.challenge(frame, predict=lambda prompt, answer: fair(prompt, ""))
     assert not result.results and "stop reading" in result.untested[0]["reason"]

@@ -73,13 +73,12 @@ class WholeRows:
         dress = np.array([rng.choice([c for c in sorted(labels) if c != own] or [-1]) for own in y])
         for each in sorted(editors, key=lambda own: isinstance(own, WordEdits)):
             subject, field = each.subject, each.subject.field
-            gets = (dress == subject.label) | (subject.label is None)
             if isinstance(each, FormEdits):
                 evened[field] = pl.Series(each.lengthened(evened[field]))
-                at = np.flatnonzero(y == subject.label if subject.is_less else gets)
+                at = np.flatnonzero(np.isin(y, each.short_classes))
                 made = each.lengthened(crossed[field].gather(at))
             else:
-                at = np.flatnonzero(gets)
+                at = np.flatnonzero((dress == subject.label) | (subject.label is None))
                 made = each.put_in(crossed[field].gather(at).to_list())
             crossed[field] = crossed[field].clone().scatter(at, made) if made else crossed[field]
 

@@ -66,6 +66,13 @@ class FormEdits:
         short, long = np.quantile(self._texts.str.len_chars(), [_SHORT, _LONG])
         return int(max(short, 1)), int(max(long, _GROWTH * short))
 
+    @property
+    def short_classes(self) -> list[int]:
+        """Those whose texts are shorter than the mean of the classes."""
+        sizes, y = self._texts.str.len_chars().to_numpy(), self._rows.y
+        means = {label: sizes[y == label].mean() for label in np.unique(y).tolist()}
+        return [label for label, size in means.items() if size < np.mean([*means.values()])]
+
     def lengthened(self, texts: pl.Series) -> list[str]:
         """Each repeats itself until it is long, so that it says no more and no less."""
         return [

@@ -175,7 +175,7 @@ def _reliance(
     own = [(test, p) for test, p in tests if test.label == label]
     best, p = max(own, key=lambda t: (shows_reliance(*t), round(interval(t[0].shifts)[0], 9)))
     subject, relies = best.answered.trial.subject, shows_reliance(best, p)
-    is_small = can_clear and all(interval(test.strengths)[1] < least for test, _ in own)
+    is_small = can_clear and all(np.abs(interval(t.strengths)).max() < least for t, _ in own)
     # The cost is that of giving the cue to rows that lack it, which the first edit does.
     costly = best if any(test is best for test in adding) else own[0][0]
     return Reliance(

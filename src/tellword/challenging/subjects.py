@@ -13,7 +13,6 @@ from tellword.concepts.identity import IDENTITY_TERMS
 from tellword.cues.base import Cue
 from tellword.options.auditing import WORDS_ID
 from tellword.options.declaring import comma_list
-from tellword.stats.choice_tally import CHOSEN
 from tellword.tables.choices.columns import OPTION
 from tellword.text.tokens import positions
 
@@ -50,7 +49,7 @@ class Subject:
 
 
 PADDING = Subject(
-    "padding", "Padding: length that adds nothing", "style", OPTION, CHOSEN, {}, form="length"
+    "padding", "Padding: length that adds nothing", "style", OPTION, None, {}, form="length"
 )
 _FORMS, _MOST_OF_CHOICES = ("length", "overlap"), 12
 

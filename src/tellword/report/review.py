@@ -40,7 +40,7 @@ def _headline(summary: Json) -> str:
 def _size(summary: Json) -> str:
     rows = len({each["row"] for each in summary["flagged"]})
     share = percent(rows / summary["rows"]["used"], 1)
-    said = f"That is {count(rows, 'row')} to look at, or {share}."
+    said = f"That is {count(rows, 'row')} to look at, or {share}." * bool(rows)
     if firm := sum(f["reason"] == "label" and f["score"] >= _FIRM for f in summary["flagged"]):
         said += f" The model is over {_FIRM:.0%} sure of another answer in {firm:,} of them."
     if spared := len(summary["spared"]):
@@ -56,9 +56,9 @@ def _trust(summary: Json) -> str:
     said = (
         f"{'Your' if is_own else 'Our'} model gets {percent(model['accuracy'], 1)} right on rows "
         f"that it did not see (balanced accuracy), where a guess gets {percent(model['chance'])}."
-    )
+    ) + " That is without the help of suspect cues." * bool(summary["suspects"])
     if model["is_too_weak"]:
-        return f"{said} That is too little to judge labels, so none is flagged."
+        return f"{said} It is too little to judge labels, so none is flagged."
     return f"{said} Its own mistakes are flagged too, and more of them further down the list."
 
 
@@ -120,7 +120,7 @@ def terminal(summary: Json) -> Screen:
     view = _view(summary)
     screen: Screen = [
         line(view["headline"], "bold"),
-        line(view["size"]),
+        *map(line, filter(None, [view["size"]])),
         line(view["trust"], "dim"),
     ]
     for each in view["shown"][:_IN_TERMINAL]:

@@ -59,11 +59,13 @@ class LabelCheck:
         is_flat = self._y.ndim == 1
         self._shares = np.bincount(self._y) / len(self._y) if is_flat else self._y.mean(axis=0)
         scores = self._in_use(ours := judge.sample_scores, rows)
-        self.accuracy, self.chance = self._accuracy(scores, rows)
         present = suspects.present(corpus, rows).astype(np.float32)
         self._usual = present.mean(axis=0)
         is_own = given is None or given.are_classes_only
         self._pushes = self._regression(present, ours if is_own else scores, self._y[rows])
+        # A model that is right only through shortcuts is no judge.
+        push = (present @ self._pushes - self._usual @ self._pushes) * (not (given and is_own))
+        self.accuracy, self.chance = self._accuracy(scores - push, rows)
         self.spared: list[int] = []
 
     @property

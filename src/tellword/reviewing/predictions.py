@@ -1,7 +1,6 @@
 """The user's own out-of-fold predictions, from a column."""
 
 import numpy as np
-import polars as pl
 
 from tellword.asking.answers import ClassReader
 from tellword.auditing import user_predictions
@@ -11,7 +10,7 @@ from tellword.base.errors import Notice
 from tellword.reviewing.labels import Given
 from tellword.stats.items import ItemRuns
 from tellword.tables.cells import nested_value
-from tellword.tables.numbers import parse_numbers
+from tellword.tables.numbers import is_number, parse_numbers
 from tellword.tables.scales import known_mark
 
 
@@ -23,8 +22,8 @@ def read_given(data: AuditData, column: str) -> tuple[Given, list[Notice]]:
         chances = np.where(guess < 0, np.nan, guess == rows.facts["place"])[:, None]
         return Given(chances, True), user_predictions.unscored(guess >= 0, column)
     cells, classes = rows.column(column), rows.classes[task.column]
-    is_fraction = cells.str.contains(r"^\s*0?[.,]\d*[1-9]") & pl.Series(classes.codes(cells) < 0)
-    is_chance = len(classes.names) == 2 and is_fraction.any()
+    others = cells.filter(classes.codes(cells) < 0)
+    is_chance = len(classes.names) == 2 and is_number(others).any()
     if not (is_chance or cells.str.contains(r"^\s*[\[{]").any()):
         guess = user_predictions.guessed_classes(data.corpus, task, column)
         chances = np.where(guess[:, None] < 0, np.nan, np.eye(len(classes.names))[guess])
