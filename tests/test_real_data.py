@@ -125,3 +125,9 @@ def test_known_tells_of_choices_are_found(shared, name, word, label, least):
 def test_sets_of_mirrored_twins_give_nothing_away(shared, name):
     result = tellword.audit(shared / "choices" / f"{name}.jsonl.gz", **CHOICE_SETS[name])
     assert not result.findings and abs(result.baselines["choices_only"] - 0.5) < 0.03
+
+
+def test_hateval_falls_through_its_hashtags(shared):
+    train, new = (load(shared, f"shifted/hateval/{part}") for part in ("train", "shifted"))
+    result = tellword.diagnose(train, new[:200], "text", "label")
+    assert "#buildthatwall" in result.causes[0]["title"] and "mask" in result.recommended

@@ -89,7 +89,9 @@ def test_the_users_predictions_judge_where_our_model_cannot(form):
         "dict": [json.dumps({"b": p, "a": 1 - p}) for p in chance],
     }[form]
     frame = flipped(truth).with_columns(guess=pl.Series(guess))
-    assert sorted(of(tellword.review(frame, predictions="guess", test=truth[:20]))) == WRONG
+    frame = frame.with_columns(pl.when(pl.int_range(600) > 0).then("guess"))
+    result = tellword.review(frame, predictions="guess", test=truth[:20])
+    assert sorted(of(result)) == WRONG[1:] and "predictions-missing" in codes(result)
 
 
 def test_copies_are_found_within_the_data_and_against_the_test_set():

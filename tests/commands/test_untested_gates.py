@@ -50,7 +50,7 @@ def test_challenge_cannot_gate_without_a_cue_or_with_one_left_untested(cities):
 
 @pytest.mark.parametrize("answer", [{"a": 0, "b": 0}, {"a": 0.5, "b": 0.5}, "a"])
 def test_challenge_cannot_gate_a_model_that_gives_one_answer(cities, answer):
-    with pytest.raises(TellwordError, match=r"probability of 0|same answer"):
+    with pytest.raises(TellwordError, match=r"add up to 0|same answer"):
         tellword.challenge(cities, predict=lambda texts: [answer] * len(texts), fail_on="reliance")
 
 

@@ -86,7 +86,10 @@ class UserModel:
 
     def _answers(self, texts: Sequence[Texts]) -> list[Answer]:
         # Texts of like length in one batch spare a neural model its padding.
-        new = sorted(set(texts) - self.known.keys(), key=lambda own: (sum(map(len, own)), own))
+        new = sorted(
+            {own for own in texts if own not in self.known},
+            key=lambda own: (sum(map(len, own)), own),
+        )
         for start in range(0, len(new), self.batch_size):
             step("Asking the model", start, len(new))
             batch = new[start : start + self.batch_size]

@@ -196,8 +196,11 @@ class WordEdits:
             others = [word for word in text.places if word in sizes and word not in barred]
             others.sort(key=lambda word: abs(sizes[word] - size))
             others += [word for word in text.places if word not in sizes and word not in barred]
-            places = list(dict.fromkeys(p for word in others for p in text.places[word]))
-            if len(places) > (count := lost.total()):
+            count = lost.total()
+            places = list(
+                dict.fromkeys(p for word in others[: 2 * count + 1] for p in text.places[word])
+            )
+            if len(places) > count:
                 yield Edit(at, edits.deleted(text, places[:count]), rest, words=count)
 
     def _without_cue(self) -> Iterator[tuple[int, CutText, str, Counter[str], set[str]]]:
@@ -215,13 +218,14 @@ class WordEdits:
             for (at, text), shared in zip(
                 self._rows.cut(self._field, rows), elsewhere, strict=True
             ):
-                had = Counter({word: len(places) for word, places in text.places.items()})
+                own = text.places if left else text.places.keys() & self._words
+                had = Counter({word: len(text.places[word]) for word in own})
                 if left:
                     rest, words = next(left)
                     yield at, text, rest, had - Counter(words), shared
                 else:
                     rest = edits.deleted(text, edits.places_of(text, self._words))
-                    yield at, text, rest, Counter({w: had[w] for w in self._words}), shared
+                    yield at, text, rest, had, shared
 
     def _swaps(self) -> Iterator[Edit]:
         """A name for another name. The control swaps it for another of the cue's own."""

@@ -10,11 +10,11 @@ from tellword.report.wording import count, percent, series, short_name
 _TO_LABEL = 200
 _REMEDIES = {
     "none": "Nothing",
-    "threshold": "Move the threshold, by weights on the classes",
-    "mask": "Delete the words that misled",
+    "threshold": "Move the threshold, by class weights",
+    "mask": "Delete misleading words",
     "weights": "Weight the rows against the broken cues",
     "add": "Add the new rows",
-    "mask+add": "Delete the words that misled, and add the new rows",
+    "mask+add": "Delete misleading words, and add the new rows",
 }
 _HEADERS = ["remedy", ">familiar rows", ">new rows", ">gain on new rows", ">95% interval"]
 _TERMS = {

@@ -22,7 +22,7 @@ def read_given(data: AuditData, column: str) -> tuple[Given, list[Notice]]:
         chances = np.where(guess < 0, np.nan, guess == rows.facts["place"])[:, None]
         return Given(chances, True), user_predictions.unscored(guess >= 0, column)
     cells, classes = rows.column(column), rows.classes[task.column]
-    others = cells.filter(classes.codes(cells) < 0)
+    others = cells.drop_nulls().filter(classes.codes(cells.drop_nulls()) < 0)
     is_chance = len(classes.names) == 2 and is_number(others).any()
     if not (is_chance or cells.str.contains(r"^\s*[\[{]").any()):
         guess = user_predictions.guessed_classes(data.corpus, task, column)
