@@ -47,10 +47,8 @@ def with_model_accuracy(
 ) -> tuple[Study, Accuracy, list[Notice]]:
     """`column` of `corpus` holds the predictions. Also returns the accuracy on all of them."""
     task, units = study.task, corpus.data.grouping.clusters
-    (right, given, notices), targets = (
-        read_predictions(corpus, task, column),
-        task.targets(corpus.data),
-    )
+    right, given, notices = read_predictions(corpus, task, column)
+    targets = task.targets(corpus.data)
     present, findings = selection_of(study.associations).present(corpus), []
     for j, (each, finding) in enumerate(zip(study.associations, study.findings, strict=True)):
         rows = present.indices[present.indptr[j] : present.indptr[j + 1]]

@@ -38,7 +38,8 @@ class Answering:
 
     def of(self, trial: Trial) -> Answered:
         pairs = trial.pairs
-        both = np.stack([self.scores([getattr(p, s) for p in pairs]) for s in _SIDES], axis=1)
+        sides = [pair.with_cue for pair in pairs], [pair.without for pair in pairs]
+        both = np.stack(list(map(self.scores, sides)), axis=1)
         is_seen = ~self._unseen(trial, both)
         if pairs[0].rival:
             # Bradley and Terry's chance of winning, in units of the mean gap between options.
@@ -77,9 +78,6 @@ class Answering:
             starts = self.scores([_ended_otherwise(trial.pairs, at, column) for at in tied])
             is_tied[tied] = np.abs(self._log_odds(starts) - odds[tied, 0]).max(axis=1) < least
         return np.asarray(is_tied)
-
-
-_SIDES = ("with_cue", "without")
 
 
 def _ended_otherwise(pairs: list[Pair], at: int, column: int) -> Texts:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypedDict
 
 import numpy as np
@@ -70,6 +71,7 @@ class _Test:
         self.shift, self.strength = float(self.shifts.mean()), float(self.strengths.mean())
         self.flips = float(np.diff(self.answered.chances.argmax(axis=2)).astype(bool).mean())
 
+    @cached_property
     def among_ordinary_words(self) -> tuple[float, int]:
         """The variance of their own effects, by one-way ANOVA, and how many were tried."""
         controls = np.unique([p.control for p in self.answered.trial.pairs], return_inverse=True)[1]
@@ -148,7 +150,7 @@ def _beyond_ordinary(tests: list[_Test]) -> list[float]:
             (variance * max(1, test.answered.trial.words / own.answered.trial.words) ** 2, tried)
             for own in tests
             if own.label == test.label and test.answered.trial.is_local
-            for variance, tried in [own.among_ordinary_words()]
+            for variance, tried in [own.among_ordinary_words]
             if variance
         ]
         variance, tried = max(spreads, default=(0.0, len(test.shifts)))

@@ -27,13 +27,8 @@ _MOST_PHRASES = 20
 _COMMONEST = 20.0  # More than the log of any word's count.
 _EDGE, _LONGEST_SPAN = 0.1, 600  # In shares of the rest of its text, and in characters.
 _GAP = re.compile(r"(?<=\s)\S|(?<=[\u0e00-\u0e7f\u3000-\u9fff])\S")
-_WHOLE_TEXT = (
-    "casing",
-    "spacing",
-    "apostrophes",
-    "characters",
-    "encoding",
-)  # Traces with no place.
+# Traces that have no one place in a text.
+_WHOLE_TEXT = ("casing", "spacing", "apostrophes", "characters", "encoding")
 
 
 class Span(NamedTuple):
@@ -86,12 +81,11 @@ class WordEdits:
 
     def put_in(self, texts: list[str]) -> list[str]:
         """Each text gets one span of the cue, in the place where most of them stand."""
-        for spans in self._spans.values():
-            drawn = zip(
-                texts, self._draw(spans, len(texts)), self._rng.random(len(texts)), strict=True
-            )
-            return [span.put_in(text, chance) for text, span, chance in drawn]
-        return texts
+        if not self._spans:
+            return texts
+        spans = self._draw(next(iter(self._spans.values())), len(texts))
+        drawn = zip(texts, spans, self._rng.random(len(texts)), strict=True)
+        return [span.put_in(text, chance) for text, span, chance in drawn]
 
     def _draw(self, spans: dict[Span, float], count: int) -> list[Span]:
         each, weights = list(spans), np.array(list(spans.values()))

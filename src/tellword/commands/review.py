@@ -5,8 +5,6 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from threadpoolctl import threadpool_limits
 
 from tellword.auditing.accepted import read_accepted
@@ -23,7 +21,7 @@ from tellword.reviewing.labels import LabelCheck
 from tellword.reviewing.predictions import read_given
 from tellword.reviewing.result import Confusion, Judged, Review
 from tellword.reviewing.rows import UsersRows, of_copies, shown, write_sheet
-from tellword.stats.folds import codes
+from tellword.stats.folds import codes, components
 from tellword.tables.grouping import is_chain
 
 _MOST_SUSPECTS, _MOST_CONFUSED = 300, 20
@@ -86,8 +84,7 @@ def review(options: ReviewOptions) -> Review:
 def _units(rows: UsersRows, copies: Copies, first: int) -> np.ndarray:
     """Groups, joined by their copies: a twin in another fold would vouch for a wrong label."""
     units, is_within = rows.corpus.data.grouping.units, copies.twins >= first
-    ends = [units[rows.places[own[is_within] - first]] for own in (copies.rows, copies.twins)]
-    links = sparse.coo_array((np.ones(is_within.sum()), ends), (units.max() + 1,) * 2)
-    joined = codes(connected_components(links, directed=False)[1][units])
+    one, other = (units[rows.places[own[is_within] - first]] for own in (copies.rows, copies.twins))
+    joined = codes(components(units.max() + 1, one, other)[units])
     sizes = (np.bincount(own).max() for own in (joined, units))
     return units if is_chain(next(sizes), next(sizes), len(units)) else joined

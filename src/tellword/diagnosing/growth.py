@@ -22,7 +22,6 @@ _MOST_WORDS, _MOST_FOUND = 20, 40
 class Grown:
     cue: Cue
     has: np.ndarray  # For each row of the pool.
-    name: str | None = None  # The id of the finding that it is, if it is one.
 
 
 class Growth:

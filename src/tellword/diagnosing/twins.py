@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from tellword.stats.folds import codes, connect
+from tellword.stats.folds import codes, components, connect
 from tellword.stats.matrices import ones_like
 from tellword.tables.grouping import is_chain
 
@@ -52,10 +51,7 @@ def _twins(words: sparse.csr_array, rows: np.ndarray) -> np.ndarray:
         both = (words[own] * words[other]).sum(axis=1)
         is_twin = both >= _ALIKE * (sizes[own] + sizes[other] - both)
         nearest[own] = np.where(is_twin & (sizes[own] >= _FEWEST_WORDS), other, own)
-    links = sparse.coo_array(
-        (np.ones(len(sizes)), (np.arange(len(sizes)), nearest)), (len(sizes),) * 2
-    )
-    return codes(connected_components(links, directed=False)[1])
+    return codes(components(len(sizes), np.arange(len(sizes)), nearest))
 
 
 def _rarest(words: sparse.csr_array, holding: np.ndarray) -> sparse.csr_array:

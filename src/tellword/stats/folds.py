@@ -30,11 +30,16 @@ def connect(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Codes for the sets of rows that are linked through either coding."""
     if second.max() + 1 == len(second):
         return first
+    size = int(first.max()) + int(second.max()) + 2
+    return codes(components(size, first, second + first.max() + 1)[first])
+
+
+def components(size: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """For each number below `size`, its set, where each of `one` is linked to that of `other`."""
     from scipy.sparse import coo_array, csgraph
 
-    size = int(first.max()) + int(second.max()) + 2
-    links = coo_array((np.ones(len(first)), (first, second + first.max() + 1)), shape=(size, size))
-    return codes(csgraph.connected_components(links, directed=False)[1][first])
+    links = coo_array((np.ones(len(one)), (one, other)), shape=(size, size))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1])
 
 
 def assign_folds(units: np.ndarray, strata: np.ndarray, folds: int, seed: int) -> np.ndarray:
