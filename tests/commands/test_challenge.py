@@ -192,6 +192,8 @@ def test_overlap_is_caught_and_no_word_is_blamed_for_it():
     asked = frame, ["text", "reply"], "label"
     found = tellword.challenge(*asked, predict=model_of(overlap)).results[0]
     assert found["relies"] and {edit["edit"] for edit in found["edits"]} == {"share", "unshare"}
+    lengths = tellword.challenge(*asked, finding="length", predict=model_of(overlap)).results
+    assert len(lengths) == 2 and not any(each["relies"] for each in lengths)
     words = [[word] for word in frame["text"][0].split()]
     results = tellword.challenge(*asked, words=words, predict=model_of(overlap)).results
     assert len(results) > 5 and not any(each["relies"] for each in results)
@@ -307,3 +309,11 @@ def test_the_command_imports_from_the_working_folder_and_is_a_gate(frame, tmp_pa
     results = json.loads(done.stdout)["results"]
     assert done.returncode == 1
     assert [(r["words"], r["relies"]) for r in results] == [(["zebra"], True), (["violin"], False)]
+
+
+def test_the_repair_that_is_offered_for_the_length_of_one_column_names_no_finding(frame):
+    pairs = frame.with_columns(title=coin_frame(400, 1)["text"])
+    wordy = model_of(lambda pair: 0.98 ** len(pair[1]))
+    result = tellword.challenge(pairs, ["title", "text"], "label", finding="length", predict=wordy)
+    assert (result.results[0]["id"], result.results[0]["relies"]) == ("length@text", True)
+    assert "tellword.repair(" in result.to_html() and "finding=" not in result.to_html()

@@ -55,6 +55,8 @@ class FormEdits:
             "overlap": {"share": self._sharing(), "unshare": self._unsharing()},
             "field": {"mismatch": self._mismatched()},
         }[self.subject.form]
+        if len(self._rows.counts) > 1:  # Other rows' sentences would change the fields' overlap.
+            made.pop("pad", None)
         if self.subject.is_less:
             made = {n: (Edit(e.at, e.without, e.with_cue) for e in own) for n, own in made.items()}
         each = (self._rows.trials(self.subject, n, own, is_local=False) for n, own in made.items())

@@ -1,5 +1,7 @@
 """How a challenge is shown."""
 
+import re
+
 from tellword.base.plain import Json
 from tellword.report import pages, plots
 from tellword.report.charts import BLUE, GREY, RED, Mark, Row
@@ -136,7 +138,8 @@ def _steps(summary: Json) -> list[Step]:
         words = [word for each in loose for word in each["words"] if word.isalnum()]
         ids = [each["id"] for each in relied if each not in loose]
         named = {"finding": ids, "words": ",".join(words), "write": repaired_name(settings)}
-        if {"padding", "length", "overlap"} & {*ids}:  # No findings. A plain repair balances them.
+        # These are no findings, whatever their column or direction. A plain repair balances them.
+        if any(re.fullmatch(r"(padding|length|overlap)([:@].*)?", name) for name in ids):
             named = {"write": repaired_name(settings)}
         sentence = "Take these cues out of a copy of the data. Then retrain, and challenge again."
         return [(sentence, follow_up("repair", settings, **named, out="repair.html"))]
