@@ -26,7 +26,7 @@ lint: .venv/.all
 
 # The tests of the core, with its oldest dependencies. Those that need an extra are left out.
 NEEDS_EXTRAS := tests/encoders tests/causal/test_neural.py tests/concepts/test_training.py \
-	tests/concepts/test_judging.py tests/base/test_workers.py tests/report tests/test_real_data.py \
+	tests/concepts/test_judging.py tests/base/test_workers.py tests/views tests/test_real_data.py \
 	tests/auditing/test_judge.py tests/commands/test_challenge_models.py \
 	tests/commands/test_every_option.py tests/tables/test_distributed.py tests/tiny_models.py
 

@@ -16,7 +16,7 @@ from tellword.auditing.accepted import Accepted
 from tellword.auditing.reading import read_data
 from tellword.auditing.steps import count_candidates, judged_studies
 from tellword.commands.audit import run_audit
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import AuditOptions, ProbedOptions
 
 
 def arguments(description, **options):
@@ -63,7 +63,7 @@ def plant(frame, words, share, label, rng, field="text"):
 
 def tells(frame, fields, **options):
     """An audit's findings, without the time that its probes take."""
-    asked = StudyOptions(frame, fields, "label", **options)
+    asked = ProbedOptions(frame, fields, "label", **options)
     with threadpool_limits(1, "blas"):
         data = read_data(asked)
         return judged_studies(data, count_candidates(data), asked, Accepted())[0][0].findings
@@ -71,7 +71,7 @@ def tells(frame, fields, **options):
 
 def without_probes(frame, fields, **options):
     """An audit with its stories, without the time that its probes take."""
-    return run_audit(StudyOptions(frame, fields, "label", **options), probes=False)
+    return run_audit(AuditOptions(frame, fields, "label", **options), probes=False)
 
 
 def names_theme(finding, words, label):

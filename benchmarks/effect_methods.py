@@ -25,10 +25,11 @@ def by_tellword(frame):
             group="group" if "group" in frame.columns else None,
         )
     except tellword.TellwordError:
-        return {"trusted": False, "codes": ["refused"]}
+        return {"trusted": False}
     low, high = result.interval
     answer = {"estimate": result.estimate, "se": result.se, "low": low, "high": high}
-    return answer | {"trusted": result.trusted, "codes": [w.code for w in result.warnings]}
+    failed = [check["name"] for check in result.checks if check["status"] == "failed"]
+    return answer | {"trusted": result.trusted, "failed": failed}
 
 
 def by_doubleml(frame):

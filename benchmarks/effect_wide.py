@@ -40,7 +40,7 @@ CASES = [
     ("hinted", 2_000, 60),
     *((name, 2_000, 24) for name in HELD_OUT_SCENARIOS),
     *((name, 2_000, 24) for name in "many-words word-ending length word-slope".split()),
-    *((name, 2_000, 24) for name in "leak leak-binary missing poor-overlap".split()),
+    *((name, 2_000, 24) for name in "leak leak-binary leak-weak missing poor-overlap".split()),
     *((name, 2_000, 24) for name in "clusters small-blocks blocks-crossed".split()),
     *((name, 2_000, 24) for name in ("keyword-null", "randomised")),
     *((name, 300, 24) for name in ("keyword", "word-groups", "hinted")),
@@ -72,13 +72,13 @@ def study(data, name, scenario, rows, seed):
     return pl.DataFrame(columns), draw.truth
 
 
-def write_studies(data, folder):
+def write_studies(data, folder, most):
     """Development used only seeds from 1,000 up."""
     index = []
     for scenario, rows, draws in CASES:
         # Only IMDB has 20,000 rows. CEBaB gives all of its 15,000.
         names = ["imdb", "cebab"] if rows > 2_000 else list(CORPORA)
-        for seed in range(draws):
+        for seed in range(min(draws, most)):
             name, path = names[seed % len(names)], folder / f"{scenario}-{rows}-{seed}.parquet"
             if not path.exists():
                 frame, truth = study(data, name, scenario, rows, seed)
@@ -123,10 +123,26 @@ def print_table(index, folder):
         )
 
 
+def print_checks(runs):
+    """A check fires rightly where the interval misses the truth."""
+    runs = runs.drop_nulls("failed").with_columns(
+        alone=pl.col("failed").list.len() == 1, missed=~pl.col("truth").is_between("low", "high")
+    )
+    header("Check", "Fires", "Alone, and rightly", "Alone, though the interval covers")
+    for (name,), own in (
+        runs.explode("failed")
+        .drop_nulls("failed")
+        .sort("failed")
+        .group_by("failed", maintain_order=True)
+    ):
+        alone = own.filter("alone")
+        row(name, len(own), alone["missed"].sum(), (~alone["missed"]).sum())
+
+
 def main(given):
     folder = Path(given.folder)
     folder.mkdir(parents=True, exist_ok=True)
-    index = write_studies(given.data, folder)
+    index = write_studies(given.data, folder, given.draws)
     for method in filter(None, given.methods.split(",")):
         if method == "release" and not given.release:
             sys.exit("The method release needs --release.")
@@ -135,7 +151,12 @@ def main(given):
         studies = json.dumps(index["study"].to_list())
         subprocess.run(command, input=studies, text=True, env=env, check=True)
     print_table(index, folder)
+    print_checks(pl.read_ndjson(folder / "tellword.jsonl", infer_schema_length=None))
 
 
 if __name__ == "__main__":
-    main(arguments(__doc__, folder="wide-effects", methods="tellword,doubleml", release=""))
+    main(
+        arguments(
+            __doc__, folder="wide-effects", methods="tellword,doubleml", release="", draws=100
+        )
+    )

@@ -16,7 +16,7 @@ from tellword.auditing.probes import fitting as probes
 from tellword.auditing.reading import read_data
 from tellword.concepts.training import coding, nmf
 from tellword.concepts.training.source import from_corpus, from_vectors
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import ProbedOptions
 from tellword.text.tokens import Tokeniser
 
 
@@ -87,7 +87,7 @@ def probe_against_paper(data):
     header("Probe", "Default", "Accuracy", "Paper's recipe", "Accuracy", "Times as fast")
     for name, fields in (("sst3", ["text"]), ("emergent", ["claim", "headline"])):
         train, test = (data / "audit" / name / f"{split}.jsonl.gz" for split in ("train", "test"))
-        part = read_data(StudyOptions(data=train, test=test, text=fields, label="label"))
+        part = read_data(ProbedOptions(data=train, test=test, text=fields, label="label"))
         (task,), cells = part.tasks, []
         fitted, held = (
             probes.featurise(c, task.targets(c.data), len(task.names), part.context, 0)

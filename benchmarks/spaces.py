@@ -20,7 +20,7 @@ from tellword.auditing.reading import read_data
 from tellword.concepts.storage import save_space
 from tellword.cues.base import Context
 from tellword.encoders.words import input_embeddings
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import ProbedOptions
 
 BERT = "google-bert/bert-base-uncased"
 FROM_CORPUS = {"nmf": True, "nnse": True, "spowv": False, "spine": False, "word2sense": True}
@@ -81,7 +81,7 @@ def table(given):
     for name in given.sets.split(","):
         fields, split = SETS[name]
         train, test = (given.data / "audit" / name / f"{s}.jsonl.gz" for s in ("train", split))
-        part = read_data(StudyOptions(data=train, test=test, text=fields, label="label"))
+        part = read_data(ProbedOptions(data=train, test=test, text=fields, label="label"))
         corpus, cells = part.context.corpus, []
         for title, space in found.items():
             context = Context(corpus, space, space.lookup(corpus.vocabulary))

@@ -34,3 +34,19 @@ def assert_near(entry, truth):
     """Within three standard errors, which are small enough for that to mean something."""
     entry = entry if isinstance(entry, dict) else vars(entry)
     assert abs(entry["estimate"] - truth) < 3 * entry["se"] < 0.6
+
+
+def study(frame, z, rng, chance=0.5):
+    """The effect is 1, and z adds 2."""
+    t = rng.random(len(z)) < 0.5 + chance * (z - 0.5)
+    return frame.with_columns(t=t, z=z * 1, y=t + 2 * z + rng.normal(size=len(z)))
+
+
+def hinting(chance, rows=3_000):
+    """Each of eight words is drawn from a vocabulary that leans with z, so no text settles z."""
+    rng = np.random.default_rng(0)
+    vocabulary = np.array(sorted(set(" ".join(noise_texts(200, rng)).split()))[:200])
+    z = rng.random(rows) < 0.5
+    side = (rng.random((rows, 8)) < 0.7) == z[:, None]
+    words = vocabulary[2 * rng.integers(100, size=(rows, 8)) + side]
+    return study(pl.DataFrame({"text": [" ".join(row) for row in words]}), z, rng, chance)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tellword.auditing.result import AuditResult
     from tellword.auditing.stories import Story
     from tellword.causal import estimators
+    from tellword.causal.confirmation import Confirmation
     from tellword.causal.models.neural.model import load_model
     from tellword.causal.models.protocol import Fold, Predictions, TextModel
     from tellword.causal.result import EffectResult
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from tellword.commands.audit import audit
     from tellword.commands.challenge import challenge
     from tellword.commands.compare import compare
-    from tellword.commands.confirm import Confirmation, confirm
+    from tellword.commands.confirm import confirm
     from tellword.commands.demo import demo
     from tellword.commands.diagnose import diagnose
     from tellword.commands.effect import effect
@@ -86,7 +87,7 @@ _MODULES = {"estimators": "causal.estimators", "space": "space"}
 _HOMES = {
     "Comparison": "comparing.result",
     "compare": "commands.compare",
-    "Confirmation": "commands.confirm",
+    "Confirmation": "causal.confirmation",
     "confirm": "commands.confirm",
     "Diagnosis": "diagnosing.result",
     "diagnose": "commands.diagnose",

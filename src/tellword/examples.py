@@ -1,7 +1,15 @@
 """Made-up hotel reviews with a planted shortcut and a planted effect."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import polars as pl
+
+from tellword.auditing.result import AuditResult
+from tellword.base.plain import Json
+from tellword.base.result import Result
+from tellword.causal.result import EffectResult
 
 CITIES = (
     "Paris London Berlin Madrid Rome Vienna Prague Lisbon Dublin Oslo Warsaw Budapest Athens "
@@ -84,3 +92,21 @@ def reviews(rows: int = 3_000, seed: int = 0) -> pl.DataFrame:
             "weight": np.where(luxury, 0.5, 1.5),
         }
     )
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Demo(Result):
+    """An audit of the made-up reviews, and the effect that is planted in them."""
+
+    _command = "demo"
+
+    audit: AuditResult
+    effect: EffectResult
+
+    @classmethod
+    def _from_dict(cls, saved: Json) -> Self:
+        audit, effect = (
+            AuditResult._from_dict(saved["audit"]),
+            EffectResult._from_dict(saved["effect"]),
+        )
+        return super()._from_dict(saved | {"audit": audit, "effect": effect})

@@ -17,11 +17,11 @@ from tellword.auditing import rulings, stories
 from tellword.auditing.accepted import Accepted
 from tellword.auditing.gains import Gains
 from tellword.commands.audit import run_audit
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import ProbedOptions
 
 
 def audit(frame, text="text", **options):
-    return run_audit(StudyOptions(frame, text, "label", **options), probes=False)
+    return run_audit(ProbedOptions(frame, text, "label", **options), probes=False)
 
 
 def suspects(result):
@@ -216,7 +216,7 @@ def test_stories_stay_whole_under_any_rulings(audited, data):
     names = st.lists(
         st.sampled_from(sorted({n for f in study.findings for n in f.names})), max_size=4
     )
-    options = StudyOptions(None, expect=data.draw(names), never=data.draw(names))
+    options = ProbedOptions(None, expect=data.draw(names), never=data.draw(names))
     study = replace(study, findings=rulings.overruled(study, options, Accepted())[0])
     assert_whole(
         replace(

@@ -4,54 +4,47 @@ import numpy as np
 import polars as pl
 import pytest
 from helpers import codes, noise_texts, with_suffix
-from made_up_effects import ROWS, assert_near, confounded, estimate
+from made_up_effects import ROWS, assert_near, confounded, estimate, hinting, study
 
+from tellword.base.errors import Notice
+from tellword.causal.checks import registry
 from tellword.causal.checks.hints import shared_signal
+from tellword.causal.verdict import failed
 
 
 def status(result, name):
     return next(check["status"] for check in result.checks if check["name"] == name)
 
 
-def study(frame, z, rng, chance=0.5):
-    """The effect is 1, and z adds 2."""
-    t = rng.random(len(z)) < 0.5 + chance * (z - 0.5)
-    return frame.with_columns(t=t, y=t + 2 * z + rng.normal(size=len(z)))
-
-
-def hinting(chance, rows=3_000):
-    """Each of eight words is drawn from a vocabulary that leans with z, so no text settles z."""
-    rng = np.random.default_rng(0)
-    vocabulary = np.array(sorted(set(" ".join(noise_texts(200, rng)).split()))[:200])
-    z = rng.random(rows) < 0.5
-    side = (rng.random((rows, 8)) < 0.7) == z[:, None]
-    words = vocabulary[2 * rng.integers(100, size=(rows, 8)) + side]
-    return study(pl.DataFrame({"text": [" ".join(row) for row in words]}), z, rng, chance)
-
-
-def test_a_hinted_confounder_is_doubted_and_the_halves_recover_the_effect():
+def test_a_hinted_confounder_is_doubted_and_gets_no_second_answer():
     result = estimate(hinting(0.5), folds=3)
     assert result.interval[0] > 1.1 and not result.trusted
-    assert {"noisy-confounder", "estimate-still-moves"} <= set(codes(result))
-    low, high = result.if_noisy["interval"]
-    assert low < 1 < high < result.estimate and 0.25 < result.if_noisy["reliability"] < 0.5
-    assert "If the text is a noisy measure" in result.figures()["estimates"]
+    assert "estimate-still-moves" in codes(result) and result.if_noisy is None
+    assert result.suspected and "adjusted association" in str(result)
 
 
 def test_an_experiment_stays_trusted_though_the_text_hints_at_the_outcome():
-    result = estimate(hinting(0), folds=3)
-    assert result.trusted and status(result, "split-halves") == "passed"
-    assert result.if_noisy["estimate"] == pytest.approx(1, abs=0.15)
+    assert estimate(hinting(0), folds=3).trusted
 
 
-def test_a_keyword_gives_no_split_half_reading_and_the_report_says_what_was_checked():
+def test_the_report_says_what_was_checked_and_what_no_check_can_see():
     result = estimate(confounded(), folds=3)
-    assert (
-        result.trusted and result.if_noisy is None and status(result, "split-halves") == "not run"
-    )
-    header = result.to_html().partition("</header>")[0]
-    for part in ("“Trusted” means", "Not run: the split-half reading", "No check can see"):
-        assert part in header and part in " ".join(str(result).split())
+    assert result.trusted and status(result, "stronger-reader") == "passed"
+    for shown in result.to_html(), " ".join(str(result).split()):
+        assert "checks that apply" in shown and "No check can see" in shown
+
+
+def test_a_new_check_is_one_function(monkeypatch):
+    monkeypatch.setattr(registry, "CHECKS", own := dict(registry.CHECKS))
+    monkeypatch.setattr("tellword.causal.checks.CHECKS", own)
+
+    @registry.check("even-rows", rank=0)
+    def check_even_rows(case):
+        return failed(Notice("even-rows", f"There are {len(case.problem.t)} rows."))
+
+    result = estimate(confounded(), model="none")
+    assert not result.trusted and status(result, "even-rows") == "failed"
+    assert f"There are {ROWS} rows." in str(result) and "Even-rows" in result.to_html()
 
 
 @pytest.mark.parametrize("follows_text", ["neither", "a", "b"])

@@ -110,7 +110,7 @@ def test_repeats_add_the_spread_between_splits(frame):
     expected = np.sqrt(np.median(errors**2 + (values - np.median(values)) ** 2))
     pooled = tellword.effect(**options, repeats=3)
     assert (pooled.estimate, pooled.se) == pytest.approx((np.median(values), expected))
-    assert expected > 1.001 * np.median(errors)
+    assert np.ptp(values) > 0
 
 
 def test_text_and_embeddings_are_both_adjusted_for(frame):

@@ -25,7 +25,7 @@ def test_a_meaning_that_confounds_is_named_and_adjusted_for(monkeypatch):
     assert first["kind"] == "sentence" and first["bias"] > 0.3 and abs(first["after"]) < 0.15
     told = effect(4, covariate="topic").estimate  # The best that adjusting can do on these rows.
     assert abs(result.estimate - told) < result.se < (result.unadjusted - told) / 5
-    assert "of sentences" in result.to_html() and "sentence concept" in str(result)
+    assert "sentence concept" in result.to_html()
     assert tellword.load(result.to_json()).confounders == result.confounders
 
 

@@ -178,7 +178,7 @@ def test_a_column_that_could_be_either_says_how_it_was_read(frame, options, leve
         (pl.col("block") / 7, {"within": "block"}, "leaves 0 of 1,500 rows"),
         (pl.col("dose") * (pl.int_range(ROWS) < 12), {}, "Of 1,500 rows, 12 in 12 groups"),
         (pl.col("dose") * 2, {"treatment": ["dose", "given"]}, "follows from the other treatments"),
-        (pl.col("text"), {}, "at most 20 arms"),
+        (pl.col("text"), {}, "at most 100 arms"),
         (pl.col("dose"), {"estimand": "att"}, "--estimand can be slope"),
         (pl.col("dose"), {"weighting": "balance"}, "--weighting cannot be used with a dose"),
         (pl.col("dose"), {"top": 3}, "nothing is searched for"),

@@ -62,7 +62,8 @@ def test_a_planted_theme_is_found_on_some_rows_and_estimated_on_the_others():
         assert example["text"][1] in theme["words"]
 
 
-def test_the_rows_that_estimate_have_no_say_in_the_themes():
+def test_the_rows_that_estimate_have_no_say_in_the_themes(monkeypatch):
+    monkeypatch.setattr("tellword.causal.searching.splits._MOST", 1)
     frame = answers(0)
     first = themes(frame)
     tested = first.predictions()["part"] == "estimate"

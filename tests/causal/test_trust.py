@@ -27,9 +27,8 @@ def test_the_confounding_concept_is_named_and_balanced(frame):
 def test_text_that_gives_the_treatment_away_withholds_trust(frame):
     result = estimate(with_suffix(frame, frame["t"] == 1, "zebra"))
     assert not result.trusted and result.giveaways[0] == "zebra"
-    assert str(result).startswith(
-        "Do not rely on this estimate. The text all but determines the treatment ('zebra'"
-    )
+    assert str(result).startswith("Do not rely on this as an effect")
+    assert result.doubts[0].startswith("The text all but determines the treatment ('zebra'")
 
 
 def test_trimming_says_whom_it_dropped(frame):

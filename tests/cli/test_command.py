@@ -134,7 +134,7 @@ def test_help_imports_no_numerical_library_and_the_core_needs_no_extra():
     modules = imported("sys.argv[1:] = ['audit', '--help']; import tellword.cli as c; c.main()")
     assert "typer" in modules and not modules & {"numpy", "scipy", "polars", "sklearn"}
     modules = imported("import tellword; tellword.demo()")
-    assert "tellword.causal.run" in modules and not modules & {
+    assert "tellword.causal.answering" in modules and not modules & {
         "torch",
         "transformers",
         "icu4py",

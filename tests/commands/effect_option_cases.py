@@ -35,6 +35,14 @@ def cases(folder):
     )
     frame = frame.with_columns(hits=np.arange(ROWS) % 7, tries=10 + np.arange(ROWS) % 9)
     frame = frame.with_columns(title=pl.col("text").shift(1, fill_value="none"))
+    is_checked = pl.int_range(ROWS).shuffle(1) < 150
+    frame = frame.with_columns(
+        coded=pl.when(is_checked).then("z"),
+        chance=0.4 + 0.2 * pl.col("other"),
+        n=pl.col("code") + 1,
+    )
+    rest = frame.with_row_index("tellword_row").filter(pl.col("coded").is_null())
+    rest.select("tellword_row", "text", coded="z").write_csv(folder / "sheet.csv")
     frame.write_csv(folder / "study.csv")
     finding = {"id": "word-1", "kind": "word", "field": "text", "words": ["golf", "tennis"]}
     other = finding | {"id": "word-2", "words": ["hockey", "soccer"]}
@@ -93,6 +101,10 @@ def _effect(frame, rng):
         *_changes(text, concept=3, role="mediator", model="bow", weighting="propensity", trim=0.4),
         *_changes(text, pairs=2, by_concepts=True),
         ("sentences", text | {"role": "mediator"}, {"sentences": True}, "refused"),
+        *_changes(plain, gold="coded", counts="n", mediator="z"),
+        *_changes(text, randomised=True),
+        *_changes(plain | {"gold": "coded"}, gold_probability="chance", labels="sheet.csv"),
+        *_changes(text | {"to_label": 50, "write": "a.csv"}, to_label=60, write="b.csv"),
         *_changes(plain | {"outcome": "hits"}, trials="tries"),
         *_changes(themes, words="golf", top=1),
         *_changes(words, treatment_words="hockey,soccer"),

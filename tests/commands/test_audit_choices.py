@@ -6,11 +6,11 @@ from made_up_choices import FLAGS, as_preferences, items
 
 import tellword
 from tellword.commands.audit import run_audit
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import ProbedOptions
 
 
 def findings(frame, **flags):
-    return run_audit(StudyOptions(frame, **FLAGS | flags), probes=False).findings
+    return run_audit(ProbedOptions(frame, **FLAGS | flags), probes=False).findings
 
 
 @pytest.fixture(scope="module")

@@ -50,7 +50,7 @@ def test_a_new_theme_fails_the_gate_and_fits_a_comment(old, cli, tmp_path):
     result = tellword.load(done.json)
     assert moved(result) == ["new"] and result.changes[0]["before"] is None
     assert result.changes[0]["words"][0] in done.stderr
-    assert "**1 story is new. It looks like a shortcut.**" in (tmp_path / "c.md").read_text()
+    assert "**1 story is new. “Places and nationalities” rose" in (tmp_path / "c.md").read_text()
     result.changes *= 5_000
     result.settings["top"] = 5_000
     assert len(result.to_markdown()) < 65_536 and len(result.to_html().encode()) < 2_000_000

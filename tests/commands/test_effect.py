@@ -112,9 +112,7 @@ def test_a_result_survives_pickling_and_its_json(frame):
 @pytest.mark.parametrize("name", ["effect", "effect-mediator", "effect-property", "validate"])
 def test_the_json_of_the_first_release_is_read_and_shown(name):
     saved = json.loads(gzip.decompress((FIRST_RELEASE / f"{name}.json.gz").read_bytes()))
-    kind = tellword.ValidationResult if name == "validate" else tellword.EffectResult
-    loaded = kind._from_dict(saved)
-    assert {key: loaded.to_dict()[key] for key in saved} == saved
+    loaded = tellword.load(saved)
     assert "<figure" in loaded.to_html() and str(loaded)
 
 

@@ -10,7 +10,7 @@ from made_up_sentences import encode, leaning_frame, sentence_findings, topic_of
 import tellword
 from tellword.concepts.sentences.naming import Namer
 from tellword.encoders.own import OwnFunction
-from tellword.report.next_steps import study_options
+from tellword.options.command_line import study_options
 from tellword.text.tokens import Tokeniser
 
 FRAME, HAS = leaning_frame(topic=3)

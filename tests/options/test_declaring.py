@@ -25,7 +25,7 @@ def test_an_option_is_a_keyword_a_line_of_the_docstring_and_a_flag(name):
     for own, _, default, option in declarations(options):
         assert parameters[own].default == default
         assert re.fullmatch(r"[A-Z].*\.", option.help) and f"\n    {own}: " in function.__doc__
-        if option.flag != "none" and not option.group and own not in options.python_only:
+        if option.flag != "none" and not option.group:
             assert flags[own].help.startswith(option.help)
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tellword import TellwordError
 from tellword.repairing.choices.shuffling import shuffle
 from tellword.repairing.choices.tables import repaired_table
-from tellword.tables.choices.columns import choice_columns
+from tellword.tables.choice_columns import choice_columns
 from tellword.tables.choices.unrolling import label_options
 from tellword.tables.reading import read_table
 

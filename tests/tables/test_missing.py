@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import tellword
 from tellword import ReadOptions, TellwordError
-from tellword.tables.missing.codes import codes_among
+from tellword.tables.undeclared_codes import codes_among
 
 ROWS = 600
 FIRST = pl.int_range(pl.len()) < 40

@@ -16,7 +16,7 @@ from tellword.auditing.accepted import Accepted
 from tellword.auditing.reading import read_data
 from tellword.auditing.steps import count_candidates, judged_studies
 from tellword.base import shelf
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import ProbedOptions
 from tellword.tables import pages
 from tellword.tables.reading import read_table
 
@@ -84,12 +84,12 @@ def test_on_large_data_the_cues_that_say_most_are_kept(frame, monkeypatch):
 
 
 def test_a_subset_gives_the_findings_of_those_rows_alone(frame, small_pieces):
-    options, frame = StudyOptions(frame, **AUDIT), frame.drop_nulls()
+    options, frame = ProbedOptions(frame, **AUDIT), frame.drop_nulls()
     rows = np.flatnonzero(np.random.default_rng(0).random(len(frame)) < 0.6)
 
     def found(data):
         (made,), _ = judged_studies(data, count_candidates(data), options, Accepted())
         return [(f.id, f.rows, round(f.z, 6)) for f in made.findings]
 
-    part = found(read_data(StudyOptions(frame, **AUDIT)).subset(rows))
-    assert len(part) > 2 and part == found(read_data(StudyOptions(frame[rows], **AUDIT)))
+    part = found(read_data(ProbedOptions(frame, **AUDIT)).subset(rows))
+    assert len(part) > 2 and part == found(read_data(ProbedOptions(frame[rows], **AUDIT)))

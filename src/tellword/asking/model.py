@@ -13,7 +13,7 @@ from tellword.asking.prompts import prompts_of
 from tellword.asking.users_code import users_code
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.progress import step
-from tellword.tables.choices.columns import OPTION
+from tellword.tables.choice_columns import OPTION
 from tellword.tables.labelled import Labelled
 from tellword.tasks.base import Task
 from tellword.tasks.tags import PRESENT

@@ -6,7 +6,7 @@ import numpy as np
 
 from tellword.base.plain import Json
 from tellword.tables.cells import nested_value
-from tellword.tables.choices.columns import OPTION
+from tellword.tables.choice_columns import OPTION
 from tellword.tables.labelled import Labelled
 from tellword.tables.messages import turns_of
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from tellword.auditing.entries import ACCEPTED, FORMAT, MARKS, OVERLAP, Audited, entry_of, head_of
+from tellword.auditing.findings import Finding
 from tellword.base import purposes
 from tellword.base.errors import TellwordError, listing
 from tellword.base.files import PathLike, write_text
 from tellword.base.plain import Json
 from tellword.cues.base import Cue
-from tellword.report.entries import ACCEPTED, FORMAT, MARKS, OVERLAP, entry_of, head_of, rows_of
 
 __all__ = ["OVERLAP", "Accepted", "Entry", "read_accepted", "write_accepted"]
 
@@ -115,22 +116,22 @@ def _parsed(path: PathLike) -> Json:
     return dict(json.loads(_NO_COMMA.sub(rb"},\1", _LAST_COMMA.sub(rb"\1", content))))
 
 
-def as_accepted(audit: Json) -> Json:
-    """An audit's JSON as the content of a file that accepts all of its findings."""
+def as_accepted(audit: Audited) -> Json:
+    """An audit as the content of a file that accepts all of its findings."""
     lines = [
-        {"id": finding["id"], "mark": ACCEPTED} | entry_of(finding, rows_of(audit))
-        for finding in audit["findings"]
+        {"id": finding.id, "mark": ACCEPTED} | entry_of(finding, audit.counted_rows)
+        for finding in audit.findings
     ]
     return head_of(audit) | {"accepted": lines}
 
 
-def write_accepted(path: PathLike, audit: Json) -> None:
+def write_accepted(path: PathLike, audit: Audited) -> None:
     """One finding a line, so that the file can be reviewed, pruned and merged like code."""
     content = as_accepted(audit)
     lines = content.pop("accepted")
-    before, is_update = Path(audit["settings"].get("accepted") or "").expanduser(), False
+    before, is_update = Path(audit.settings["accepted"] or "").expanduser(), False
     if before.is_file():
-        lines = _updated(_parsed(before)["accepted"], lines, audit["findings"])
+        lines = _updated(_parsed(before)["accepted"], lines, audit.findings)
         is_update = before.resolve() == Path(path).resolve()
     body = ",\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
     head = json.dumps(content, ensure_ascii=False).removesuffix("}")
@@ -139,12 +140,12 @@ def write_accepted(path: PathLike, audit: Json) -> None:
     )
 
 
-def _updated(before: list[Json], today: list[Json], findings: list[Json]) -> list[Json]:
+def _updated(before: list[Json], today: list[Json], findings: list[Finding]) -> list[Json]:
     """Lines that still hold stay as they are. That keeps the diff small and the notes in place, and
     slow growth is still measured from the day on which a finding was accepted."""
     lines = {line["id"]: line for line in before if "strength" in line}
     for line, finding in zip(today, findings, strict=True):
         old = lines.get(line["id"], {})
-        if finding.get("standing") != "same":
+        if finding.standing != "same":
             lines[line["id"]] = line | {key: old[key] for key in ("note",) if key in old}
     return list(lines.values())

@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from tellword.auditing.choices.clustering import between_items
+from tellword.auditing.item_clusters import between_items
 from tellword.base.parts import Parts, add_each
 from tellword.base.shelf import Shelf, Stored
 from tellword.cues.base import STRATA, CueSet

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from tellword.auditing.counting import Counted, clustered_variances
-from tellword.cues.base import CueSet, Traits
+from tellword.cues.base import CueSet, Origin, Traits
 from tellword.cues.selection import Selection
 from tellword.cues.word_sets import WordSets
 from tellword.stats.tally import Totals
@@ -40,6 +40,12 @@ class Association:
     z: float
     q: float
     merged: list["Association"] = dataclasses.field(default_factory=list)
+    # A stronger cue that has much the same rows, though its remedy would not remove this one.
+    goes_with: "Association | None" = None
+
+    @property
+    def origin(self) -> Origin | None:
+        return self.cues.origin(self.index)
 
     @property
     def traits(self) -> Traits:

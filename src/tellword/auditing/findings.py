@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self, TypedDict
+from typing import NotRequired, Self, TypedDict
 
 from tellword.auditing.discovery import Association
 from tellword.base.plain import Json, known_fields, public_fields
@@ -37,6 +37,7 @@ class MarkedText(TypedDict):
 class Excerpt(TypedDict):
     row: int
     texts: list[MarkedText]
+    label: NotRequired[str]  # Where the row has just one.
 
 
 class WordRow(TypedDict):
@@ -74,7 +75,9 @@ class Finding:
     model: ModelAccuracy | None = None
     example_ids: list[str | None] | None = None
     excerpts: list[Excerpt] = dataclasses.field(default_factory=list)
-    cue: Cue | None = dataclasses.field(default=None, repr=False)  # Release 0.1.0 saved none.
+    cue: Cue | None = dataclasses.field(
+        default=None, repr=False
+    )  # None in a result of release 0.1.0.
     story: str | None = None
     word_rows: list[WordRow] = dataclasses.field(default_factory=list, repr=False)
     standing: str | None = None  # Against a file of accepted findings. See `auditing.standing`.

@@ -14,9 +14,9 @@ from tellword.base import purposes
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
 from tellword.base.plain import Json
+from tellword.base.result import Result
 from tellword.cues.selection import Selection
 from tellword.cues.word_sets import AnyWord
-from tellword.report.result import Result
 from tellword.tables.table import Table
 from tellword.tables.writing import Extended
 from tellword.text.corpus import Corpus
@@ -36,7 +36,7 @@ class ClassRate(TypedDict):
 class Inspection(Result):
     """`classes` has a cue's rate and correlation by class; `rows`, every row that has it."""
 
-    _command, _view = "inspect", "inspection"
+    _command = "inspect"
 
     rows: list[int]
     classes: list[ClassRate]

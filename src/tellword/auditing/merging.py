@@ -1,4 +1,7 @@
-"""Fold cues that say the same into the strongest of them. Every test was counted before this."""
+"""Fold cues into the strongest one that the same remedy would remove with them.
+
+Every test was counted before this.
+"""
 
 from collections import defaultdict
 
@@ -12,6 +15,7 @@ from tellword.text.corpus import Corpus
 
 SAMPLE_ROWS = 60_000
 _CLEAR = 3.0  # The z from which what is left of a cue is evidence of its own.
+_TOGETHER, _SAME_ROWS = 0.5, 0.95  # A correlation within the class, and a share of their rows.
 
 
 def merge(
@@ -116,6 +120,10 @@ def _merge_by_rows(
         share = rest / max(hits[i] - class_size / size * rows[i], 1e-9)
         is_faint = rest < _CLEAR * np.sqrt(outside * rate * (1 - rate) + 0.25)
         explained = rivals[(share < 0.25) | (is_faint & (share < 0.5))]
+        if len(explained) and not each.traits.is_blurred:
+            each.goes_with = found[explained[0]]
+            alike = [_may_share_a_remedy(each, found[at]) for at in explained]
+            explained = explained[alike & _coincide(bits[i], bits[explained], in_class)]
         if each.traits.is_blurred and not len(explained):
             others = np.flatnonzero(kept & is_blurred)
             explained = others[_covering(bits[i], bits[others], in_class, size)]
@@ -124,6 +132,24 @@ def _merge_by_rows(
         else:
             kept[i] = True
     return [each for each, keep in zip(found, kept, strict=True) if keep]
+
+
+def _may_share_a_remedy(one: Association, other: Association) -> bool:
+    """Words can stand inside any mark, but no two kinds of mark, or length, are one thing."""
+    origins = [own.origin for own in (one, other)]
+    if None not in origins:
+        return origins[0] == origins[1]
+    return not any(origin and origin.key == "length" for origin in origins)
+
+
+def _coincide(own: np.ndarray, stronger: np.ndarray, in_class: np.ndarray) -> np.ndarray:
+    """Whether cues are one stretch of text. Any two that most of a class has share most rows, so
+    they must also go together within that class, or have the very same rows."""
+    size, rows, others = _ones(in_class), _ones(own & in_class), _ones(stronger & in_class)
+    together = size * _ones(stronger & own & in_class) - rows * others
+    spread = np.sqrt(1.0 * rows * (size - rows) * others * (size - others))
+    is_same = _ones(stronger & own) >= _SAME_ROWS * _ones(stronger | own)
+    return np.asarray(is_same | (together > _TOGETHER * spread))
 
 
 def _covering(own: np.ndarray, stronger: np.ndarray, in_class: np.ndarray, size: int) -> list[int]:

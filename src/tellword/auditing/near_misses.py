@@ -9,10 +9,10 @@ from typing import TypedDict
 import numpy as np
 
 from tellword.auditing.counting import Counted
+from tellword.auditing.entries import digest
 from tellword.auditing.findings import cue_id
 from tellword.auditing.study import Study
 from tellword.cues.word_sets import WordSets
-from tellword.report.entries import digest
 
 _FAINT, _MOST = 3.0, 500
 

@@ -13,7 +13,7 @@ from tellword.auditing.choices.baselines import Baselines, take_the_test
 from tellword.auditing.choices.gains import ChoiceGains
 from tellword.auditing.choices.probe import explain_item
 from tellword.auditing.counting import Counted, label_sizes
-from tellword.auditing.examples import with_example_ids
+from tellword.auditing.excerpts import with_example_ids
 from tellword.auditing.findings import Finding
 from tellword.auditing.gains import Gains
 from tellword.auditing.identity import IdentityRates, identity_rates

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
 
-from tellword.auditing.choices.facts import MOST_FITTED
 from tellword.auditing.merging import SAMPLE_ROWS
+from tellword.auditing.option_facts import MOST_FITTED
 from tellword.auditing.sentences import wants_sentences
 from tellword.base.threads import thread_map
 from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import as_list, flag_of
-from tellword.tables.choices.columns import ChoiceColumns
+from tellword.tables.choice_columns import ChoiceColumns
 from tellword.tables.choices.unrolling import label_options
 from tellword.tables.distributed.choices import label_options_in_parts
 from tellword.tables.distributed.classes import label_rows_in_parts

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tellword.auditing.accepted import read_accepted
-from tellword.auditing.choices.facts import with_facts
 from tellword.auditing.choices.reading import labelled_options
+from tellword.auditing.option_facts import with_facts
 from tellword.auditing.readers import NewRows, Reader, WorkerReader, has_parts
 from tellword.auditing.sentences import dictionary_for, encodes_sentences, sentence_settings
 from tellword.base.errors import Notice, TellwordError, check_choice
@@ -19,7 +19,7 @@ from tellword.cues.negation import NEGATIONS
 from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import as_list, comma_list, flag_of, ignored
 from tellword.tables import guess, limits
-from tellword.tables.choices.columns import choice_columns, hint_of_options
+from tellword.tables.choice_columns import choice_columns, hint_of_options
 from tellword.tables.distributed.files import CannotSplit
 from tellword.tables.label_lists import label_columns, one_for_each_control
 from tellword.tables.labelled import Labelled
@@ -216,8 +216,6 @@ def _columns(tables: list[Table], reader: Reader) -> Columns:
         raise TellwordError(
             f"An audit takes at most {limits.TEXT_COLUMNS} --text columns. Join some."
         )
-    if options.predictions:
-        tables[0 if options.predicts_data else -1].column(options.predictions)
     return Columns(
         text, label, meta, about, next(iter(group), None), next(iter(key), None), tags=tags
     )

@@ -19,9 +19,9 @@ from tellword.auditing.stories import Story
 from tellword.auditing.study import Study
 from tellword.base.files import PathLike
 from tellword.base.plain import Json
+from tellword.base.result import Report
 from tellword.options.auditing import ids_and_words
 from tellword.options.declaring import Names, as_list
-from tellword.report.result import Report
 from tellword.stats.scores import Accuracy
 from tellword.tables.rows import RowCounts
 
@@ -37,7 +37,7 @@ _TIDY = pl.Schema(
 class AuditResult(Report):
     """Its attributes are the keys of the JSON in docs/audit.md."""
 
-    _command = _view = "audit"
+    _command = "audit"
 
     task: str = "classes"
     rows: RowCounts
@@ -65,12 +65,17 @@ class AuditResult(Report):
     @classmethod
     def _from_dict(cls, saved: Json) -> Self:
         findings = [Finding._from_dict(finding) for finding in saved["findings"]]
-        stories = [Story._from_dict(story) for story in saved.get("stories", [])]
+        stories = [Story._from_dict(story) for story in saved["stories"]]
         return super()._from_dict(saved | {"findings": findings, "stories": stories})
 
     @property
     def suspects(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.verdict == "suspect"]
+
+    @property
+    def counted_rows(self) -> int:
+        """The rows that cues were counted in. In a choice task, each option is one."""
+        return sum(self.classes.values()) if self.task == "choice" else self.rows["used"]
 
     def tidy(self) -> pl.DataFrame:
         """One row for each finding."""
@@ -93,4 +98,4 @@ class AuditResult(Report):
 
     def save_accepted(self, path: PathLike) -> None:
         """Accept all of today's findings, so that a gate fails only on new ones."""
-        write_accepted(path, self.to_dict())
+        write_accepted(path, self)

@@ -4,16 +4,16 @@ from collections import defaultdict
 from dataclasses import replace
 
 from tellword.auditing.accepted import OVERLAP, Accepted, Entry
+from tellword.auditing.entries import NOT_A_SHORTCUT, OPEN, TO_REPAIR, digest
 from tellword.auditing.findings import Finding
 from tellword.auditing.gate import BLIND_SPOTS
 from tellword.auditing.matching import former_names
 from tellword.auditing.standing import Standing, standings
 from tellword.auditing.study import Study
 from tellword.base.errors import Notice, listing
+from tellword.base.wording import percent
 from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import comma_list
-from tellword.report.entries import NOT_A_SHORTCUT, OPEN, TO_REPAIR, digest
-from tellword.report.wording import percent
 
 _BY_DOUBT = ("expected", "unclear", "suspect")
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from tellword.auditing.accepted import Accepted, Entry
 from tellword.auditing.discovery import ALPHA
+from tellword.auditing.entries import digest
 from tellword.auditing.findings import Finding
 from tellword.auditing.matching import SAME_ROWS, Names, former_names, likeness, renames
 from tellword.auditing.strength import Probe, can_measure, design_effects, measure, renamed
 from tellword.auditing.study import Study
-from tellword.report.entries import digest
 from tellword.stats.change import MATERIAL, Strengths, chance_missed, changes, z_to_pass
 
 # The chance of any false alarm is shared out among four questions.

@@ -8,8 +8,7 @@ import numpy as np
 
 from tellword.auditing.findings import WORDS_SHOWN, Finding
 from tellword.auditing.gains import Gains
-from tellword.auditing.judging.causes import Cause
-from tellword.auditing.study import Study
+from tellword.auditing.study import Cause, Study
 from tellword.base.plain import Json, known_fields
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,10 +20,17 @@ from tellword.cues.word_sets import word_ids_of
 from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 
-if TYPE_CHECKING:
-    from tellword.auditing.judging.causes import Cause
-
 _LARGE_ROWS, _MOST_MERGED = 250_000, 5_000
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Why some findings predict the label. It has a `reason` only if it is suspect."""
+
+    family: str
+    key: str
+    title: str = ""  # With none, a story takes the title of its strongest finding.
+    reason: str | None = None
 
 
 class Evidence(NamedTuple):
@@ -42,7 +49,7 @@ class Study:
     evidence: dict[str, Evidence]  # By the finding's id.
     present: sparse.csc_array  # The rows of `corpus.sample(SAMPLE_ROWS)`, by `evidence`'s cues.
     notices: list[Notice]
-    causes: Mapping[str, "Cause"] = field(default_factory=dict)  # By id, once they are judged.
+    causes: Mapping[str, Cause] = field(default_factory=dict)  # By id, once they are judged.
 
     @property
     def corpus(self) -> Corpus:

@@ -2,23 +2,20 @@
 
 import re
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tellword.auditing.findings import WORDS_SHOWN, WordRow
+from tellword.auditing.study import Study
 from tellword.base.privacy import quoted
 from tellword.text.corpus import Batch
-
-if TYPE_CHECKING:
-    from tellword.auditing.study import Study
 
 _MOST_WORDS, _MOST_ROWS = 6_000, 60_000
 _AROUND = 32  # Characters on each side.
 _LETTER = re.compile(r"[^\W\u2e80-\uffff]")  # Chinese and Japanese put no gap between words.
 
 
-def word_rows(study: "Study") -> dict[str, list[WordRow]]:
+def word_rows(study: Study) -> dict[str, list[WordRow]]:
     """By finding: for the words that it shows, and the single words that were merged into it."""
     wanted = []
     for place, finding in enumerate(study.findings):
@@ -43,7 +40,7 @@ def word_rows(study: "Study") -> dict[str, list[WordRow]]:
     return made
 
 
-def _first_rows(study: "Study", field: str, words: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _first_rows(study: Study, field: str, words: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """For each word, the first row that holds it and agrees with its label, or the row count."""
     corpus, task = study.corpus, study.task
 

@@ -7,6 +7,7 @@ from scipy import sparse, special
 
 from tellword.base.threads import thread_map
 from tellword.causal import estimators, weighting
+from tellword.causal.entries import Effect
 from tellword.causal.estimators import Estimate
 from tellword.causal.models.protocol import Predictions
 from tellword.causal.placebo_outcome import placebo_outcome
@@ -23,6 +24,7 @@ class Plan:
     reads_text: bool
     trim: float = 0.01
     by_precision: bool = False  # Weight blocks as a fixed-effects regression does.
+    is_chance_known: bool = False  # Whether all rows of a block had one chance of treatment.
 
 
 @dataclass
@@ -81,6 +83,10 @@ def analyse(
 ) -> Analysis:
     """`among` marks a subgroup."""
     among = np.ones(len(folds), bool) if among is None else among
+    if plan.is_chance_known:
+        cells = 0 * folds if problem.blocks is None else problem.blocks
+        shares = np.bincount(cells, problem.w * problem.t) / np.bincount(cells, problem.w)
+        predictions = predictions._replace(g=shares[cells])
     kept = comparable(problem, among & ~lacks_counterpart(predictions.g, plan.estimand, plan.trim))
     if min((kept & (problem.t == arm)).sum() for arm in (0, 1)) < FEWEST_IN_ARM:
         kept = comparable(problem, among)  # Nothing would be left. The diagnostics will say so.
@@ -199,3 +205,8 @@ def pool(estimates: list[Estimate], problem: Problem) -> tuple[float, float]:
     middle = float(np.median([estimate.value for estimate in estimates]))
     variances = [standard_error(e, problem) ** 2 + (e.value - middle) ** 2 for e in estimates]
     return middle, float(np.sqrt(np.median(variances)))
+
+
+def summarise(estimates: list[Estimate], problem: Problem) -> Effect:
+    value, se = pool(estimates, problem)
+    return {"estimate": value, "se": se, "interval": interval(value, se, problem)}

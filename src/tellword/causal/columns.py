@@ -1,5 +1,7 @@
 """From columns of text to a treatment, an outcome and covariates, or to a clear refusal."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -14,16 +16,20 @@ from tellword.tables.grouping import value_codes
 from tellword.tables.levels import merged_spellings
 from tellword.tables.missing.marks import (
     is_blank,
+    is_empty_text,
     is_missing,
     is_missing_category,
 )
 from tellword.tables.numbers import numeric_share
 from tellword.tables.rows import RowFilter
 from tellword.tables.scales import CATEGORY, Scale
+from tellword.tables.table import Table
 from tellword.tables.values import canonical, example
 
 _PAIRS = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y")]
-_MOST_LEVELS = 100
+# The reasons for which a row can be dropped that has both a treatment and an outcome.
+FOR_OTHER_CELLS = ("empty text", "missing covariate", "missing mediator")
+_MOST_LEVELS, _MOST_COUNTED = 100, 2_000_000
 _CLEAR = 2.5  # Standard errors.
 
 
@@ -165,14 +171,7 @@ def encode_covariates(
     blocks, sources, notices = [np.zeros((rows.keep.sum(), 0))], [], list[Notice]()
     for name in names:
         values, scale = rows.kept(name), _covariate_scale(rows, name, categorical)
-        if scale == CATEGORY:
-            block = _indicators(values, notices)
-        elif scale.kind == "date":
-            block = standardised(scale.values(values)[:, None])
-        else:
-            block = standardised(
-                scales.read_numbers(rows.table, name, rows.keep, scale)[rows.keep, None]
-            )
+        block = _indicators(values, notices) if scale == CATEGORY else _amounts(rows, name, scale)
         scales.record(rows.table, name, scale)
         if not np.ptp(block, axis=0).any():
             message = f"{name!r} has one value in all the rows used, so it adjusts for nothing."
@@ -180,6 +179,18 @@ def encode_covariates(
         blocks.append(block)
         sources += [name] * block.shape[1]
     return np.hstack(blocks), sources, notices
+
+
+def _amounts(rows: RowFilter, name: str, scale: Scale) -> np.ndarray:
+    """Standardised. A missing one is the mean, and a second column says where that is so."""
+    is_known = rows.keep & ~is_missing(rows.table[name].whole()).to_numpy()
+    if scale.kind == "date":
+        known = scale.values(rows.table[name].whole().filter(is_known))
+    else:
+        known = scales.read_numbers(rows.table, name, is_known, scale)[is_known]
+    block = np.column_stack([np.zeros(len(is_known)), ~is_known])
+    block[is_known, :1] = standardised(known[:, None])
+    return block[rows.keep, : 1 + (is_known != rows.keep).any()]
 
 
 def _indicators(values: pl.Series, notices: list[Notice]) -> np.ndarray:
@@ -242,11 +253,46 @@ def read_trials(rows: RowFilter, name: str, outcome: str, successes: np.ndarray)
     return np.where(rows.keep, trials, 1.0)
 
 
+def drop_empty_texts(rows: RowFilter, q: Question) -> None:
+    """An experiment keeps them, since the treatment may be why they are empty."""
+    if q.text and not q.is_randomised:
+        texts = (rows.table[name].whole().fill_null("") for name in q.text)
+        rows.drop("empty text", np.all([is_empty_text(text) for text in texts], axis=0))
+
+
+def repeated(table: Table, name: str, needed: list[str]) -> Table:
+    """The table with each row as many times as its column `name` says."""
+    name, rows = table.column(name), RowFilter(table)
+    rows.drop_non_data([*needed, name])
+    if (is_empty := rows.keep & is_missing(table[name].whole()).to_numpy()).any():
+        raise TellwordError(f"Row {int(is_empty.argmax()):,} has no {name!r}. Every row needs one.")
+    counts = np.where(rows.keep, read_numbers(rows, name), 1)  # The others are dropped again later.
+    if (is_wrong := (counts < 0) | (counts % 1 != 0)).any():
+        raise TellwordError(
+            f"Row {int(is_wrong.argmax()):,} of {name!r} is {counts[is_wrong][0]:g}, but --counts "
+            "takes whole numbers from 0. For sampling weights, give --weight."
+        )
+    if not 0 < counts.sum() <= _MOST_COUNTED:
+        raise TellwordError(
+            f"{name!r} adds up to {counts.sum():,.0f} rows, and --counts takes 1 to "
+            f"{_MOST_COUNTED:,}. For successes out of many trials, give --trials."
+        )
+    numbers = np.repeat(np.arange(len(table)), counts.astype(int))
+    voided = {column: flags[numbers] for column, flags in table.voided.items()}
+    return replace(table.take(numbers), numbers=numbers, voided=voided)
+
+
 def drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
     """Returns the sampling weights."""
     table = rows.table
+    drop_empty_texts(rows, q)
     for name in [*q.covariate, *as_list(q.by)]:
-        if _covariate_scale(rows, name, q.categorical) != CATEGORY:
+        is_number = _covariate_scale(rows, name, q.categorical) != CATEGORY
+        if name in q.mediators:
+            rows.drop(
+                "missing mediator", (is_missing if is_number else is_blank)(table[name].whole())
+            )
+        elif is_number and (name == q.by or not q.is_randomised):
             rows.drop("missing covariate", is_missing(table[name].whole()))
     w = np.ones(len(table))
     if q.weight:
@@ -262,7 +308,8 @@ def drop_incomplete(rows: RowFilter, q: Question, t: np.ndarray) -> np.ndarray:
         blocks = value_codes(table[q.within].whole())
         if q.treatment:
             check_varies_in_blocks(q.treatment, q.within, t[rows.keep], blocks[rows.keep], least=1)
-        if q.design == "two-arms":
+        # Which blocks have both arms must not be decided by a model's labels.
+        if q.design == "two-arms" and all(own.model != q.treatment for own in q.gold if own.model):
             treated, controls = (np.bincount(blocks, rows.keep & (t == arm)) for arm in (1, 0))
             rows.drop("block with one arm", (treated * controls == 0)[blocks])
         else:

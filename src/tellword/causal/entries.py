@@ -1,6 +1,6 @@
 """The nested values of an effect's result. They are dictionaries, as in its JSON."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 
 class Levels(TypedDict):
@@ -20,14 +20,6 @@ class Alternative(Effect):
 
 class Placebo(Effect):
     p: float
-
-
-class IfNoisy(TypedDict):
-    """The split-half reading. `reliability` is the correlation of the two halves' scores."""
-
-    estimate: float
-    interval: list[float]
-    reliability: float
 
 
 class Check(TypedDict):
@@ -155,6 +147,7 @@ class Pair(TypedDict):
     shown: list[str]  # The start of each text or, with no text, the covariates.
     treatments: list[float]
     outcomes: list[float]
+    marked: NotRequired[list[str]]  # The text that has a feature, in plain and marked parts.
 
 
 class ConceptEffect(Effect):
@@ -181,14 +174,48 @@ class ByConcepts(Split):
     concepts: list[ConceptEffect]
 
 
+class Beside(TypedDict):
+    """The estimates that stand beside one that `--gold` corrected."""
+
+    naive: float | None  # With the model's labels taken as true.
+    naive_interval: list[float] | None
+    gold_only: float | None
+    gold_only_interval: list[float] | None
+    needed: int | None  # The further checked rows that would halve the interval, if any would.
+
+
+class CheckedColumn(TypedDict):
+    model: str | None
+    checked: str
+    role: str
+    measure: str | None  # share or correlation
+    agreement: dict[str, float] | None  # By arm.
+
+
+class Gold(Beside):
+    """With several contrasts, each has its own `Beside`, and those keys are None here."""
+
+    rows: int
+    agreement: dict[str, float] | None  # That of the first column that a model labelled.
+    columns: list[CheckedColumn]
+
+
+class Suspected(TypedDict):
+    """What seems to confound, where the words only hint at it."""
+
+    treated_words: list[str]
+    control_words: list[str]
+    columns: list[str]  # Unused ones that go with both treatment and outcome.
+
+
 class Details(TypedDict):
     """What a single effect has at the top of its result, and one of several has in its entry."""
 
     subgroups: Subgroups | None
     by_concepts: ByConcepts | None
     placebo: Placebo | None
-    if_noisy: IfNoisy | None
     robustness_value: float | None
+    gold: Beside | None
 
 
 class Contrast(Effect, Details):
@@ -216,6 +243,7 @@ class Tested(Effect):
     rows: int  # Those with it, among the rows that estimated it.
     named: bool
     confirmed: bool
+    splits: float | None  # The share of the random splits that confirmed it, or one like it.
     subgroups: Subgroups | None
 
 

@@ -19,7 +19,7 @@ _WORDS, _CONCEPTS = 12, 8  # The most of each that a report lists.
 _CLEAR = 3.5  # The z from which a concept counts as tied to the treatment or the outcome.
 
 
-class Contrast:
+class Gaps:
     """How some features stand between the arms, and how they go with the outcome."""
 
     def __init__(self, x: sparse.csr_array, problem: Problem, analysis: Analysis) -> None:
@@ -61,26 +61,24 @@ class Contrast:
 class Explanation(NamedTuple):
     balance: list[Balance]
     confounders: list[Confounder]
-    giveaways: list[str]
     observed: list[ObservedStrength]
 
 
 def explain(problem: Problem, analysis: Analysis, source: Source) -> Explanation:
-    words, concepts, giveaways, covariates = [], [], [], source.covariates
+    words, concepts, covariates = [], [], source.covariates
     for part in problem.inputs.words:
         flags = ones_like(part.counts)
-        contrast = Contrast(flags, problem, analysis)
-        for j in np.argsort(-np.abs(contrast.before), kind="stable")[:_WORDS].tolist():
-            words.append(contrast.balance(j, "word", part.field, part.vocabulary[j]))
-        giveaways += _giveaways(part, flags, problem.t)
-        concepts += _confounders(part, contrast, problem, analysis)
+        gaps = Gaps(flags, problem, analysis)
+        for j in np.argsort(-np.abs(gaps.before), kind="stable")[:_WORDS].tolist():
+            words.append(gaps.balance(j, "word", part.field, part.vocabulary[j]))
+        concepts += _confounders(part, gaps, problem, analysis)
     x = problem.inputs.covariates
-    contrast = Contrast(sparse.csr_array(x), problem, analysis)
+    gaps = Gaps(sparse.csr_array(x), problem, analysis)
     balance, strengths = [], []
     for name in dict.fromkeys(covariates):
         own = np.flatnonzero(np.array(covariates) == name)
-        widest = own[np.abs(contrast.before[own]).argmax()]
-        balance.append(contrast.balance(widest, "covariate", name, name))
+        widest = own[np.abs(gaps.before[own]).argmax()]
+        balance.append(gaps.balance(widest, "covariate", name, name))
         strengths.append(observed_strength(problem, name, x[:, own]))
     concepts = sorted(concepts, key=lambda pair: -abs(pair[0]["bias"]))[:_CONCEPTS]
     strengths += [strength for _, strength in concepts]
@@ -89,44 +87,45 @@ def explain(problem: Problem, analysis: Analysis, source: Source) -> Explanation
     return Explanation(
         balance + sorted(words, key=lambda entry: -abs(entry["before"]))[:_WORDS],
         sorted(confounders, key=lambda entry: -abs(entry["bias"])),
-        [word for _, word in sorted(giveaways, reverse=True)[:10]],
         sorted(strengths, key=lambda entry: -entry["strength"])[:5],
     )
 
 
 def _of_sentences(found: SentenceConfounder, problem: Problem, analysis: Analysis) -> Confounder:
-    contrast = Contrast(sparse.csr_array(found.columns[:, :1]), problem, analysis)
+    gaps = Gaps(sparse.csr_array(found.columns[:, :1]), problem, analysis)
     return {
-        **contrast.balance(0, "sentence", found.cue.fields[0], found.name),
+        **gaps.balance(0, "sentence", found.cue.fields[0], found.name),
         "dim": None,
         "words": list(found.cue.words),
-        "outcome_gap": float(contrast.slope[0]),
-        "bias": float(contrast.bias[0]),
+        "outcome_gap": float(gaps.slope[0]),
+        "bias": float(gaps.bias[0]),
     }
 
 
-def _giveaways(part: Words, flags: sparse.csr_array, t: np.ndarray) -> list[tuple[float, str]]:
-    """Words common in one arm and all but absent from the other."""
-    treated, controls = flags.T @ t / t.sum(), flags.T @ (1 - t) / (1 - t).sum()
-    high, low = np.maximum(treated, controls), np.minimum(treated, controls)
-    found = np.flatnonzero((high >= 0.03) & (low < high / 20) & (part.rows_with >= 15))
-    return [(high[j], part.vocabulary[j]) for j in found.tolist()]
+def giveaways(problem: Problem) -> list[str]:
+    """Words that are common in one arm and all but absent from the other."""
+    t, found = problem.t, list[tuple[float, str]]()
+    for part in problem.inputs.words:
+        flags = ones_like(part.counts)
+        treated, controls = flags.T @ t / t.sum(), flags.T @ (1 - t) / (1 - t).sum()
+        high, low = np.maximum(treated, controls), np.minimum(treated, controls)
+        is_giveaway = (high >= 0.03) & (low < high / 20) & (part.rows_with >= 15)
+        found += [(high[j], part.vocabulary[j]) for j in np.flatnonzero(is_giveaway).tolist()]
+    return [word for _, word in sorted(found, reverse=True)[:10]]
 
 
 def _confounders(
-    part: Words, words: Contrast, problem: Problem, analysis: Analysis
+    part: Words, words: Gaps, problem: Problem, analysis: Analysis
 ) -> list[tuple[Confounder, ObservedStrength]]:
     """Concepts tied to both treatment and outcome, by the bias that each alone would cause."""
     members = part.members(0.3)
     flags = ones_like(part.counts @ members)
-    contrast, by_concept = Contrast(flags, problem, analysis), members.tocsc()
-    is_tied = (np.abs(contrast.z_treatment) > _CLEAR) & (np.abs(contrast.z_outcome) > _CLEAR)
+    gaps, by_concept = Gaps(flags, problem, analysis), members.tocsc()
+    is_tied = (np.abs(gaps.z_treatment) > _CLEAR) & (np.abs(gaps.z_outcome) > _CLEAR)
     taken, found = np.zeros(len(part.vocabulary), bool), []
-    for j in sorted(np.flatnonzero(is_tied).tolist(), key=lambda j: -abs(contrast.bias[j])):
+    for j in sorted(np.flatnonzero(is_tied).tolist(), key=lambda j: -abs(gaps.bias[j])):
         ids = by_concept[:, [j]].indices
-        agrees = (words.before[ids] * contrast.before[j] > 0) & (
-            words.slope[ids] * contrast.slope[j] > 0
-        )
+        agrees = (words.before[ids] * gaps.before[j] > 0) & (words.slope[ids] * gaps.slope[j] > 0)
         bias_by_word = np.abs(words.bias[ids]) * agrees
         if bias_by_word[taken[ids]].sum() >= 0.5 * bias_by_word.sum():
             continue
@@ -136,11 +135,11 @@ def _confounders(
         ]
         names = part.vocabulary.gather(ids[order]).to_list()
         concept: Confounder = {
-            **contrast.balance(j, "concept", part.field, ", ".join(names[:4])),
+            **gaps.balance(j, "concept", part.field, ", ".join(names[:4])),
             "dim": j,
             "words": names,
-            "outcome_gap": float(contrast.slope[j]),
-            "bias": float(contrast.bias[j]),
+            "outcome_gap": float(gaps.slope[j]),
+            "bias": float(gaps.bias[j]),
         }
         found.append(
             (concept, observed_strength(problem, concept["name"], flags[:, [j]].toarray()))

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from tellword.causal.analysis import Analysis, Plan, analyse, has_both_arms, interval, pool
+from tellword.causal.analysis import (
+    interval,
+    pool,
+    summarise,
+)
 from tellword.causal.entries import ByConcepts, ConceptEffect, Subgroup, Subgroups
 from tellword.causal.estimators import Estimate
-from tellword.causal.further_estimates import summarise
 from tellword.causal.linear import effective_clusters, excludes_zero, together
 from tellword.causal.problem import Problem
 from tellword.causal.searching.choosing import Search, choose_features
@@ -28,16 +31,6 @@ class InSubgroups:
 
     has_enough: Callable[[np.ndarray], bool]
     estimates: Callable[[np.ndarray], list[Estimate]]  # One for each repeated split.
-
-    @classmethod
-    def of_arms(cls, problem: Problem, analyses: list[Analysis], plan: Plan) -> "InSubgroups":
-        """Each subgroup is weighted on its own."""
-        return cls(
-            lambda rows: has_both_arms(problem, rows),
-            lambda rows: [
-                analyse(problem, a.predictions, a.folds, plan, rows).main for a in analyses
-            ],
-        )
 
 
 def by_column(problem: Problem, effect: InSubgroups, groups: dict[str, np.ndarray]) -> Subgroups:

@@ -1,5 +1,6 @@
 """What models read: texts and covariates, and features of them that use no outcome or treatment."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +20,7 @@ from tellword.text.tokens import Tokeniser, Tokens, batch_edges, tokenise
 
 _FEWEST_ROWS = 3
 _MOST_WORDS = 20_000
+_MOST_PAIRED, _FEWEST_PAIRS = 1_000, 20  # The words that are paired, and the uses of a pair.
 _AXES = 50
 _WORDS_AT_ONCE = 10_000
 _MEMBER_LEVEL = 0.35
@@ -78,6 +80,28 @@ class Words:
         codes.data = (is_member & is_rare & self.space.readable).astype(np.float32)
         codes.eliminate_zeros()
         return codes
+
+
+def word_pairs(part: Words) -> tuple[sparse.csr_array, Callable[[int], list[str]]]:
+    """Rows by pairs of common words, one straight after the other, and each pair's words."""
+    commonest = np.argsort(-part.rows_with, kind="stable")[:_MOST_PAIRED]
+    places = np.full(len(part.vocabulary), -1, np.int32)
+    places[commonest] = np.arange(len(commonest))
+    ids, lengths = places[part.tokens.ids], part.tokens.lengths
+    rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    at = np.flatnonzero((ids[:-1] >= 0) & (ids[1:] >= 0) & (rows[:-1] == rows[1:]))
+    keys = ids[at] * len(commonest) + ids[at + 1]
+    is_common = np.bincount(keys, minlength=1) >= _FEWEST_PAIRS
+    used, at = np.flatnonzero(is_common), at[is_common[keys]]
+    columns = (np.cumsum(is_common) - 1)[keys[is_common[keys]]]
+    x = sparse.csr_array(
+        (np.ones(len(at), np.float32), (rows[at], columns)), (len(lengths), len(used))
+    )
+
+    def words_of(pair: int) -> list[str]:
+        return [part.vocabulary[int(commonest[i])] for i in divmod(used[pair], len(commonest))]
+
+    return ones_like(x), words_of
 
 
 @dataclass

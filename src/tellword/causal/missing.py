@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tellword.base.errors import Notice
-from tellword.causal.checks.outcome import PASSED, Outcome, failed
 from tellword.causal.crossfit import cross_fit, make_folds
 from tellword.causal.entries import MissingOutcomes
 from tellword.causal.models import make_model
 from tellword.causal.problem import Problem
+from tellword.causal.verdict import PASSED, Outcome, failed
 from tellword.stats.regression import Blocks
 
 _CLEAR = 3.0

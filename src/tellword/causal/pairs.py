@@ -1,10 +1,8 @@
 """Treated rows beside the controls that are most like them, for a reader to judge."""
 
 import numpy as np
-from scipy import special
 
 from tellword.base.privacy import quoted
-from tellword.causal.analysis import Analysis
 from tellword.causal.entries import Pair
 from tellword.causal.problem import Problem, Source
 from tellword.stats.regression import Blocks
@@ -17,12 +15,6 @@ _OTHER_BLOCK = 1e6
 # Among rows that the model scores alike, those of like meaning come first.
 _MEANING_WEIGHT = 0.5
 _SHOWN = 400
-
-
-def scores_of_arms(problem: Problem, analysis: Analysis, reads_text: bool) -> np.ndarray:
-    q0, _, g = analysis.predictions
-    odds = special.logit(np.clip(g, 1e-3, 1 - 1e-3))
-    return model_scores(problem, np.column_stack([q0, odds]), analysis.folds, reads_text)
 
 
 def model_scores(
@@ -73,7 +65,7 @@ def find_pairs(
 
 
 def _pair(problem: Problem, source: Source, both: list[int], distance: float) -> Pair:
-    rows = source.rows[both]
+    rows, numbers = source.rows[both], source.numbers[both]
     cells = [column.gather(both).to_list() for column in problem.inputs.texts.values()]
     cells = cells or [
         [
@@ -84,8 +76,8 @@ def _pair(problem: Problem, source: Source, both: list[int], distance: float) ->
     ]
     shown = [" | ".join(column[side] for column in cells) for side in (0, 1)]
     return {
-        "treated": int(rows[0]),
-        "control": int(rows[1]),
+        "treated": int(numbers[0]),
+        "control": int(numbers[1]),
         "distance": distance,
         "term": None,
         "shown": [quoted(text, 0, _SHOWN) for text in shown],

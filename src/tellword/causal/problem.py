@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ from tellword.tables.grouping import FEW_CLUSTERS, Grouping, group_rows, text_ke
 from tellword.tables.rows import RowCounts
 from tellword.tables.table import Table
 
-FEWEST_IN_ARM = 20
+FEWEST_IN_ARM, FEWEST_GROUPS_IN_ARM = 20, 5
 
 
 @dataclass
@@ -78,6 +78,15 @@ class Problem:
         return arms if (arms[0] | arms[1]).all() else [np.ones(len(self.t), bool)]
 
 
+class LeftOut(NamedTuple):
+    """The rows that have a treatment and an outcome, and those of them that were not used."""
+
+    t: np.ndarray
+    y: np.ndarray
+    is_lost: np.ndarray
+    reasons: list[str]
+
+
 @dataclass
 class Source:
     """Where a problem came from, for the report."""
@@ -93,18 +102,25 @@ class Source:
     # Where outcomes are missing: the rows with and without one, and a `y` that says which have.
     everyone: Problem | None
     sentences: list[SentenceConfounder] = field(default_factory=list)  # Among the covariates.
+    left_out: LeftOut | None = None
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """The rows as the user counts them. With `--counts`, the table holds each many times."""
+        return self.rows if self.table.numbers is None else self.table.numbers[self.rows]
 
     def per_row(self, name: str, values: Any, dtype: type | None = float) -> np.ndarray:
         """From a user's array with an entry for each row of the table, those of the used rows."""
         values = values.toarray() if sparse.issparse(values) else values
         array, size = np.asarray(values, dtype), len(self.table)
+        size = size if self.table.numbers is None else max(len(array), self.table.numbers[-1] + 1)
         if array.shape[:1] != (size,):
             raise TellwordError(
                 f"{name} needs one entry for each of the {size:,} rows; its shape is {array.shape}."
             )
-        if dtype is float and not np.isfinite(array[self.rows]).all():
+        if dtype is float and not np.isfinite(array[self.numbers]).all():
             raise TellwordError(f"{name} holds values that are not finite.")
-        return array[self.rows]
+        return array[self.numbers]
 
 
 def cluster(
@@ -136,3 +152,26 @@ def group_texts(size: int, texts: dict[str, pl.Series], column: pl.Series | None
             units = grouping.units if grouping.units.max() + 1 >= FEW_CLUSTERS else alone
             grouping = replace(grouping, clusters=alone, units=units, notices=[])
     return grouping
+
+
+def varying_blocks(values: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    """Marks the rows of the blocks that hold more than one value."""
+    _, first, own = np.unique(blocks, return_index=True, return_inverse=True)
+    return (np.bincount(own, values != values[first][own]) > 0)[own]
+
+
+def comparable_counts(values: np.ndarray, problem: Problem, among: np.ndarray) -> tuple[int, int]:
+    """The rows, and their groups, that differ from the commonest value in a block that varies."""
+    at = np.flatnonzero(among)
+    if problem.blocks is not None and len(at):
+        at = at[varying_blocks(values[at], problem.blocks[at])]
+    if not len(at):
+        return 0, 0
+    _, places, counts = np.unique(values[at], return_inverse=True, return_counts=True)
+    rarer = at[places != counts.argmax()]
+    return len(rarer), len(np.unique(problem.grouping.clusters[rarer]))
+
+
+def has_enough(values: np.ndarray, problem: Problem, among: np.ndarray) -> bool:
+    rows, groups = comparable_counts(values, problem, among)
+    return rows >= FEWEST_IN_ARM and groups >= FEWEST_GROUPS_IN_ARM

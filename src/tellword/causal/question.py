@@ -1,7 +1,8 @@
 """What `effect` was asked: the parts that columns play, and what the options leave implied."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tellword.base.errors import TellwordError, check_choice
 from tellword.causal.text_treatment import Wording
@@ -11,6 +12,13 @@ from tellword.tables.table import fold
 
 # docs/studies.md leads from a user's question to each of these.
 Design = Literal["two-arms", "arms", "dose", "columns", "themes", "features"]
+
+
+class GoldColumn(NamedTuple):
+    """With no `model`, the checked column is a confounder that only some rows have."""
+
+    model: str | None
+    checked: str
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,18 @@ class Question:
     role: str
     estimand: str
     block_weights: str | None
+    mediators: list[str]  # These are among the covariates too.
+    gold: list[GoldColumn]
+    is_randomised: bool
+
+    @property
+    def is_mediated(self) -> bool:
+        return self.estimand == "nde"
+
+    @property
+    def adjusts_for_text(self) -> bool:
+        """In an experiment the text cannot confound, and may have come after the treatment."""
+        return bool(self.text) and not (self.is_randomised and self.role != "mediator")
 
     @property
     def treatment(self) -> str | None:
@@ -55,6 +75,9 @@ def ask(options: EffectOptions, wording: Wording | None) -> Question:
             f"{flag_of(levels[0])} names a level of a column, but here the rows with the words are "
             "the treated. For another contrast, give a column as --treatment."
         )
+    _check_labelling(options, design)
+    if options.randomised and not treatments:
+        raise TellwordError("--randomised needs the --treatment column that was assigned.")
     role, estimand = _role_and_estimand(options, wording is not None)
     categorical, concept = as_list(options.categorical), options.concept
     adjusted_for = [name for name in categorical if fold(name) not in map(fold, treatments)]
@@ -66,7 +89,9 @@ def ask(options: EffectOptions, wording: Wording | None) -> Question:
         treatments,
         wording,
         text or (wording.fields if wording else []),
-        list(dict.fromkeys([*as_list(options.covariate), *adjusted_for])),
+        list(
+            dict.fromkeys([*as_list(options.covariate), *adjusted_for, *as_list(options.mediator)])
+        ),
         categorical,
         [concept] if isinstance(concept, int) else list(concept or []),
         options.group,
@@ -76,6 +101,9 @@ def ask(options: EffectOptions, wording: Wording | None) -> Question:
         role,
         estimand,
         _block_weights(options, estimand),
+        as_list(options.mediator),
+        _gold_columns(options),
+        options.randomised,
     )
 
 
@@ -119,18 +147,39 @@ def _outcome_and_text(options: EffectOptions, design: Design) -> tuple[str | Non
 
 
 def _role_and_estimand(options: EffectOptions, is_wording: bool) -> tuple[str, str]:
-    implied = "mediator" if options.estimand == "nde" else "confounder"
+    implied = "mediator" if options.estimand == "nde" and not options.mediator else "confounder"
     role = options.role or ("treatment" if is_wording else implied)
-    estimand = options.estimand or ("nde" if role == "mediator" else "att")
+    is_mediated = role == "mediator" or bool(options.mediator)
+    estimand = options.estimand or ("nde" if is_mediated else "att")
     if is_wording and role != "treatment":
         raise TellwordError(f"--treatment-words makes the text the treatment, not a {role}.")
-    if (estimand == "nde") != (role == "mediator"):
-        raise TellwordError(
-            "--role mediator and --estimand nde go together. Give one of them alone."
-        )
+    if (estimand == "nde") != is_mediated:
+        raise TellwordError("A mediator and --estimand nde go together. Give one of them alone.")
     if role == "mediator" and options.model == "none":
         raise TellwordError("A mediator needs a model that reads the text, so not --model none.")
     return role, estimand
+
+
+def _gold_columns(options: EffectOptions) -> list[GoldColumn]:
+    if isinstance(options.gold, Mapping):
+        return [GoldColumn(*pair) for pair in options.gold.items()]
+    pairs = (entry.rpartition("=") for entry in as_list(options.gold))
+    return [GoldColumn(model or None, checked) for model, _, checked in pairs]
+
+
+def _check_labelling(options: EffectOptions, design: Design) -> None:
+    if (options.to_label is None) != (options.write is None):
+        raise TellwordError("--to-label N and --write FILE go together.")
+    if not options.gold and (given := options.given("gold_probability", "labels")):
+        raise TellwordError(f"{flag_of(given[0])} needs --gold, to name the checked column.")
+    if not (asked := options.given("gold", "to_label")):
+        return
+    unfit = [*map(flag_of, options.given("mediator", "trials", "predictions", "embeddings"))]
+    unfit += ["--counts"] * bool(options.counts and options.given("labels", "to_label"))
+    is_of_text = design in ("themes", "features") or options.role == "mediator"
+    if unfit or is_of_text:
+        other = unfit[0] if unfit else f"--role {options.role}"
+        raise TellwordError(f"{flag_of(asked[0])} cannot be used with {other}. Leave one out.")
 
 
 def _block_weights(options: EffectOptions, estimand: str) -> str | None:

@@ -10,24 +10,24 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.causal import columns
 from tellword.causal.columns import drop_incomplete
+from tellword.causal.experiments import changed_by_treatment
+from tellword.causal.filled_sheets import join_sheets
 from tellword.causal.inputs import Inputs
-from tellword.causal.problem import FEWEST_IN_ARM, Problem, Source, cluster, group_texts
-from tellword.causal.question import Question
+from tellword.causal.problem import FEWEST_IN_ARM, LeftOut, Problem, Source, cluster, group_texts
+from tellword.causal.question import GoldColumn, Question
 from tellword.causal.refusals import check_arms_and_outcome, check_covariates
 from tellword.causal.sentences import SentenceConfounder, embedder_for, sentence_confounders
 from tellword.concepts import choosing
 from tellword.concepts.space import Space
-from tellword.options.declaring import as_list
+from tellword.options.declaring import as_list, several
 from tellword.stats.matrices import ones_like
 from tellword.stats.scaling import standardised
 from tellword.tables import guess
 from tellword.tables.grouping import Grouping, value_codes
 from tellword.tables.levels import find_levels, levels_of
-from tellword.tables.missing.codes import refuse_undeclared_codes
 from tellword.tables.missing.marks import (
     empty_cells,
     is_empty_answer,
-    is_empty_text,
     is_missing_category,
 )
 from tellword.tables.missing.statuses import drop_void_answers
@@ -35,6 +35,7 @@ from tellword.tables.reading import check_text_size, read_table
 from tellword.tables.rows import RowFilter, check_distinct
 from tellword.tables.scales import CATEGORY, scale_of
 from tellword.tables.table import Table
+from tellword.tables.undeclared_codes import refuse_undeclared_codes
 from tellword.text.tokens import Tokeniser
 
 _MOST_SUBGROUPS = 50
@@ -63,8 +64,8 @@ def start_reading(q: Question, table: Table) -> Reading:
     rows = RowFilter(table)
     rows.drop_non_data([*as_list(q.outcome), *q.treatments, *q.text])
     texts = {name: table[name].whole().fill_null("") for name in q.text}
-    if texts:
-        rows.drop("empty text", np.all([is_empty_text(text) for text in texts.values()], axis=0))
+    if not q.treatments or q.design in ("themes", "features"):
+        columns.drop_empty_texts(rows, q)
     return Reading(q, rows, texts, space, lang, choosing.tokeniser_for(space, lang), [])
 
 
@@ -88,19 +89,26 @@ def read_problem(
     q, rows, space, lang = reading.q, reading.rows, reading.space, reading.lang
     y, trials, lacks_outcome = _read_outcome(rows, q)
     w = drop_incomplete(rows, q, t) * trials
-    if columns.drop_confounded_blanks(rows, q, t, y):
+    if not q.is_randomised and columns.drop_confounded_blanks(rows, q, t, y):
         drop_incomplete(rows, q, t)  # A block may now be left with one arm.
+    left_out = _left_out(rows, t, y)
     all_t, used, notices = t, np.flatnonzero(rows.keep), reading.notices
     t, y, w = t[used], y[used], w[used] / w[used].mean()
     texts = {name: column.gather(used) for name, column in reading.texts.items()}
     within, group = (rows.kept(name) if name else None for name in (q.within, q.group))
     blocks = None if within is None else value_codes(within)
     # Two people who give the same answer are two observations.
-    grouping, groups = cluster(len(used), texts if q.outcome else {}, within, group)
+    same_text = texts if q.outcome and q.adjusts_for_text else {}
+    grouping, groups = cluster(len(used), same_text, within, group)
     check(t, y, grouping)
 
     covariates, sources, found = _encode_covariates(rows, q)
     check_covariates(covariates, sources, t, y)
+    if q.is_randomised:
+        arms = t[:, None] == np.arange(1, len(levels)) if levels else t[:, None]
+        later, said = changed_by_treatment(covariates, sources, arms * 1.0, blocks, grouping, q)
+        covariates, found = covariates[:, ~later], found + said
+        sources = [name for name, is_later in zip(sources, later, strict=True) if not is_later]
     inputs = Inputs(
         texts, covariates, space or choosing.load_space(), reading.tokeniser, {}, bool(q.wording)
     )
@@ -130,8 +138,19 @@ def read_problem(
         notices,
         everyone,
         sentences,
+        left_out,
     )
     return Problem(inputs, t, y, w, grouping, blocks, groups, q.trials is not None), source
+
+
+def _left_out(rows: RowFilter, t: np.ndarray, y: np.ndarray) -> LeftOut | None:
+    """The rows that were dropped although they have a treatment and an outcome."""
+    reasons = [reason for reason in columns.FOR_OTHER_CELLS if reason in rows.dropped]
+    if not reasons or not np.ptp(t):
+        return None
+    is_lost = np.any([rows.dropped_for[reason] for reason in reasons], axis=0)
+    known = is_lost | rows.keep
+    return LeftOut(t[known], y[known], is_lost[known], reasons)
 
 
 def _read_outcome(
@@ -153,7 +172,14 @@ def read_columns(asked: Question) -> tuple[Question, Table]:
     design = {"group": asked.group, "within": asked.within, "weight": asked.weight, "by": asked.by}
     design["trials"] = asked.trials
     wanted = [asked.outcome, *asked.treatments, *design.values(), *asked.text, *asked.covariate]
-    table, options = read_table(asked.options.data, wanted, asked.options.read), asked.options
+    options = asked.options
+    wanted += [options.counts, options.gold_probability, *(own.checked for own in asked.gold)]
+    table = read_table(options.data, wanted, options.read)
+    if options.counts:
+        table = columns.repeated(
+            table, options.counts, [*as_list(asked.outcome), *asked.treatments]
+        )
+    join_sheets(table, several(options.labels), [own.checked for own in asked.gold])
 
     def named(column: str | None) -> str | None:
         return table.column(column) if column else None
@@ -169,7 +195,12 @@ def read_columns(asked: Question) -> tuple[Question, Table]:
         by=named(asked.by),
         covariate=[table.column(name) for name in asked.covariate],
         categorical=[table.column(name) for name in asked.categorical],
+        mediators=[table.column(name) for name in asked.mediators],
+        gold=[GoldColumn(named(model), table.column(checked)) for model, checked in asked.gold],
     )
+    # A checked confounder is read from its own rows, even if --categorical names it too.
+    coded = [own.checked for own in q.gold if own.checked in q.categorical]
+    q = replace(q, covariate=[name for name in q.covariate if name not in coded])
     roles = {"outcome": as_list(q.outcome), "treatment": q.treatments}
     others = {role: as_list(named(column)) for role, column in design.items()}
     taken = [*q.covariate, *(name for names in (roles | others).values() for name in names)]
@@ -181,7 +212,8 @@ def read_columns(asked: Question) -> tuple[Question, Table]:
     elif unused := [c for c in table.columns if c not in taken and guess.is_prose(table, c)]:
         message = f"No text was adjusted for. To use {listing(unused, 3)}, give it as --text."
         table.notices.append(Notice("no-text", message))
-    check_distinct(roles | {"text": q.text, "covariate": q.covariate})
+    checked = {"gold": [own.checked for own in q.gold], "counts": as_list(options.counts)}
+    check_distinct(roles | {"text": q.text, "covariate": q.covariate} | checked)
     check_distinct({role: others[role] for role in ("trials", "weight")})
     for role, names in others.items():
         check_distinct(roles | {role: names})
@@ -194,7 +226,7 @@ def read_columns(asked: Question) -> tuple[Question, Table]:
 def _settle_missing(q: Question, table: Table) -> None:
     """Refuses codes that were not declared, and lets marks read as the blanks that they are."""
     ids = [*as_list(q.group), *as_list(q.within), *q.categorical]
-    levels = [*q.covariate, *as_list(q.by)]
+    levels = [*q.covariate, *as_list(q.by), *(own.checked for own in q.gold)]
     for name in filter(None, [q.outcome, *q.treatments, q.weight, q.trials, *levels, *ids]):
         drop_void_answers(table, name)
         refuse_undeclared_codes(table, name, are_amounts=name not in ids)

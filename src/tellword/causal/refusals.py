@@ -3,11 +3,9 @@
 import numpy as np
 
 from tellword.base.errors import TellwordError
-from tellword.causal.problem import FEWEST_IN_ARM
+from tellword.causal.problem import FEWEST_GROUPS_IN_ARM, FEWEST_IN_ARM, varying_blocks
 from tellword.causal.question import Question
 from tellword.tables.grouping import Grouping
-
-FEWEST_GROUPS_IN_ARM = 5
 
 
 def check_arms_and_outcome(
@@ -35,12 +33,6 @@ def check_arms_and_outcome(
 def check_outcome(q: Question, y: np.ndarray) -> None:
     if np.ptp(y) == 0:
         raise TellwordError(f"The outcome {q.outcome!r} is constant: every row has {y[0]:g}.")
-
-
-def varying_blocks(values: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    """Marks the rows of the blocks that hold more than one value."""
-    _, first, own = np.unique(blocks, return_index=True, return_inverse=True)
-    return (np.bincount(own, values != values[first][own]) > 0)[own]
 
 
 def check_varies_in_blocks(

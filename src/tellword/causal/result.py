@@ -2,25 +2,25 @@
 
 import math
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any
 
 import polars as pl
 
 from tellword.base import purposes
 from tellword.base.files import PathLike, check_replaceable, write_texts
+from tellword.base.plain import Json
+from tellword.base.result import Report
 from tellword.causal import entries
 from tellword.options.causal import exported_files
-from tellword.report.result import Report
 from tellword.tables.rows import RowCounts
 from tellword.tables.writers.text import as_written
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class EffectResult(Report):
-    """Its attributes are the keys of the JSON in docs/effect.md and docs/studies.md."""
+    """Its attributes are the keys of the JSON in docs/reference.md."""
 
-    _command = _view = "effect"
+    _command = "effect"
 
     design: str = "two-arms"
     rows: RowCounts
@@ -59,7 +59,7 @@ class EffectResult(Report):
     balance: list[entries.Balance] = field(default_factory=list)
     confounders: list[entries.Confounder] = field(default_factory=list)
     checks: list[entries.Check] = field(default_factory=list)
-    if_noisy: entries.IfNoisy | None = None
+    if_noisy: Json | None = None  # Only results that earlier releases stored have one.
     missing_outcomes: entries.MissingOutcomes | None = None
     model_doubt: float = 0.0
     indirect: entries.Effect | None = None
@@ -70,15 +70,14 @@ class EffectResult(Report):
     topics: list[entries.Topic] | None = None
     cut_short: int | None = None
     epochs_kept: list[int] | None = None
+    gold: entries.Gold | None = None
+    suspected: entries.Suspected | None = None
+    to_label: int | None = None
     _by_row: pl.DataFrame | None = None
-
-    def _show(self, form: str) -> Any:
-        view = "effect" if self.design == "two-arms" else "effect_studies"
-        return getattr(import_module(f"tellword.report.{view}"), form)(self.to_dict())
 
     def tidy(self) -> pl.DataFrame:
         """One row for each estimate: its term, value and 95% interval."""
-        return self._tidy(self._show("terms"))
+        return self._tidy(self._viewed("terms"))
 
     @staticmethod
     def _tidy(terms: list[Any]) -> pl.DataFrame:
@@ -116,14 +115,14 @@ class EffectResult(Report):
 
     def figures(self) -> dict[str, str]:
         """SVG documents, by name."""
-        return dict(self._show("figures"))
+        return dict(self._viewed("figures"))
 
     def to_latex(self) -> str:
-        return str(self._show("latex"))
+        return str(self._viewed("latex"))
 
     def methods(self) -> str:
         """A paragraph that states what was run."""
-        return str(self._show("methods"))
+        return str(self._viewed("methods"))
 
     def export(self, folder: PathLike) -> None:
         """Write every export into a folder, which is made if need be."""

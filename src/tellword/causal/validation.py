@@ -10,14 +10,15 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.progress import listening, track
+from tellword.base.result import Report
 from tellword.base.workers import spread
 from tellword.causal import columns, estimators, missing
-from tellword.causal.analysis import Plan, analyse, comparable
+from tellword.causal.analysis import Plan, analyse, comparable, summarise
 from tellword.causal.checks import run_checks
-from tellword.causal.checks.overlap import measure
+from tellword.causal.checks.registry import Case
+from tellword.causal.contrasts.arms import ArmsContrast
 from tellword.causal.crossfit import cross_fit, make_folds
 from tellword.causal.entries import ScenarioScore, Score
-from tellword.causal.further_estimates import summarise
 from tellword.causal.inputs import Inputs
 from tellword.causal.models import usual_folds
 from tellword.causal.models.protocol import TextModel
@@ -25,17 +26,16 @@ from tellword.causal.problem import FEWEST_IN_ARM, Problem, cluster
 from tellword.causal.reading import with_fitted_space
 from tellword.causal.simulating import Draw, World, draws_of
 from tellword.concepts import choosing
-from tellword.report.result import Report
 from tellword.stats.folds import codes
 from tellword.stats.scaling import standardised
 from tellword.tables.levels import levels_of
-from tellword.tables.missing.codes import refuse_undeclared_codes
 from tellword.tables.missing.marks import (
     is_empty_text,
     is_missing_category,
 )
 from tellword.tables.reading import check_text_size
 from tellword.tables.rows import RowCounts, RowFilter
+from tellword.tables.undeclared_codes import refuse_undeclared_codes
 
 _FEWEST_ROWS = 200
 _MOST_LEVELS = 50
@@ -45,7 +45,7 @@ _MOST_LEVELS = 50
 class ValidationResult(Report):
     """`results` has an entry for each scenario, model and estimator."""
 
-    _command, _view = "validate", "validation"
+    _command = "validate"
 
     rows: RowCounts
     results: list[ScenarioScore]
@@ -183,11 +183,8 @@ def _answers(world: World, draw: Draw, models: list[TextModel], seed: int) -> It
         problem = correction.problem
         folds = make_folds(problem, usual_folds(model), seed)
         analysis = analyse(problem, cross_fit(model, problem, folds, seed), folds, plan)
-        overlap = measure(problem, analysis, plan.estimand, np.arange(len(folds)))
-        verdict = run_checks(
-            problem, analysis, plan, summarise([analysis.main], problem), overlap, []
-        )
-        is_trusted = not (verdict.doubts or correction.outcome.doubts)
+        fit = ArmsContrast("treatment", problem, plan, seed, [analysis], model)
+        is_trusted = not run_checks(Case(fit, correction)).doubts
         yield _answer(model.name, "aipw", analysis.main, problem)._replace(trusted=is_trusted)
         for name, check in analysis.checks.items():
             yield _answer(model.name, name, check, problem)

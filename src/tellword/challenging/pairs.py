@@ -14,7 +14,7 @@ from tellword.auditing.study import Study
 from tellword.challenging.subjects import Subject
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.columns import OPTION, PROMPT
+from tellword.tables.choice_columns import OPTION, PROMPT
 from tellword.text.corpus import Corpus
 from tellword.text.spans import CutText, cut_texts
 

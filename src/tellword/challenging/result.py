@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
+from tellword.base.result import Report
 from tellword.challenging.editing import Accuracy
 from tellword.challenging.shifts import Reliance
-from tellword.report.result import Report
 from tellword.tables.rows import RowCounts
 
 
@@ -19,7 +19,7 @@ class Untested(TypedDict):
 class ChallengeResult(Report):
     """`results` has an entry for each cue that was tested, the worst first."""
 
-    _command = _view = "challenge"
+    _command = "challenge"
 
     rows: RowCounts
     texts: int

@@ -13,7 +13,7 @@ from tellword.concepts.identity import IDENTITY_TERMS
 from tellword.cues.base import Cue
 from tellword.options.auditing import WORDS_ID
 from tellword.options.declaring import comma_list
-from tellword.tables.choices.columns import OPTION
+from tellword.tables.choice_columns import OPTION
 from tellword.text.tokens import positions
 
 _CLEAR_Z, _MOST_WORDS = 2.0, 200

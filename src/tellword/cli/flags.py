@@ -15,7 +15,7 @@ def parameters(options: Any) -> Iterator[Parameter]:
         if declared.option.group:
             yield from parameters(declared.option.group)
         else:
-            yield _parameter(declared, is_hidden=declared.name in options.unused)
+            yield _parameter(declared)
 
 
 def options_from(options: Any, flags: Mapping[str, Any]) -> Any:
@@ -33,11 +33,7 @@ def options_from(options: Any, flags: Mapping[str, Any]) -> Any:
 
 
 def _flags(options: Any) -> list[Declared]:
-    return [
-        declared
-        for declared in declarations(options)
-        if declared.option.flag != "none" and declared.name not in options.python_only
-    ]
+    return [declared for declared in declarations(options) if declared.option.flag != "none"]
 
 
 def _type(declared: Declared) -> Any:
@@ -46,7 +42,7 @@ def _type(declared: Declared) -> Any:
     return next((t for t in (bool, int, float) if declared.type in (t, t | None)), str)
 
 
-def _parameter(declared: Declared, is_hidden: bool) -> Parameter:
+def _parameter(declared: Declared) -> Parameter:
     name, _, default, option = declared
     kind, text = _type(declared), option.help
     is_required = default is Parameter.empty
@@ -63,7 +59,7 @@ def _parameter(declared: Declared, is_hidden: bool) -> Parameter:
         if not is_required and (usual := option.flag_default or default) is not None:
             text += f" Default: {usual}."
         metavar = "|".join(option.choices) or option.metavar or ("TEXT" if each is str else "N")
-        about = typer.Option(flag_of(name), metavar=metavar, help=text, hidden=is_hidden)
+        about = typer.Option(flag_of(name), metavar=metavar, help=text)
     return Parameter(
         name,
         Parameter.KEYWORD_ONLY,

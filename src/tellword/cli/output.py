@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from tellword.base.errors import TellwordError
 from tellword.base.progress import SAID, listening
-from tellword.report.wording import one_line
+from tellword.base.wording import one_line
 
 if TYPE_CHECKING:
-    from tellword.report.result import Result
+    from tellword.base.result import Result
 
 _LOG_EVERY = 10.0
 _NO_READER = (errno.EPIPE, errno.EBADF, errno.EINVAL)  # Windows gives the last for a closed pipe.
@@ -109,7 +109,5 @@ def show(result: "Result", as_json: bool) -> None:
 def _for_terminal(result: "Result") -> str:
     from rich import console
 
-    from tellword.report.terminal import as_text
-
     has_colours = sys.stdout.isatty() and not console.detect_legacy_windows()
-    return as_text(result._show("terminal"), has_colours)
+    return result._drawn("terminal", has_colours=has_colours)

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from tellword.auditing import gate, hygiene, stories
 from tellword.auditing.accepted import read_accepted
-from tellword.auditing.examples import with_excerpts
+from tellword.auditing.excerpts import with_excerpts
 from tellword.auditing.judging.verdicts import importance
 from tellword.auditing.near_misses import near_misses
 from tellword.auditing.procedures import ClassProcedure, Probed, procedure_for
@@ -29,7 +29,6 @@ def audit(options: AuditOptions) -> AuditResult:
     See docs/audit.md.
     """
     result = run_audit(options, on_workers=True)
-    result.settings["top"] = options.top
     if options.save_accepted is not None:
         result.save_accepted(options.save_accepted)
     return result
@@ -45,6 +44,7 @@ def run_audit(
         data = (read_on_workers if on_workers else read_data)(options, keep_values)
         if options.predictions is not None:
             data.only_task("--predictions")
+            (data.test or data.corpus).data.source.column(options.predictions)  # Before the work.
         procedure = procedure_for(data, options)
         counted = count_candidates(data)
         # The later steps mostly use one core, so others run beside them.
@@ -63,7 +63,7 @@ def run_audit(
     findings = sorted((f for study in studies for f in study.findings), key=importance)
     overlap = hygiene.overlap_rows(repeats)
     return AuditResult(
-        settings_of(options, data) | judging_settings(options),
+        settings_of(options, data) | judging_settings(options) | {"top": options.top},
         notices,
         task=data.tasks[0].kind,
         rows=data.corpus.data.accounting,

@@ -19,8 +19,8 @@ from tellword.comparing.changes import RISES, Change, Fate, told
 from tellword.comparing.pairing import rows_in_common
 from tellword.comparing.result import Comparison
 from tellword.comparing.sides import Side, audited, check_alike, class_names, gaps, saved_audit
+from tellword.options.command_line import study_options
 from tellword.options.compare import CompareOptions
-from tellword.report.next_steps import study_options
 
 # A saved result says how its rows were read. It may not choose a server or a model to load.
 _INHERITED = "text label choice meta group about describe expect never lang label_kind".split()

@@ -1,8 +1,5 @@
 """`confirm`: choose findings on one half of the rows, and test them on the other (Egami 2022)."""
 
-from dataclasses import dataclass
-from typing import TypedDict
-
 import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
@@ -14,48 +11,14 @@ from tellword.auditing.steps import count_candidates, judged_studies, judging_se
 from tellword.base.errors import Notice, TellwordError
 from tellword.base.progress import listening, track
 from tellword.base.workers import connected
+from tellword.causal.confirmation import Confirmation, ConfirmedFinding
 from tellword.causal.result import EffectResult
 from tellword.commands.effect import effect
 from tellword.commands.running import command
 from tellword.options.auditing import ConfirmOptions
-from tellword.report.result import Report
 from tellword.stats.folds import assign_folds
-from tellword.tables.rows import RowCounts
 
 _OUTCOME, _GROUP = "tellword_class", "tellword_group"
-
-
-class ConfirmedFinding(TypedDict):
-    id: str
-    kind: str
-    field: str
-    label: str
-    title: str
-    words: list[str]
-    verdict: str
-    treated_rows: int
-    estimate: float
-    se: float
-    interval: list[float]
-    unadjusted: float
-    unadjusted_interval: list[float]
-    trusted: bool
-    doubts: list[str]
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class Confirmation(Report):
-    """`effects` has an entry for each finding that was tested."""
-
-    _command, _view = "confirm", "confirmation"
-
-    rows: RowCounts
-    chosen_on: int
-    estimated_on: int
-    effects: list[ConfirmedFinding]
-
-    def tidy(self) -> pl.DataFrame:
-        return pl.DataFrame(self.effects)
 
 
 @command(ConfirmOptions)

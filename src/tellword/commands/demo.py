@@ -1,41 +1,19 @@
 """`demo`: an audit and an effect, on made-up hotel reviews."""
 
-from dataclasses import dataclass
-from typing import Self
-
-from tellword.auditing.result import AuditResult
 from tellword.base import purposes
 from tellword.base.errors import Notice
-from tellword.base.plain import Json
-from tellword.causal.result import EffectResult
 from tellword.commands.audit import audit
 from tellword.commands.effect import effect
 from tellword.commands.running import command
 from tellword.examples import (
     EFFECT,
+    Demo,
     reviews,
 )
+from tellword.options.command_line import DEMO_DATA
 from tellword.options.demo import DemoOptions, report_paths
-from tellword.report.next_steps import DEMO_DATA
-from tellword.report.result import Result
 from tellword.tables.reading import read_table
 from tellword.tables.writing import Extended
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class Demo(Result):
-    _command = _view = "demo"
-
-    audit: AuditResult
-    effect: EffectResult
-
-    @classmethod
-    def _from_dict(cls, saved: Json) -> Self:
-        audit, effect = (
-            AuditResult._from_dict(saved["audit"]),
-            EffectResult._from_dict(saved["effect"]),
-        )
-        return super()._from_dict(saved | {"audit": audit, "effect": effect})
 
 
 @command(DemoOptions)

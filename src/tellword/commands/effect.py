@@ -9,9 +9,9 @@ from tellword.base.errors import TellwordError
 from tellword.base.plain import Json, plain
 from tellword.base.progress import step
 from tellword.base.workers import connected
+from tellword.causal.answering import answer
 from tellword.causal.question import ask, treatment_columns
 from tellword.causal.result import EffectResult
-from tellword.causal.studies.designs import answer
 from tellword.causal.text_treatment import GivenWords, Wording, wording_of
 from tellword.commands.running import command
 from tellword.cues import joined

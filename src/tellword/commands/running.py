@@ -7,12 +7,13 @@ import textwrap
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
-from tellword.base.errors import TellwordError
+from tellword.base.errors import Notice
 from tellword.base.plain import Json
+from tellword.base.result import Report, Result
 from tellword.commands.guard import guard_outputs
-from tellword.commands.other_language import with_command
+from tellword.concepts.choosing import OtherLanguage
+from tellword.options.command_line import command_line, told_back
 from tellword.options.declaring import Options, check_values, declarations, several
-from tellword.report.result import Report, Result
 
 P = ParamSpec("P")
 Given = TypeVar("Given", bound=Options)
@@ -45,16 +46,12 @@ def command(declared: Callable[P, Given]) -> Callable[[Callable[[Given], Made]],
 
 def run(steps: Callable[[Given], Made], options: Given) -> Made:
     check_values(options)
-    if "fail_on" in options.unused and options.given("fail_on"):
-        raise TellwordError(f"--fail-on would always pass: {options.unused['fail_on']}.")
     guard_outputs(options)
     result = steps(options)
-    unused = [n for name, reason in options.unused.items() for n in options.ignoring(reason, name)]
-    result.warnings += unused
     if isinstance(result, Report) and (given := _given(options)):
         result.settings["given"] = given
     if isinstance(result, Report):
-        result.warnings = [with_command(n, steps.__name__, options) for n in result.warnings]
+        result.warnings = [_with_command(n, steps.__name__, options) for n in result.warnings]
         for path in several(getattr(options, "out", None)):
             result.save(path)
     return result
@@ -72,10 +69,28 @@ def _given(options: Options) -> Json:
     return given
 
 
+def _with_command(notice: Notice, command: str, options: Options) -> Notice:
+    """Gives a user whose texts are in another language the whole command to run again.
+
+    A run that was given frames or arrays cannot be spelled out, and is just told the flag.
+    """
+    if not isinstance(notice, OtherLanguage):
+        return notice
+    sources = [own.name for own in declarations(type(options)) if own.option.flag == "argument"]
+    data = [part for name in sources for part in several(getattr(options, name))]
+    given = told_back(options, with_outputs=True)
+    if given is None or not all(isinstance(part, str | os.PathLike) for part in data):
+        return Notice(notice.code, notice.message)
+    line = command_line(
+        command, list(map(str, data)), **given | {"space": None, "lang": notice.lang}
+    )
+    return Notice(notice.code, f"{notice.message} The command: {line}")
+
+
 def _docstring(steps: Callable[..., Any], declared: Any) -> str:
     lines = [inspect.getdoc(steps) or "", "", "Args:"]
     for name, _, _, option in declarations(declared):
-        text = f"It has no effect: {why}." if (why := declared.unused.get(name)) else option.help
+        text = option.help
         text += f" One of: {', '.join(option.choices)}." if option.choices else ""
         lines += textwrap.wrap(
             f"{name}: {text}", 96, initial_indent=" " * 4, subsequent_indent=" " * 8

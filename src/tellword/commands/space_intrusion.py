@@ -16,7 +16,7 @@ from tellword.concepts.judging import quiz
 from tellword.concepts.results import QuizScore, ScoredAnswers, WrittenQuiz
 from tellword.options.declaring import several
 from tellword.options.space import IntrusionOptions
-from tellword.report.space import quiz_page
+from tellword.views.space import quiz_page
 
 
 @command(IntrusionOptions)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tellword.auditing.counting import Counted
 from tellword.auditing.discovery import ALPHA
+from tellword.auditing.entries import strength_of
 from tellword.auditing.findings import Finding
 from tellword.auditing.matching import former_names, renames
 from tellword.auditing.strength import (
@@ -18,7 +19,6 @@ from tellword.comparing.changes import FALLS, RISES, Fate, Level
 from tellword.comparing.completing import completed
 from tellword.comparing.pairing import keys_if_edited, rows_in_common
 from tellword.comparing.sides import Side, stories_of
-from tellword.report.entries import strength_of
 from tellword.stats.change import Strengths, changes, z_to_pass
 
 _VERSIONS = 0.5  # The share of rows in common from which two sets are versions of one.

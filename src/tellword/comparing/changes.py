@@ -37,6 +37,7 @@ class Change(TypedDict):
     findings: list[str]  # Those that the change is about. The first gave the numbers.
     still_found: bool  # Whether an audit of the new data has this story.
     excerpt: Excerpt | None
+    excerpt_from: str  # old or new
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,7 @@ def _change(own: list[Fate], change: str, story: list[Fate]) -> Change:
         findings=list(dict.fromkeys(fate.finding.id for fate in own)),
         still_found=any(not fate.is_old for fate in story),
         excerpt=next(iter(first.finding.excerpts), None) if change in (*RISES, *FALLS) else None,
+        excerpt_from="old" if first.is_old else "new",
     )
 
 

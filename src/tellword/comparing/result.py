@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from tellword.base.result import Report
 from tellword.comparing.changes import Change
-from tellword.report.result import Report
 from tellword.tables.rows import RowCounts
 
 _TIDY = pl.Schema(
@@ -18,7 +18,7 @@ _TIDY = pl.Schema(
 class Comparison(Report):
     """`changes` has an entry for each story of either side. See docs/compare.md."""
 
-    _command = _view = "compare"
+    _command = "compare"
 
     old_rows: RowCounts
     new_rows: RowCounts

@@ -13,12 +13,10 @@ from tellword.comparing.both_sides import own_level, unmeasured
 from tellword.comparing.changes import FALLS, Fate, Level
 from tellword.comparing.completing import completed
 from tellword.comparing.sides import Side
-from tellword.report.entries import rows_of
 
 
 def fates(saved: AuditResult, side: Side) -> list[Fate]:
-    summary = saved.to_dict()
-    before, rows = Accepted.of(as_accepted(summary)), rows_of(summary)
+    before, rows = Accepted.of(as_accepted(saved)), saved.counted_rows
     names = renames(before.text, side.data.corpus.fields)
     later, again = [], dict[str, Remeasured]()
     for study, own in zip(side.studies, side.counted, strict=True):

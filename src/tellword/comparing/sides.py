@@ -10,7 +10,7 @@ from typing import Any
 
 from tellword.auditing.accepted import Accepted
 from tellword.auditing.counting import Counted
-from tellword.auditing.examples import with_excerpts
+from tellword.auditing.excerpts import with_excerpts
 from tellword.auditing.findings import Finding
 from tellword.auditing.matching import renames
 from tellword.auditing.reading import AuditData, read_data, settings_of
@@ -20,10 +20,10 @@ from tellword.auditing.stories import story_title
 from tellword.auditing.study import Study
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.plain import Json
+from tellword.base.result import Result
 from tellword.base.version import JSON_FORMAT
 from tellword.comparing.changes import Fate
 from tellword.options.auditing import StudyOptions
-from tellword.report.result import Result
 from tellword.tables.rows import RowCounts
 from tellword.tasks.tags import PRESENT
 

@@ -1,9 +1,9 @@
 """The results of the `space` commands. docs/spaces.md and docs/training.md list their keys."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, NotRequired, TypedDict
+from typing import NotRequired, TypedDict
 
-from tellword.report.result import Result
+from tellword.base.result import Result
 
 
 class Origin(TypedDict, total=False):
@@ -83,22 +83,11 @@ class QuizScore(Agreement):
     space: str
 
 
-class _SpaceResult(Result):
-    """These results have no page, so each names just its function in tellword.report.space."""
-
-    _screen: ClassVar[str]
-
-    def _show(self, form: str) -> Any:
-        from tellword.report import space as views  # Only what is shown needs its libraries.
-
-        return getattr(views, self._screen)(self.to_dict())
-
-
 @dataclass(eq=False, repr=False, kw_only=True)
-class TrainedSpace(_SpaceResult):
+class TrainedSpace(Result):
     """The answer of `space train`. `dims` are a few of the dimensions, drawn at random."""
 
-    _command, _screen = "space train", "trained"
+    _command = "space train"
 
     space: TrainedFacts
     objective: list[float]
@@ -106,48 +95,48 @@ class TrainedSpace(_SpaceResult):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ShownSpace(_SpaceResult):
+class ShownSpace(Result):
     """The answer of `space show`."""
 
-    _command, _screen = "space show", "shown"
+    _command = "space show"
 
     space: SpaceFacts
     dims: list[Dimension]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ConvertedSpace(_SpaceResult):
+class ConvertedSpace(Result):
     """The answer of `space convert`."""
 
-    _command, _screen = "space convert", "converted"
+    _command = "space convert"
 
     space: SpaceFacts
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ScoredSpaces(_SpaceResult):
+class ScoredSpaces(Result):
     """The answer of `space score`."""
 
-    _command, _screen = "space score", "scored"
+    _command = "space score"
 
     scores: list[SpaceScore]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class WrittenQuiz(_SpaceResult):
+class WrittenQuiz(Result):
     """The answer of `space intrusion --out`: the quiz's id, and each space's question count."""
 
-    _command, _screen = "space quiz", "quizzed"
+    _command = "space quiz"
 
     quiz: str
     questions: dict[str, int]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class ScoredAnswers(_SpaceResult):
+class ScoredAnswers(Result):
     """The answer of `space intrusion --answers`."""
 
-    _command, _screen = "space answers", "judged"
+    _command = "space answers"
 
     judges: list[str]
     scores: list[QuizScore]

@@ -226,6 +226,9 @@ class CueSet(ABC):
         """The words that make up a cue, where words do."""
         return np.zeros(0, np.int32)
 
+    def origin(self, place: int) -> Origin | None:
+        return None
+
 
 @dataclass
 class ListedCues(CueSet):
@@ -244,6 +247,9 @@ class ListedCues(CueSet):
     def present(self, batch: Batch) -> sparse.csr_array:
         flags = np.array([cue.flags(batch) for cue in self.cues], bool)
         return sparse.csr_array(flags.reshape(len(self), len(batch)).T, dtype=np.float32)
+
+    def origin(self, place: int) -> Origin | None:
+        return self.cues[place].origin
 
     def take(self, places: np.ndarray) -> Self:
         return replace(self, keys=self.keys[places], cues=[self.cues[place] for place in places])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from tellword.auditing.discovery import ALPHA
-from tellword.auditing.examples import excerpts_of
+from tellword.auditing.excerpts import excerpts_of
 from tellword.auditing.findings import Excerpt
 from tellword.cues.base import Context, Cue
 from tellword.diagnosing.breaks import Breaks

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
+from tellword.base.result import Report
 from tellword.diagnosing.causes import Cause
 from tellword.diagnosing.remedies import Remedy
-from tellword.report.result import Report
 from tellword.tables.rows import RowCounts
 
 
@@ -21,7 +21,7 @@ class Drop(TypedDict):
 class Diagnosis(Report):
     """Its attributes are the keys of the JSON in docs/diagnose.md."""
 
-    _command = _view = "diagnose"
+    _command = "diagnose"
 
     task: str
     rows: RowCounts

@@ -17,7 +17,7 @@ from tellword.repairing.columns import WEIGHT
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.folds import scramble
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.columns import OPTION, PROMPT
+from tellword.tables.choice_columns import OPTION, PROMPT
 from tellword.tables.formats.frames import typed_table
 from tellword.tables.labelled import Labelled
 from tellword.tables.reading import request_for

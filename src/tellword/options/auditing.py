@@ -1,8 +1,8 @@
 """The options of `audit`, and of the commands that start with one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any, ClassVar
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Annotated, Any
 
 from tellword.base import purposes
 from tellword.base.errors import TellwordError
@@ -52,6 +52,11 @@ LabelKind = Annotated[
 FindingIds = Annotated[
     Names, Option("The id of a finding or a story; repeat it for several.", "ID")
 ]
+Test = Annotated[Any, Option("A test set with the same columns.", "DATA", role="table")]
+Id = Annotated[str | None, Option("A column with your own key for each row.", "COL")]
+FailOn = Annotated[
+    str | None, Option("Exit 1 if such a finding is not accepted.", choices=("suspect", "any"))
+]
 WORDS_ID = "words:"  # Starts the id of some words that are no finding's.
 
 
@@ -79,14 +84,8 @@ class StudyOptions(Options):
             choices=("benchmark", "preference"),
         ),
     ] = None
-    test: Annotated[Any, Option("A test set with the same columns.", "DATA", role="table")] = None
     group: shared.Group = None
     meta: Annotated[Names, Option("A column that should not give the label away.", "COL")] = None
-    id: Annotated[str | None, Option("A column with your own key for each row.", "COL")] = None
-    predictions: Annotated[
-        str | None,
-        Option("Your model's predicted classes, in the test set if given.", "COL"),
-    ] = None
     label_kind: LabelKind = "auto"
     space: shared.SpaceName = None
     lang: shared.Lang = None
@@ -95,13 +94,6 @@ class StudyOptions(Options):
     embeddings: sentence_options.Embeddings = None
     dictionary: sentence_options.Dictionary = None
     save_dictionary: sentence_options.SaveDictionary = None
-    probe: Annotated[
-        str,
-        Option(
-            "How the probe is trained; paper is Adam tuned by Optuna, and far slower.",
-            choices=("default", "paper"),
-        ),
-    ] = "default"
     describe: Annotated[
         Mapping[str, str | Sequence[str]] | None,
         Option(
@@ -133,21 +125,42 @@ class StudyOptions(Options):
     accepted: Annotated[
         PathLike | None, Option("Findings that --save-accepted wrote.", "FILE", role="input")
     ] = None
-    fail_on: Annotated[
-        str | None,
-        Option("Exit 1 if such a finding is not accepted.", choices=("suspect", "any")),
-    ] = None
     scheduler: shared.Scheduler = None
     read: shared.Read = None
     seed: shared.Seed = 0
 
-    predicts_data: ClassVar = False  # Whether --predictions is in DATA, though there is a test set.
+    # Only the commands that have a use for these declare them as options.
+    test: Any = field(default=None, init=False)
+    id: str | None = field(default=None, init=False)
+    predictions: str | None = field(default=None, init=False)
+    probe: str = field(default="default", init=False)
+    fail_on: str | None = field(default=None, init=False)
+    top: int = field(default=8, init=False)
 
 
 @dataclass(frozen=True, kw_only=True)
-class AuditOptions(StudyOptions):
+class ProbedOptions(StudyOptions):
+    """What `audit` and `inspect` share."""
+
+    test: Test = None
+    id: Id = None
+    predictions: Annotated[
+        str | None, Option("Your model's predicted classes, in the test set if given.", "COL")
+    ] = None
+    probe: Annotated[
+        str,
+        Option(
+            "How the probe is trained; paper is Adam tuned by Optuna, and far slower.",
+            choices=("default", "paper"),
+        ),
+    ] = "default"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditOptions(ProbedOptions):
     """Find what gives the labels away."""
 
+    fail_on: FailOn = None
     top: Annotated[
         int, Option("How many stories to show in the terminal and the card.", least=1)
     ] = 8
@@ -164,7 +177,7 @@ class AuditOptions(StudyOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class InspectOptions(StudyOptions):
+class InspectOptions(ProbedOptions):
     """Follow up on findings or on your own words."""
 
     finding: FindingIds = None
@@ -178,9 +191,6 @@ class InspectOptions(StudyOptions):
         Option("Where to export every row that has the cue.", "FILE", writes=purposes.INSPECTED),
     ] = None
 
-    unused: ClassVar = {"fail_on": "inspect has no gate"}
-    python_only: ClassVar = ("probe", "fail_on")
-
 
 @dataclass(frozen=True, kw_only=True)
 class ConfirmOptions(StudyOptions):
@@ -188,15 +198,6 @@ class ConfirmOptions(StudyOptions):
 
     top: Annotated[int, Option("How many findings to test.", least=1)] = 8
     out: shared.Out = None
-
-    unused: ClassVar = {
-        "test": "confirm holds out half of the data's own rows",
-        "predictions": "only audit and inspect score your model",
-        "id": "confirm shows no rows",
-        "probe": "confirm trains no probe",
-        "fail_on": "confirm has no gate",
-    }
-    python_only: ClassVar = ("probe", "fail_on")
 
 
 def _unless_folder(path: PathLike) -> list[PathLike]:
@@ -208,6 +209,8 @@ def _unless_folder(path: PathLike) -> list[PathLike]:
 class RepairOptions(StudyOptions):
     """Take the suspects, or the findings or words named, out of the data."""
 
+    test: Test = None
+    fail_on: FailOn = None
     finding: FindingIds = None
     words: Annotated[Names, Option("Delete exactly these words.", "W1,W2,…")] = None
     shuffle: Annotated[bool, Option("In choices, put the winner in each place equally often.")] = (
@@ -235,10 +238,3 @@ class RepairOptions(StudyOptions):
         ),
     ] = None
     out: shared.Out = None
-
-    unused: ClassVar = {
-        "predictions": "only audit and inspect score your model",
-        "id": "repair keeps every column, and names rows by their number",
-        "probe": "repair compares its columns with a TF-IDF model, and trains no probe",
-    }
-    python_only: ClassVar = ("probe",)

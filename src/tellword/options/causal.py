@@ -1,20 +1,15 @@
 """The options of `effect` and `validate`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import shared
 from tellword.options.declaring import Names, Option, Options
 from tellword.options.training import Training
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from tellword.causal.models.protocol import TextModel
 
 _MODELS = "default|none|bow|concepts|lda|encoder|nn|atm|catm|cbert"
 EXPORTS = (
@@ -94,6 +89,41 @@ class EffectOptions(Options):
     sentences: Annotated[
         bool, Option("Also name and adjust for concepts of whole sentences that confound.")
     ] = False
+    mediator: Annotated[
+        Names, Option("A measured column through which the treatment works in part.", "COL")
+    ] = None
+    randomised: Annotated[
+        bool, Option("The treatment was assigned at random, so nothing can confound it.")
+    ] = False
+    gold: Annotated[
+        Mapping[str, str] | Names,
+        Option(
+            "A model's labels, and the column in which a person checked some; or only the "
+            "second, for a confounder that was coded in some rows.",
+            "[MODEL_COL=]CHECKED_COL",
+            flag_type=list[str],
+        ),
+    ] = None
+    gold_probability: Annotated[
+        str | None, _column("Each row's chance of being checked, if it was not the same for all.")
+    ] = None
+    labels: Annotated[
+        PathLike | Sequence[PathLike] | None,
+        Option(
+            "A sheet of --to-label, filled in; repeat it for several.",
+            "FILE",
+            role="table",
+            flag_type=list[str],
+        ),
+    ] = None
+    to_label: Annotated[
+        int | None, Option("Write this many rows, drawn at random, for a person to code.", least=1)
+    ] = None
+    write: Annotated[
+        PathLike | None,
+        Option("Where to write the rows of --to-label.", "FILE", writes=purposes.NEW_TABLE),
+    ] = None
+    counts: Annotated[str | None, _column("How many identical rows each row stands for.")] = None
     group: shared.Group = None
     treated: Treated = None
     control: Annotated[
@@ -128,7 +158,9 @@ class EffectOptions(Options):
             choices=("att", "ate", "nde", "slope"),
         ),
     ] = None
-    model: Annotated["str | TextModel | None", Option("What reads the text.", _MODELS)] = None
+    model: Annotated[
+        Any, Option("What reads the text. In Python, it can be a TextModel.", _MODELS)
+    ] = None
     encoder: shared.Encoder = None
     training: NeuralSettings = None
     save_model: Annotated[
@@ -140,7 +172,7 @@ class EffectOptions(Options):
         Option("How the arms are made comparable.", choices=("balance", "outcome", "propensity")),
     ] = None
     folds: Annotated[
-        "int | Sequence[int] | np.ndarray | None",
+        Any,
         Option(
             "The folds for cross-fitting: 5, or 3 for a model that is trained.",
             least=2,
@@ -152,9 +184,7 @@ class EffectOptions(Options):
     ] = 1
     trim: Annotated[float, Option("Drop rows whose propensity is this close to the limit.")] = 0.01
     placebo: Annotated[bool, Option("Also estimate the effect of a fake treatment.")] = False
-    embeddings: Annotated[
-        "np.ndarray | None", Option("Your own vector for each row.", flag="none")
-    ] = None
+    embeddings: Annotated[Any, Option("Your own vector for each row.", flag="none")] = None
     learners: Annotated[
         tuple[Any, Any] | None,
         Option("Your scikit-learn models of the outcome and the treatment.", flag="none"),
@@ -200,7 +230,7 @@ class ValidateOptions(Options):
         str | None, _column("A real experiment's outcome, for rejection sampling.")
     ] = None
     model: Annotated[
-        "str | TextModel | Sequence[str | TextModel] | None",
+        Any,
         Option("What reads the text; repeat it to compare models.", _MODELS, flag_type=list[str]),
     ] = None
     encoder: shared.Encoder = None

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import asking, shared
-from tellword.options.auditing import FindingIds, StudyOptions
+from tellword.options.auditing import FindingIds, StudyOptions, Test
 from tellword.options.declaring import Names, Option
 
 
@@ -19,6 +19,7 @@ def _lists(entries: list[str]) -> list[list[str]]:
 class ChallengeOptions(StudyOptions):
     """Test whether your own model relies on the suspects."""
 
+    test: Test = None
     finding: FindingIds = None
     words: Annotated[
         str | Sequence[str | Sequence[str]] | None,
@@ -59,9 +60,3 @@ class ChallengeOptions(StudyOptions):
         str | None, Option("Exit 1 if the model relies on any cue.", choices=("reliance",))
     ] = None
     out: shared.Out = None
-
-    unused: ClassVar = {
-        "predictions": "edited texts need new predictions. Use --write and --scored",
-        "id": "challenge names rows by their number",
-        "probe": "challenge trains no probe",
-    }

@@ -39,15 +39,7 @@ class CompareOptions(StudyOptions, _Sides):
     ] = 12
     out: shared.Out = None
 
-    unused: ClassVar = {
-        "test": "compare tests each side's cues on the other side",
-        "predictions": "only audit and inspect score your model",
-        "id": "compare names rows by their number",
-        "probe": "compare trains no probe",
-    }
-    python_only: ClassVar = ("probe",)
-
     def side(self, data: Any, **changed: Any) -> StudyOptions:
         """The options with which one side is audited."""
-        names = {field.name for field in fields(StudyOptions)} - {"data", *self.unused}
+        names = {field.name for field in fields(StudyOptions) if field.init} - {"data"}
         return StudyOptions(data, **{name: getattr(self, name) for name in names} | changed)

@@ -9,7 +9,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from tellword.base.errors import Notice, TellwordError, check_at_least, check_choice
 from tellword.base.purposes import Purpose
@@ -54,11 +54,6 @@ class Declared(NamedTuple):
 class Options:
     """The base of each command's dataclass."""
 
-    # Options that a release accepted and that mean nothing to this command, with the reason.
-    unused: ClassVar[dict[str, str]] = {}
-    # Options that this command inherits, but that have no flag here.
-    python_only: ClassVar[tuple[str, ...]] = ()
-
     def given(self, *names: str) -> list[str]:
         """Those of `names` that do not have their default value."""
         return [
@@ -74,7 +69,7 @@ class Options:
 
 def declarations(options: Any) -> Iterator[Declared]:
     parameters = inspect.signature(options).parameters
-    for field in fields(options):
+    for field in (field for field in fields(options) if field.init):
         kind, option = get_args(field.type)
         yield Declared(field.name, kind, parameters[field.name].default, option)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import asking, auditing, shared
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import ProbedOptions
 from tellword.options.declaring import Option, Options
 
 
@@ -69,7 +69,7 @@ class DiagnoseOptions(Options):
     seed: shared.Seed = 0
     out: shared.Out = None
 
-    def of_training(self) -> StudyOptions:
+    def of_training(self) -> ProbedOptions:
         """The options with which TRAIN is audited."""
-        names = {f.name for f in fields(StudyOptions)} & {f.name for f in fields(self)}
-        return StudyOptions(self.train, **{n: getattr(self, n) for n in names - {"fail_on"}})
+        names = {f.name for f in fields(ProbedOptions)} & {f.name for f in fields(self)}
+        return ProbedOptions(self.train, **{n: getattr(self, n) for n in names - {"fail_on"}})

@@ -1,12 +1,12 @@
 """The options of `review`."""
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import shared
-from tellword.options.auditing import StudyOptions
+from tellword.options.auditing import Id, StudyOptions, Test
 from tellword.options.declaring import Option
 
 
@@ -14,6 +14,8 @@ from tellword.options.declaring import Option
 class ReviewOptions(StudyOptions):
     """List the rows that need a second look: likely wrong labels, and copies."""
 
+    test: Test = None
+    id: Id = None
     predictions: Annotated[
         str | None, Option("Your model's out-of-fold classes or probabilities, in DATA.", "COL")
     ] = None
@@ -22,10 +24,3 @@ class ReviewOptions(StudyOptions):
         Option("Where to write a sheet of the flagged rows.", "FILE", writes=purposes.NEW_TABLE),
     ] = None
     out: shared.Out = None
-
-    unused: ClassVar = {
-        "probe": "review trains a model of its own",
-        "fail_on": "review has no gate",
-    }
-    python_only: ClassVar = ("probe", "fail_on")
-    predicts_data: ClassVar = True

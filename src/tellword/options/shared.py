@@ -1,15 +1,12 @@
 """Options that several commands have."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options.declaring import Names, Option
 from tellword.options.reading import ReadOptions
-
-if TYPE_CHECKING:
-    from tellword.concepts.space import Space
 
 Data = Annotated[
     Any,
@@ -27,7 +24,7 @@ Group = Annotated[
     Option("A column that marks rows that belong together, such as authors.", "COL"),
 ]
 SpaceName = Annotated[
-    "Space | PathLike | None",
+    Any,
     Option(
         "The word space: english, a file, or data to build one for these texts.",
         "NAME_OR_PATH",

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import shared
 from tellword.options.declaring import Option, Options
 
-if TYPE_CHECKING:
-    from tellword.concepts.space import Space
-
 _ONE_SPACE = Option("The space: english, or a file.", role="input", flag="argument")
 Spaces = Annotated[
-    "Space | PathLike | Sequence[Space | PathLike] | None",
+    Any,
     Option(
         "The spaces: english, which is the default, or files.",
         "SPACE",
@@ -62,7 +59,7 @@ class TrainOptions(Options):
 class ShowOptions(Options):
     """List a space's dimensions by their top words."""
 
-    space: Annotated["Space | PathLike | None", _ONE_SPACE] = None
+    space: Annotated[Any, _ONE_SPACE] = None
     _: KW_ONLY
     word: Annotated[str | None, Option("Show only the dimensions most active for this word.")] = (
         None
@@ -114,7 +111,7 @@ class IntrusionOptions(Options):
 class ConvertOptions(Options):
     """Write a space in another layout."""
 
-    space: Annotated["Space | PathLike", _ONE_SPACE]
+    space: Annotated[Any, _ONE_SPACE]
     _: KW_ONLY
     write: Annotated[
         PathLike, Option("Where to write the new file.", "PATH", writes=purposes.SPACE)

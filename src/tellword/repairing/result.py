@@ -8,14 +8,21 @@ from typing import Any, TypedDict
 import polars as pl
 
 from tellword.base.parts import Parts
+from tellword.base.result import Report
 from tellword.repairing.account import Repaired, Treated
 from tellword.repairing.advice import Advice
 from tellword.repairing.before_after import Retrained
-from tellword.repairing.choices.account import RuleScores
 from tellword.repairing.self_audit import Left
-from tellword.report.result import Report
 from tellword.tables.rows import RowCounts
 from tellword.tables.writing import Extended
+
+
+class RuleScores(TypedDict):
+    """How often a rule picks the winner."""
+
+    before: float
+    weighted: float
+    kept: float | None
 
 
 class Outcome(TypedDict):
@@ -53,10 +60,6 @@ class RepairResult(Report):
     _tables: list[Parts[Extended]] | None = None
     # Where the rows stayed on Dask's workers, asking for a frame first runs the repair again, here.
     _again: Callable[[], "RepairResult"] | None = None
-
-    @property
-    def _view(self) -> str:  # type: ignore[override]
-        return "choice_repair" if self.baselines else "repair"
 
     def _tables_here(self) -> list[Extended]:
         if self._again and self._tables is None:

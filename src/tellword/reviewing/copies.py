@@ -11,7 +11,7 @@ from scipy import sparse
 from tellword.auditing.near_duplicates import signatures
 from tellword.stats.folds import joint_keys, scramble
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.columns import OPTION, PROMPT
+from tellword.tables.choice_columns import OPTION, PROMPT
 from tellword.text.corpus import Batch, Corpus, batch_of
 
 _LIKENESS = 0.85  # The share of the longer text's different words that both have, in every field.

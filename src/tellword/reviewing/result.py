@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from tellword.auditing.findings import MarkedText
-from tellword.report.result import Report
+from tellword.base.result import Report
 from tellword.tables.rows import RowCounts
 
 
@@ -42,7 +42,7 @@ class Confusion(TypedDict):
 class Review(Report):
     """Its attributes are the keys of the JSON in docs/review.md."""
 
-    _command = _view = "review"
+    _command = "review"
 
     task: str
     rows: RowCounts

@@ -16,7 +16,7 @@ from tellword.reviewing.labels import Doubted
 from tellword.reviewing.result import Flagged, Shown
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.columns import OPTION, PROMPT
+from tellword.tables.choice_columns import OPTION, PROMPT
 from tellword.tables.formats.frames import typed_table
 from tellword.tables.reading import request_for
 from tellword.tables.writing import Extended

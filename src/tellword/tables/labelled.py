@@ -9,12 +9,11 @@ import polars as pl
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.parts import Parts
 from tellword.stats.folds import codes, joint_keys
-from tellword.tables.choices.items import Items
+from tellword.tables.choice_columns import ChoiceColumns
 from tellword.tables.grouping import Grouping, group_rows, text_keys
 from tellword.tables.label_lists import TIE
 from tellword.tables.labels import Classes, find_classes
 from tellword.tables.messages import read_as_text
-from tellword.tables.missing.codes import refuse_undeclared_codes
 from tellword.tables.missing.marks import (
     is_blank,
     is_empty_text,
@@ -29,8 +28,25 @@ from tellword.tables.reading import check_text_size
 from tellword.tables.rows import RowCounts, RowFilter
 from tellword.tables.scales import known_mark, read_numbers
 from tellword.tables.table import Table
+from tellword.tables.undeclared_codes import refuse_undeclared_codes
 
 _RARE_CLASS = 10
+
+
+@dataclass(frozen=True)
+class Items:
+    """`Labelled.facts` has, for each option, its `item` (a row of `table`) and its `place`."""
+
+    table: Table  # As the user gave it.
+    columns: ChoiceColumns
+    coding: str | None  # How the answer names an option, if there is an answer column.
+    are_dialogues: bool  # Whether the options' plain texts start with their prompt.
+    prompts: Column  # For each row of `table`.
+    kind: str = "preference"  # Or benchmark, where one option is right for a question.
+
+    @property
+    def has_order(self) -> bool:
+        return self.columns.answer is not None
 
 
 @dataclass

@@ -25,8 +25,8 @@ from tellword.tables.formats import (
     statistical,
     surveys,
 )
-from tellword.tables.missing.codes import empty_declared_codes
 from tellword.tables.table import Request, Table
+from tellword.tables.undeclared_codes import empty_declared_codes
 
 FORMATS = (
     "csv",

@@ -31,6 +31,7 @@ class RowFilter:
     counts: dict[str, int] = field(default_factory=dict)  # For each reason that was tried.
     scales: dict[str, Scale] = field(default_factory=dict)  # Of the columns read so far.
     weights: np.ndarray | None = None  # Where a row of the table stands for many, their number.
+    dropped_for: dict[str, np.ndarray] = field(default_factory=dict)  # Marks, by reason.
 
     def __post_init__(self) -> None:
         self.keep = np.ones(len(self.table), bool) if self.weights is None else self.weights > 0
@@ -46,6 +47,8 @@ class RowFilter:
         hit = np.asarray(rows, dtype=bool) & self.keep
         self.counts[reason] = self.counts.get(reason, 0) + self.count(hit)
         self.keep &= ~hit
+        if hit.any():
+            self.dropped_for[reason] = hit | self.dropped_for.get(reason, False)
         if not self.keep.any():
             raise NoRowLeft(f"No row of {self.table.name} is left: {self._reasons()}.")
 

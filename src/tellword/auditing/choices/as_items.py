@@ -9,7 +9,7 @@ from tellword.base.privacy import quoted
 from tellword.base.shelf import Shelf
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.columns import OPTION, PROMPT
+from tellword.tables.choice_columns import OPTION, PROMPT
 from tellword.tables.choices.unrolling import LABEL
 from tellword.tables.grouping import text_keys
 from tellword.tables.labelled import Labelled

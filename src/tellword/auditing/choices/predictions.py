@@ -12,8 +12,8 @@ from tellword.base.errors import Notice
 from tellword.stats.choice_tally import CHOSEN, contests
 from tellword.stats.items import ItemRuns
 from tellword.stats.scores import Accuracy, accuracy_on
+from tellword.tables.choice_columns import OPTION
 from tellword.tables.choices.answers import UNKNOWN, named_by, read_answers
-from tellword.tables.choices.columns import OPTION
 from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from tellword.auditing.choices.facts import length_terms
+from tellword.auditing.option_facts import length_terms
 from tellword.auditing.probes.explaining import Contribution, Explanation
 from tellword.auditing.probes.sentences import sentence_blocks
 from tellword.base.errors import TellwordError
@@ -17,7 +17,7 @@ from tellword.stats.blocks import Block
 from tellword.stats.folds import assign_folds
 from tellword.stats.items import ItemRuns
 from tellword.stats.softmax import Softmax
-from tellword.tables.choices.columns import OPTION
+from tellword.tables.choice_columns import OPTION
 from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 

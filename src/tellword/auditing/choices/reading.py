@@ -9,7 +9,7 @@ from tellword.auditing.readers import Reader
 from tellword.base.errors import Notice, TellwordError
 from tellword.options.declaring import flag_of
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.columns import ChoiceColumns
+from tellword.tables.choice_columns import ChoiceColumns
 from tellword.tables.distributed.outline import without_texts
 from tellword.tables.labelled import Labelled
 from tellword.tables.table import Table, fold

@@ -5,26 +5,17 @@ A cause has a `reason` only where firm evidence makes it suspect. docs/verdicts.
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from tellword.auditing.judging import in_rows
 from tellword.auditing.judging.fields import lone_fields
 from tellword.auditing.judging.profiles import Profile
-from tellword.auditing.study import Study
+from tellword.auditing.study import Cause, Study
 from tellword.cues.negation import negations_in
 from tellword.text.traces import TRACES
 
 _ONE_SIDED = 0.5  # The lift from which a cue that a writer might have chosen is taken for a trace.
 _FAINT = 0.1  # Under this lift, a trace is too evenly spread over the classes to mislead a model.
 _LONG_SHARE = 0.1  # The share of the label's variance that length must explain to be suspect.
-
-
-@dataclass(frozen=True)
-class Cause:
-    family: str
-    key: str
-    title: str = ""  # With none, a story takes the title of its strongest finding.
-    reason: str | None = None
 
 
 def causes_of_form(

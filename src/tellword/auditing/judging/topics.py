@@ -11,10 +11,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tellword.auditing.judging import in_rows
-from tellword.auditing.judging.causes import Cause
 from tellword.auditing.judging.company import Company, company_of
 from tellword.auditing.judging.profiles import Profile
-from tellword.auditing.study import Study
+from tellword.auditing.study import Cause, Study
 from tellword.concepts.families import SUBJECTS
 from tellword.concepts.space import unit_rows
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tellword.auditing.choices.causes import UNCLEAR, causes_of_choices
 from tellword.auditing.findings import Finding
 from tellword.auditing.judging.causes import Cause, causes_of_form
 from tellword.auditing.judging.chance import chance_spurious, features
+from tellword.auditing.judging.of_choices import UNCLEAR, causes_of_choices
 from tellword.auditing.judging.profiles import Profile
 from tellword.auditing.judging.topics import FAMILIES, TIED, causes_of_meaning, names_abuse
 from tellword.auditing.study import Study

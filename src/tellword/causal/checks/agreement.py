@@ -1,16 +1,21 @@
-"""Do other estimators, and other models of the outcome, give the same answer?"""
+"""Do other estimators, placebos and other readings of the data give the same answer?"""
 
 from dataclasses import replace
 
 from tellword.base.errors import Notice
-from tellword.causal.analysis import Analysis, standard_error
-from tellword.causal.checks.outcome import PASSED, Outcome, failed, not_run
+from tellword.causal.analysis import standard_error, summarise
+from tellword.causal.checks.registry import Case, check
+from tellword.causal.contrasts.arms import ArmsContrast
+from tellword.causal.contrasts.slope import SlopeContrast
 from tellword.causal.estimators import Estimate
 from tellword.causal.problem import Problem
+from tellword.causal.verdict import PASSED, Outcome, failed, not_run
 
 _NAMES = {"aipw_full": "AIPW on the full propensity", "tmle": "TMLE"}
 _BEYOND_CHANCE = 3.0  # In standard errors of a gap.
 _ENOUGH_TO_MATTER = 1.5  # In standard errors of the estimate.
+_CLEAR_PLACEBO, _CLEAR_BEND = 0.01, 0.001  # Values of p.
+_BEND_THAT_MATTERS = 0.25  # The variance that it adds, as a share of the line's.
 
 
 def _matters(gap: Estimate, problem: Problem, main: Estimate) -> bool:
@@ -21,34 +26,31 @@ def _matters(gap: Estimate, problem: Problem, main: Estimate) -> bool:
     )
 
 
-def check_estimators(problem: Problem, analysis: Analysis) -> Outcome:
-    for name, check in analysis.checks.items():
-        if _matters(analysis.main - check, problem, analysis.main):
+@check("estimators", 60)
+def check_estimators(case: Case) -> Outcome:
+    problem, split = case.problem, case.fit.typical
+    if isinstance(case.fit, ArmsContrast):
+        others = {_NAMES[name]: estimate for name, estimate in split.checks.items()}
+    elif split.plain is None:
+        return not_run("this model gives only one estimate of a slope")
+    else:
+        others = {"plain partialling out": split.plain}
+    for name, other in others.items():
+        if _matters(split.main - other, problem, split.main):
             message = (
-                "The estimators disagree by more than chance: "
-                f"{problem.shown(analysis.main.value)} here, but {problem.shown(check.value)} by "
-                f"{_NAMES[name]}. The model of the outcome or of the "
-                "treatment is wrong. Try another --model, and compare them with `validate`."
+                f"The estimators disagree by more than chance: {problem.shown(split.main.value)} "
+                f"here, but {problem.shown(other.value)} by {name}. The model of the outcome or of "
+                "the treatment is wrong. Try another --model, and compare them with `validate`."
             )
             return failed(Notice("estimators-disagree", message))
     return PASSED
 
 
-def check_plain_slope(problem: Problem, main: Estimate, plain: Estimate | None) -> Outcome:
-    """For a dose: the slope against the one that the model's predictions give as they came."""
-    if plain is None:
-        return not_run("this model gives only one estimate of a slope")
-    if not _matters(main - plain, problem, main):
-        return PASSED
-    message = (
-        f"The estimators disagree by more than chance: {problem.shown(main.value)} here, but "
-        f"{problem.shown(plain.value)} by plain partialling out. The model of the outcome or of "
-        "the treatment is wrong. Try another --model, or add covariates."
-    )
-    return failed(Notice("estimators-disagree", message))
-
-
-def check_placebo_outcome(problem: Problem, analysis: Analysis) -> Outcome:
+@check("placebo-outcome", 70)
+def check_placebo_outcome(case: Case) -> Outcome:
+    if not isinstance(case.fit, ArmsContrast):
+        return not_run("it needs weights that make two arms comparable")
+    problem, analysis = case.problem, case.fit.typical
     if not _matters(placebo := analysis.placebo_outcome, problem, analysis.main):
         return PASSED
     message = (
@@ -58,3 +60,50 @@ def check_placebo_outcome(problem: Problem, analysis: Analysis) -> Outcome:
         "or add covariates."
     )
     return failed(Notice("placebo-outcome-failed", message))
+
+
+@check("line", 90)
+def check_line(case: Case) -> Outcome | None:
+    if not isinstance(fit := case.fit, SlopeContrast) or fit.controls is not None:
+        return None
+    curve, bend = fit.curve
+    if curve["p"] is None:
+        return not_run("the dose has too few different values to bend")
+    message = (
+        f"A straight line does not fit: the effect of “{fit.name}” depends on the dose, so one "
+        "slope misleads. Read the plot, and cut the dose into arms or transform it."
+    )
+    does_fit = curve["p"] >= _CLEAR_BEND or bend < _BEND_THAT_MATTERS
+    return PASSED if does_fit else failed(Notice("line-does-not-fit", message))
+
+
+@check("property", 110)
+def check_property(case: Case) -> Outcome | None:
+    """A labelled property is estimated both with the text adjusted for and without."""
+    if not case.is_property:
+        return None
+    fit, problem, main = case.fit, case.problem, case.fit.splits[0].main
+    gap = main - fit.other_reading[0]
+    if abs(gap.value) <= max(2 * standard_error(gap, problem), standard_error(main, problem)):
+        return PASSED
+    both = fit.effect["estimate"], summarise(fit.other_reading, problem)["estimate"]
+    text, plain = map(problem.shown, both if fit.plan.reads_text else reversed(both))
+    message = (
+        f"The answer is {text} if the whole text is adjusted for and {plain} if it is not. "
+        "The text also expresses the treatment, so the first may hide part of its effect, and the "
+        "second may miss confounders. The data cannot say which."
+    )
+    return failed(Notice("property-in-text", message))
+
+
+@check("placebo-treatment", 120)
+def check_placebo_treatment(case: Case) -> Outcome | None:
+    if not case.wants_placebo:
+        return None
+    if (fake := case.fit.placebo) is None:
+        return not_run("the fake treatment left too few rows in an arm")
+    message = (
+        f"A placebo treatment shows an effect of {case.problem.shown(fake['estimate'])}, so bias "
+        "is left. Try another --model, or add covariates."
+    )
+    return PASSED if fake["p"] >= _CLEAR_PLACEBO else failed(Notice("placebo-failed", message))

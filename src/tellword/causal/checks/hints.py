@@ -5,13 +5,17 @@ the words only hint at, such as sentiment, is never used up: the rest of the tex
 both treatment and outcome. No reader sees all of such a confounder, so some bias always stays.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
 from tellword.base.errors import Notice
-from tellword.causal.checks.outcome import PASSED, Outcome, failed
+from tellword.causal.checks.registry import Case, check
+from tellword.causal.checks.rest_of_text import z_beyond_terms
 from tellword.causal.inputs import Inputs
 from tellword.causal.problem import Problem
+from tellword.causal.verdict import PASSED, Outcome, failed
 from tellword.stats.regression import Residualiser
 
 # The z that raises a doubt, by the number of rows. Chance passes 2.5 in about one run of a hundred.
@@ -35,8 +39,9 @@ class _Regression:
         self.se = float(np.linalg.norm(self.t * self.residual) / spread)
 
 
-def check(problem: Problem, z_of_rest: float) -> Outcome:
-    """`z_of_rest` is how clearly all the words predict the outcome beyond the terms."""
+@check("stronger-reader", 40, of_text=True)
+def check_hints(case: Case) -> Outcome:
+    problem, z_of_rest = case.problem, z_beyond_terms(case.problem, case.fit.typical.folds)
     fit, units = _Regression(problem, True), problem.grouping.units
     gist, size = fit.without_controls(_gist(problem.inputs)), len(units)
     z, score = shared_signal(gist, fit.residual, fit.t, units)
@@ -61,14 +66,28 @@ def check(problem: Problem, z_of_rest: float) -> Outcome:
                 f"{problem.shown(moved, '+.2g')}, and a stronger reader finds more of the outcome "
                 f"in the rest (z = {z_of_rest:.1f})"
             )
+    # What drives the treatment may drive the outcome too, by more than a faint reading can show.
+    if _hints_at(fit.t, gist, units):
+        of_treatment = replace(problem, t=0 * problem.t, y=problem.t).term_values(True, True)
+        without_terms = Residualiser(fit.without_controls(of_treatment))
+        if _hints_at(without_terms(fit.t), without_terms(gist), units):
+            return _doubt(
+                "With the clearest words held fixed, what the texts are about still predicts the "
+                "treatment, and too little of it can be read to rule out a tie to the outcome"
+            )
     return PASSED
+
+
+def _hints_at(t: np.ndarray, gist: np.ndarray, units: np.ndarray) -> bool:
+    z = shared_signal(gist, t, t, units)[0] / np.sqrt(2)  # Each pair of rows is counted twice.
+    return bool(z >= _CLEAR[1] and z**2 / np.sqrt(len(t)) >= _LEAST_SEEN)
 
 
 def _doubt(evidence: str) -> Outcome:
     message = (
         "The words seem only to hint at a confounder, as they do at sentiment or topic. "
-        f"{evidence}. What no reader sees may move the estimate further. Measure the confounder, "
-        "and give it as --covariate."
+        f"{evidence}. What no reader sees may move the estimate further. Measure the confounder: "
+        "a person need only code it in the rows that --to-label draws."
     )
     return failed(Notice("estimate-still-moves", message))
 

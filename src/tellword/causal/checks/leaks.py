@@ -1,54 +1,119 @@
-"""Do some words predict the outcome too well to have been written before it?
+"""Might some words have been written after the outcome, and do they move the answer?
 
 Adjusting for what the outcome caused hides the effect. A strong confounder predicts the outcome
 too, so strength alone proves nothing. The signs used here are ones that a confounder rarely gives.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import special
 
 from tellword.base.errors import Notice
-from tellword.causal.checks.outcome import PASSED, Outcome, failed
+from tellword.causal.checks.registry import Case, check
+from tellword.causal.estimators import Estimate
+from tellword.causal.linear import regress
 from tellword.causal.problem import Problem
 from tellword.causal.terms.forms import Term, flags_of
+from tellword.causal.verdict import PASSED, Outcome, failed
 from tellword.stats.regression import Curve, Residualiser, glm
+from tellword.stats.scaling import standardised
 
 _FEWEST_ROWS = 15
 _TELLING_ODDS = 15.0  # The least odds ratio, at the lower end of its interval, that is a giveaway.
 _CLEAR_JUMP = 16.0  # A chi-squared statistic. It is high because the best cut was searched for.
 _STRONGEST = 8
 _SHORT_SCALE = 11
-_CURE = (
-    "Adjusting for such words hides the effect. Use only text that came before the treatment, or "
-    "delete these words."
-)
+_CLEAR = 3.0
+_ALONG = 0.9  # The share of their rows that two words of one sentence have in common.
+_BETTER_FIT = 6.0  # In deviance.
 
 
-def check(problem: Problem, cure: str = _CURE) -> Outcome:
-    terms, values = problem.terms(True).terms, problem.term_values(True)
-    controls = np.column_stack([problem.t, problem.inputs.controls(True)])
-    is_two_valued = len(np.unique(problem.y)) == 2
-    for places in _suspects(terms, values, problem.y):
-        has = values[:, places].max(axis=1)
-        if min(has.sum(), (1 - has).sum()) < max(_FEWEST_ROWS, len(has) / 50):
+@check("leak", 20, of_text=True)
+def check_leak(case: Case) -> Outcome:
+    """Words that may report the outcome do harm only as far as they move the estimate."""
+    problem, covariates = case.problem, case.problem.inputs.controls(False)
+    for has, others, shown in _candidates(problem):
+        held = np.hstack([covariates, others])
+        without, with_words = (_slope(problem, own) for own in (held, np.column_stack([held, has])))
+        move = with_words - without
+        if abs(move.value) < max(case.fit.effect["se"], _CLEAR * move.se()):
             continue
-        if is_two_valued:
-            sign = _all_but_decides(has, problem.y == problem.y.max())
-        else:
-            others = np.hstack([controls, np.delete(values, places, axis=1)])
-            sign = _starts_at_a_value(has, problem.y, Residualiser(others, problem.blocks))
-        if sign:
-            names, rows_with = problem.inputs.flag_names, problem.inputs.flags.sum(axis=0)
-            flags = [
-                flag for place in places for flag in flags_of(terms[place]) if flag < len(names)
-            ]
-            shown = [names[flag] for flag in sorted(flags, key=lambda flag: -rows_with[flag])[:4]]
+        if sign := _plain_sign(problem, has, others) or _follows_the_outcome(problem, has, held):
             message = (
-                "The text may have been written after the outcome: having "
-                f"{' or '.join(shown) or 'a theme'} {sign}. {cure}"
+                f"The text may have been written after the outcome: having {shown} {sign}. "
+                f"Adjusting for that moves the estimate by {problem.shown(move.value, '+.2g')}, "
+                "and would hide a part of the effect. Use only text that came before the "
+                "treatment, or delete these words. If this is an experiment, add --randomised."
             )
             return failed(Notice("outcome-in-text", message))
     return PASSED
+
+
+def reporting_words(problem: Problem) -> Outcome:
+    """For a search of the text's features, in which such words would pass for a cause."""
+    for has, others, shown in _candidates(problem):
+        if sign := _plain_sign(problem, has, others):
+            message = (
+                f"The text may have been written after the outcome: having {shown} {sign}. Words "
+                "that report the outcome do not cause it. Use only text that came before it."
+            )
+            return failed(Notice("outcome-in-text", message))
+    return PASSED
+
+
+def _candidates(problem: Problem) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:
+    """The rows that have some telling words, the other terms of words, and those words' names."""
+    terms, values = problem.terms(True).terms, problem.term_values(True)
+    of_words = [place for place, term in enumerate(terms) if flags_of(term)]
+    names, rows_with = problem.inputs.flag_names, problem.inputs.flags.sum(axis=0)
+    for places in _suspects(terms, values, problem.y):
+        has = values[:, places].max(axis=1)
+        if min(has.sum(), (1 - has).sum()) >= max(_FEWEST_ROWS, len(has) / 50):
+            own = [flag for at in places for flag in flags_of(terms[at]) if flag < len(names)]
+            # Of a whole sentence, the search may have picked a word that says little.
+            shared = (problem.inputs.flags.T @ has)[: len(names)]
+            along = np.flatnonzero(shared > _ALONG * np.maximum(rows_with[: len(names)], has.sum()))
+            flags = sorted(along.tolist(), key=lambda flag: -len(names[flag]))
+            flags += sorted(own, key=lambda flag: -rows_with[flag])
+            shown = list(dict.fromkeys(names[flag] for flag in flags))[:4]
+            others = values[:, [place for place in of_words if place not in places]]
+            yield has, others, " or ".join(shown) or "a theme"
+
+
+def _slope(problem: Problem, controls: np.ndarray) -> Estimate:
+    return regress(problem, problem.t[:, None], problem.y, controls)[0].estimate
+
+
+def _plain_sign(problem: Problem, has: np.ndarray, others: np.ndarray) -> str | None:
+    if len(np.unique(problem.y)) == 2:
+        return _all_but_decides(has, problem.y == problem.y.max())
+    held = np.column_stack([problem.t, problem.inputs.controls(True), others])
+    return _starts_at_a_value(has, problem.y, Residualiser(held, problem.blocks))
+
+
+def _follows_the_outcome(problem: Problem, has: np.ndarray, held: np.ndarray) -> str | None:
+    """A report of the outcome says nothing more of the treatment once the outcome is known.
+
+    A confounder can do the same by coincidence if the outcome is a number. There the account in
+    which the words follow the outcome must also fit better than that in which they shift it.
+    """
+    t, y = problem.t[:, None], problem.y
+    is_number = len(np.unique(y)) > 2
+    known = np.hstack([held, Curve(y)(y) if is_number else standardised(y[:, None])])
+    before, after = (regress(problem, t, has, own)[0].estimate for own in (held, known))
+    if abs(after.value) > min(_CLEAR * after.se(), abs(before.value) / 2):
+        return None
+    if is_number:
+        base, t = np.column_stack([np.ones(len(y)), held]), standardised(t)
+        left = (
+            Residualiser(np.column_stack([held, t, *own]), problem.blocks)(y) for own in ([], [has])
+        )
+        following, shifting = (len(y) * np.log(errors @ errors + 1e-300) for errors in left)
+        following += _deviance(np.hstack([base, standardised(y[:, None])]), has)
+        if following + _BETTER_FIT > shifting + _deviance(np.hstack([base, t]), has):
+            return None
+    return "goes with the outcome, and with the treatment only through it"
 
 
 def _suspects(terms: list[Term], values: np.ndarray, y: np.ndarray) -> list[list[int]]:

@@ -3,52 +3,36 @@
 import numpy as np
 
 from tellword.base.errors import Notice, listing
-from tellword.causal.analysis import Analysis, lacks_counterpart
-from tellword.causal.checks.outcome import Outcome, failed
-from tellword.causal.entries import Overlap
-from tellword.causal.estimators import population, riesz
+from tellword.causal.checks.registry import Case, check
+from tellword.causal.contrasts.arms import ArmsContrast
+from tellword.causal.explaining import giveaways
+from tellword.causal.linear import effective_clusters
 from tellword.causal.problem import Problem
+from tellword.causal.verdict import Outcome, failed
 
-_EXTREME = 0.05
-_BINS = 20
-
-
-def _effective_size(weights: np.ndarray) -> float:
-    return float(weights.sum() ** 2 / max(weights @ weights, 1e-300))
+_MOST_EXPLAINED = 0.9
+_FEWEST_EFFECTIVE = 10
 
 
-def measure(problem: Problem, analysis: Analysis, estimand: str, rows: np.ndarray) -> Overlap:
-    """Overlap is always judged on the full propensity, whichever weights the estimate uses.
-
-    `rows` are the problem's row numbers in the user's table.
-    """
-    t, g, kept = problem.t, analysis.predictions.g, analysis.kept
-    weights = np.abs(riesz(t, np.clip(g, 1e-3, 1 - 1e-3), estimand, problem.w)) * kept
-    if problem.blocks is not None:
-        weights = np.abs(analysis.alpha)
-    target = population(t, estimand, problem.w)
-    # Where blocks are weighted by precision, a block that is nearly all treated counts for little.
-    asked = target if problem.blocks is None else np.where(kept, analysis.target, target)
-    counts = [np.histogram(g[t == arm], _BINS, (0, 1))[0].tolist() for arm in (0, 1)]
-    return {
-        "effective_controls": _effective_size(weights[t == 0]),
-        "effective_treated": _effective_size(weights[t == 1]),
-        "treated": int(t.sum()),
-        "controls": int((1 - t).sum()),
-        "trimmed": int((~kept).sum()),
-        "trimmed_treated": int(t[~kept].sum()),
-        "trimmed_share": float((target * ~kept).mean()),
-        "extreme_share": float(np.average(lacks_counterpart(g, estimand, _EXTREME), weights=asked)),
-        "histogram": {"controls": counts[0], "treated": counts[1]},
-        "trimmed_rows": rows[~kept][:1000].tolist(),
-    }
+@check("overlap", 10)
+def check_overlap(case: Case) -> Outcome:
+    if isinstance(fit := case.fit, ArmsContrast):
+        return _of_arms(fit)
+    return overlap_of_slope(case.problem, fit.name, fit.typical.alpha, fit.typical.explained)
 
 
-def check(problem: Problem, seen: Overlap, giveaways: list[str]) -> Outcome:
+@check("sample", 80)
+def check_sample(case: Case) -> Outcome:
+    return sample_size(case.problem)
+
+
+def _of_arms(fit: ArmsContrast) -> Outcome:
+    problem, seen = fit.problem, fit.overlap(np.arange(len(fit.problem.t)))
     found = []
     source = "The text" if problem.inputs.texts else "What is adjusted for"
     if seen["extreme_share"] > 0.2 or seen["trimmed_share"] > 0.1:
-        words = f" ({listing(giveaways, 5)} give it away)" if giveaways else ""
+        telling = giveaways(problem)
+        words = f" ({listing(telling, 5)} give it away)" if telling else ""
         share = max(seen["extreme_share"], seen["trimmed_share"])
         message = (
             f"{source} all but determines the treatment{words}: {share:.0%} of the rows in "
@@ -69,7 +53,29 @@ def check(problem: Problem, seen: Overlap, giveaways: list[str]) -> Outcome:
     return failed(*found)
 
 
-def check_sample(problem: Problem) -> Outcome:
+def overlap_of_slope(problem: Problem, name: str, alpha: np.ndarray, share: float) -> Outcome:
+    """Is enough of a treatment left once the rest is held fixed, and in enough rows?
+
+    `alpha` are its slope's weights, and `share` is how much of its variance the rest explains.
+    """
+    found = []
+    if share > _MOST_EXPLAINED:
+        message = (
+            f"What is held fixed all but determines “{name}”: it explains {share:.0%} of it, so "
+            "few rows that are alike differ in it. Hold less fixed, or delete the words that the "
+            "treatment put in the text."
+        )
+        found.append(Notice("poor-overlap", message))
+    if (count := effective_clusters(alpha, problem)) < _FEWEST_EFFECTIVE:
+        message = (
+            f"The estimate for “{name}” rests on only about {count:.0f} rows or groups, such as a "
+            "few with extreme values. Gather more, or take the logarithm of a skewed dose."
+        )
+        found.append(Notice("few-effective-rows", message))
+    return failed(*found)
+
+
+def sample_size(problem: Problem) -> Outcome:
     found = []
     counts = [way.clusters.max() + 1 for way in problem.clusterings if way.column]
     if counts and min(counts) < 15:

@@ -7,21 +7,21 @@ import polars as pl
 from scipy import sparse
 
 from tellword.base.errors import Notice
-from tellword.causal.checks.outcome import PASSED, Outcome, failed
-from tellword.causal.inputs import Words
-from tellword.causal.problem import Problem
+from tellword.causal.checks.registry import Case, check
+from tellword.causal.inputs import Words, word_pairs
+from tellword.causal.verdict import PASSED, Outcome, failed
 from tellword.stats.matrices import ones_like
 
 _FEWEST_ROWS = 20
-_MOST_PAIRED = 1_000  # Only the commonest words are paired.
 _TIED_TO_OUTCOME, _UNBALANCED = 4.0, 3.0  # A feature must pass both of these z.
 Family = tuple[sparse.csr_array, Callable[[int], str]]  # Rows by features, and their names.
 
 
-def check(
-    problem: Problem, kept: np.ndarray, alpha: np.ndarray, residual: np.ndarray, se: float
-) -> Outcome:
+@check("unseen-balance", 50, of_text=True)
+def check_unseen(case: Case) -> Outcome:
     """A feature matters if it goes with the residuals, and the weights leave it unbalanced."""
+    problem, split, se = case.problem, case.fit.typical, case.fit.effect["se"]
+    kept, alpha, residual = split.kept, split.alpha, split.residual
     size, kept = int(kept.sum()), kept * 1.0
     alpha = alpha - kept * alpha.sum() / size
     residual = residual - kept * residual.sum() / size
@@ -76,25 +76,3 @@ def _by_spelling(present: sparse.csr_array, keys: pl.Series, title: str) -> Fami
     names, codes = keys.unique().sort(), keys.rank("dense").to_numpy().astype(np.int32) - 1
     members = sparse.csr_array((np.ones(len(keys), np.float32), (np.arange(len(keys)), codes)))
     return ones_like(present @ members), lambda key: title.format(names[key])
-
-
-def word_pairs(part: Words) -> tuple[sparse.csr_array, Callable[[int], list[str]]]:
-    """Rows by pairs of common words, one straight after the other, and each pair's words."""
-    commonest = np.argsort(-part.rows_with, kind="stable")[:_MOST_PAIRED]
-    places = np.full(len(part.vocabulary), -1, np.int32)
-    places[commonest] = np.arange(len(commonest))
-    ids, lengths = places[part.tokens.ids], part.tokens.lengths
-    rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-    at = np.flatnonzero((ids[:-1] >= 0) & (ids[1:] >= 0) & (rows[:-1] == rows[1:]))
-    keys = ids[at] * len(commonest) + ids[at + 1]
-    is_common = np.bincount(keys, minlength=1) >= _FEWEST_ROWS
-    used, at = np.flatnonzero(is_common), at[is_common[keys]]
-    columns = (np.cumsum(is_common) - 1)[keys[is_common[keys]]]
-    x = sparse.csr_array(
-        (np.ones(len(at), np.float32), (rows[at], columns)), (len(lengths), len(used))
-    )
-
-    def words_of(pair: int) -> list[str]:
-        return [part.vocabulary[int(commonest[i])] for i in divmod(used[pair], len(commonest))]
-
-    return ones_like(x), words_of

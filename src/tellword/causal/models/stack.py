@@ -16,11 +16,12 @@ from tellword.causal.models.protocol import Fold, Predictions
 from tellword.causal.terms.forms import columns_of
 from tellword.causal.terms.search import find_terms
 from tellword.stats.folds import assign_folds
-from tellword.stats.regression import Blocks, Curve, glm
+from tellword.stats.regression import Blocks, Curve, glm, solve_ridge
 
 _INNER_FOLDS = 4
 _ENOUGH_HELD = 4_000  # Rows that suffice to blend the learners. Further inner folds are skipped.
 _ENOUGH_OF_EACH = 500
+_LEFT_OUT = 1e15  # A penalty that holds a slope at zero.
 
 
 @dataclass
@@ -188,8 +189,36 @@ def _combine(
     penalty = np.concatenate(
         [[1e-3, 1e-3], scale * shape, np.full(held.shape[1], 10 * scale), scale * (shape + 3)]
     )
-    slopes = glm(within(features(held, centred)), within(y), w, penalty, binary)
+    x, y = within(features(held, centred)), within(y)
+    # In a small sample the bends fit noise, and weights from a noisy propensity make an estimate
+    # worse than the raw difference. So simpler models compete: the arms' means, and those with
+    # the best single learner, unless even that one's scores go against the target.
+    gains = within(held).T @ (w * y)
+    simple = [0, 1, 2 + len(shape) + int(gains.argmax())]
+    fits = [_with_criterion(x, y, w, penalty, binary, held.shape[1])]
+    for columns in [simple[:2], simple][: 1 + (gains.max() > 0)]:
+        only = np.where(np.isin(np.arange(len(penalty)), columns), 1e-3, _LEFT_OUT)
+        fits.append(_with_criterion(x, y, w, only, binary))
+    _, slopes = min(fits, key=lambda fit: fit[0])
     low, high = (
         features(final[arm], np.full(final.shape[1], arm - t.mean())) @ slopes for arm in (0, 1)
     )
     return (special.expit(low), special.expit(high)) if binary else (low, high)
+
+
+def _with_criterion(
+    x: np.ndarray, y: np.ndarray, w: np.ndarray, penalty: np.ndarray, binary: bool, spent: int = 0
+) -> tuple[float, np.ndarray]:
+    """Akaike's criterion of a ridge regression, and its slopes.
+
+    `spent` are the degrees of freedom that went into making `x`.
+    """
+    slopes = glm(x, y, w, penalty, binary)
+    scores = x @ slopes
+    if binary:
+        misfit = 2 * w @ (np.logaddexp(0, scores) - y * scores)
+        w = w * special.expit(scores) * special.expit(-scores)
+    else:
+        misfit = w.sum() * np.log(w @ (y - scores) ** 2 + 1e-300)
+    gram = (x.T * w) @ x
+    return float(misfit + 2 * (np.trace(solve_ridge(gram, gram, penalty)) + spent)), slopes

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from tellword.causal.checks.unseen import word_pairs
-from tellword.causal.inputs import Inputs, Words
+from tellword.causal.inputs import Inputs, Words, word_pairs
 from tellword.causal.searching.evidence import Evidence
 from tellword.causal.searching.features import Feature
 from tellword.causal.searching.word_sets import WordSets

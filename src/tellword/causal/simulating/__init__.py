@@ -36,6 +36,7 @@ SCENARIOS: dict[str, Callable[[World, np.random.Generator], Draw]] = {
     "word-slope": confounders.word_slope,
     "leak": designs.leak,
     "leak-binary": partial(designs.leak, binary=True),
+    "leak-weak": partial(designs.leak, binary=True, shares=(0.6, 0.1)),
     "missing": designs.missing,
     "poor-overlap": designs.poor_overlap,
     "clusters": designs.clusters,

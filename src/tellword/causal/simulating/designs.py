@@ -10,15 +10,20 @@ from tellword.causal.simulating.confounders import confounded_by
 from tellword.causal.simulating.world import Draw, World, flip, with_normal_noise
 
 
-def leak(world: World, rng: np.random.Generator, binary: bool = False) -> Draw:
-    """The text was written after the outcome, and most texts with a high outcome say so."""
+def leak(
+    world: World,
+    rng: np.random.Generator,
+    binary: bool = False,
+    shares: tuple[float, float] = (0.8, 0.03),
+) -> Draw:
+    """The text was written after the outcome. `shares` of the high and low outcomes boast."""
     z = world.keyword(rng)
     draw = confounded_by(z, rng)
     if binary:
         q0 = 0.2 + 0.3 * z
         draw = Draw(draw.t, flip(q0 + 0.2 * draw.t, rng), q0, q0 + 0.2, draw.g, 0.2)
     is_high = draw.y == 1 if binary else draw.y > np.median(draw.y)
-    tells = flip(np.where(is_high, 0.8, 0.03), rng) == 1
+    tells = flip(np.where(is_high, *shares), rng) == 1
     remarks = np.where(tells, rng.choice([" hooray", " kudos", " bravo"], len(z)), "")
     return replace(draw, texts=world.with_first_text(world.first_text + pl.Series(remarks)))
 

@@ -1,7 +1,6 @@
 """An account of a repair of choices: what picked the winner before, and what does now."""
 
 from dataclasses import dataclass
-from typing import TypedDict
 
 import numpy as np
 from scipy import sparse
@@ -15,17 +14,10 @@ from tellword.repairing.advice import advise as advise_on_classes
 from tellword.repairing.before_after import Retrained
 from tellword.repairing.choices.shuffling import Shuffle
 from tellword.repairing.columns import KEEP, WEIGHT
+from tellword.repairing.result import RuleScores
 from tellword.repairing.shortcuts import Shortcut
 from tellword.stats.choice_tally import CHOSEN, contests
 from tellword.stats.items import ItemRuns
-
-
-class RuleScores(TypedDict):
-    """How often a rule picks the winner."""
-
-    before: float
-    weighted: float
-    kept: float | None
 
 
 @dataclass

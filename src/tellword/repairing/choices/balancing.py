@@ -7,10 +7,10 @@ The cue picks no winner when the leads add up to zero.
 import numpy as np
 from scipy import optimize, sparse
 
-from tellword.auditing.choices.facts import graded_lengths
+from tellword.auditing.option_facts import graded_lengths
 from tellword.repairing.balancing import HEAVIEST, LIGHTEST, sampled_evenly
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.columns import OPTION
+from tellword.tables.choice_columns import OPTION
 from tellword.text.corpus import Corpus
 
 _RIDGE = 0.1  # In items. It keeps the answer finite for a cue that never loses.

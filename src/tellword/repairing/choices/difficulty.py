@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from tellword.auditing.choices import probe
-from tellword.auditing.choices.facts import length_terms
+from tellword.auditing.option_facts import length_terms
 from tellword.auditing.study import Study
 from tellword.base.threads import thread_map
 from tellword.repairing.columns import EASY, SPLIT
@@ -15,7 +15,7 @@ from tellword.stats.blocks import Block
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.folds import assign_folds
 from tellword.stats.items import ItemRuns
-from tellword.tables.choices.columns import OPTION
+from tellword.tables.choice_columns import OPTION
 from tellword.text.corpus import Corpus
 
 _ITEMS_AT_ONCE = 10_000

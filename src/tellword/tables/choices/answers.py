@@ -11,7 +11,7 @@ import polars as pl
 
 from tellword.base.errors import TellwordError, listing
 from tellword.tables.cells import nested_value
-from tellword.tables.choices.columns import names_one_option, numbered
+from tellword.tables.choice_columns import names_one_option, numbered
 from tellword.tables.missing.marks import (
     is_program_mark,
 )

@@ -7,8 +7,8 @@ from scipy import stats
 from tellword.stats.items import ItemRuns
 from tellword.tables import nested, numbers
 from tellword.tables.cells import nested_value
+from tellword.tables.choice_columns import OPTION, names_one_option
 from tellword.tables.choices.answers import UNKNOWN, place_named
-from tellword.tables.choices.columns import OPTION, names_one_option
 from tellword.tables.labelled import Labelled
 from tellword.tables.missing.marks import is_missing
 from tellword.tables.table import is_usable_name

@@ -11,9 +11,9 @@ from tellword.base.shelf import Shelf
 from tellword.tables.cells import nested_value, string_column
 from tellword.tables.choices import options as cells
 from tellword.tables.choices.answers import CODINGS, LISTS, place_named
-from tellword.tables.choices.items import Items
 from tellword.tables.choices.order_dependence import follows_order
 from tellword.tables.choices.reordering import Moves, Path, Reorderer, families_like
+from tellword.tables.labelled import Items
 from tellword.tables.pages import Page
 from tellword.tables.table import Table, is_usable_name
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from tellword.base.plain import Json
 from tellword.tables.cells import nested_value
+from tellword.tables.choice_columns import numbered
 from tellword.tables.choices.answers import place_named, respelled
-from tellword.tables.choices.columns import numbered
 from tellword.tables.choices.options import TEXT_KEYS
 from tellword.tables.table import fold
 

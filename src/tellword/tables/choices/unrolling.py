@@ -13,13 +13,12 @@ from tellword.stats.folds import scramble
 from tellword.stats.items import ItemRuns
 from tellword.tables import limits
 from tellword.tables.cells import string_column
+from tellword.tables.choice_columns import OPTION, PROMPT, ChoiceColumns
 from tellword.tables.choices import options as cells
 from tellword.tables.choices.answers import CODINGS, UNKNOWN, named_by, read_answers
 from tellword.tables.choices.clusters import Likeness, group_items, has_siblings, item_keys
-from tellword.tables.choices.columns import OPTION, PROMPT, ChoiceColumns
-from tellword.tables.choices.items import Items
 from tellword.tables.grouping import Grouping, text_keys
-from tellword.tables.labelled import Labelled
+from tellword.tables.labelled import Items, Labelled
 from tellword.tables.labels import Classes
 from tellword.tables.messages import read_as_text
 from tellword.tables.pages import Column, Page

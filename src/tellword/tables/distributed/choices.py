@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from tellword.base.errors import TellwordError
+from tellword.tables.choice_columns import ChoiceColumns
 from tellword.tables.choices.clusters import Likeness, group_items, has_siblings
-from tellword.tables.choices.columns import ChoiceColumns
 from tellword.tables.choices.unrolling import grouped, unroll
 from tellword.tables.distributed.files import CannotSplit, TableInParts
 from tellword.tables.distributed.outline import Outline, add_counts, each_table, numbered

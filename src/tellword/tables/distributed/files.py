@@ -15,10 +15,10 @@ from tellword.base.parts import Parts
 from tellword.base.shelf import Shelf
 from tellword.base.worker_parts import WorkerParts
 from tellword.tables.formats import parquet
-from tellword.tables.missing.codes import empty_declared_codes
 from tellword.tables.reading import one_table, read_file
 from tellword.tables.shards import File, files_of
 from tellword.tables.table import Request, Table
+from tellword.tables.undeclared_codes import empty_declared_codes
 
 PART_ROWS, PART_BYTES = 500_000, 64 * 2**20  # A larger Parquet file is read in several parts.
 _PILOT_ROWS = 2_000

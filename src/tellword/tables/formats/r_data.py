@@ -10,8 +10,8 @@ import numpy as np
 from tellword.base.errors import Notice, TellwordError, listing, require
 from tellword.base.plain import Json
 from tellword.tables.formats.frames import ValueLabels, read_pandas
-from tellword.tables.missing.codes import empty_stored_codes
 from tellword.tables.table import Request, Table, fold
+from tellword.tables.undeclared_codes import empty_stored_codes
 
 INTEGER64_NA = np.iinfo(np.int64).min
 _SECONDS = {"Date": 86_400, "POSIXct": 1}  # R counts days or seconds from 1970.

@@ -7,8 +7,8 @@ from tellword.base.errors import TellwordError, require
 from tellword.tables import pages
 from tellword.tables.formats import r_data
 from tellword.tables.formats.frames import typed_table
-from tellword.tables.missing.codes import empty_stored_codes
 from tellword.tables.table import Request, Table
+from tellword.tables.undeclared_codes import empty_stored_codes
 
 # How each kind of file starts. Stata's older formats start with their version number.
 STARTS = {

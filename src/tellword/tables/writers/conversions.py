@@ -4,9 +4,9 @@ from functools import partial
 
 import polars as pl
 
-from tellword.tables.missing.codes import is_stored_code
 from tellword.tables.missing.marks import is_program_mark
 from tellword.tables.table import Convert, Table
+from tellword.tables.undeclared_codes import is_stored_code
 
 _OWN_ENDINGS = {"csv": (".csv", ".tsv"), "spss": (".sav",), "r": (".rds", ".rdata")}
 # No leading zero or plus sign, as in a postcode or a phone number.

@@ -1,0 +1,115 @@
+"""What holds for every kind of page, in a real browser."""
+
+import re
+
+import polars as pl
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from helpers import codes, with_cities
+from made_up_choices import FLAGS, items
+from playwright.sync_api import expect
+
+import tellword
+from tellword.views.space import quiz_page
+
+KINDS = ["audit", "challenge", "repair", "compare", "choice audit", "choice repair"]
+KINDS += ["review", "diagnose", "effect"]
+CUT_OFF = """() => [...document.querySelectorAll("html, main *")].filter((element) => {
+  const box = element.getBoundingClientRect();
+  const clips = getComputedStyle(element).overflowX !== "visible";
+  const hides = element.matches("html") || (clips && !element.matches("input, select"));
+  const overflows = hides && element.scrollWidth > element.clientWidth + 1;
+  return box.width && (box.left < 0 || box.right > innerWidth + 1 || overflows);
+}).map((element) => element.outerHTML.slice(0, 200))"""
+
+VIOLATIONS = """async (options) => {
+  const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
+  return violations.map(({ id, nodes }) => [id, nodes[0].html]);
+}"""
+CONTRAST_ONLY = {"runOnly": ["color-contrast"]}
+
+
+@pytest.fixture(scope="module")
+def results(reviews, audited, cities):
+    """For each kind of page: its result, and the frame that it was made from."""
+
+    def predict(texts):
+        words = (re.findall(r"\w+", text.lower()) for text in texts)
+        return ["negative" if cities.isdisjoint(own) else "positive" for own in words]
+
+    old, new = with_cities(1_000, 0, 0), with_cities(1_000, 1, 0.3)
+    turned = with_cities(400, 2, 0.3).with_columns(pl.col("label").replace({"a": "b", "b": "a"}))
+    effect = tellword.effect(reviews[:500], outcome="votes", treatment="replied", text="review")
+    choices = items(400, 0, length=1.5, cue="zebra")
+    return {
+        "choice audit": (tellword.audit(choices, **FLAGS), choices),
+        "choice repair": (tellword.repair(choices, **FLAGS), choices),
+        "audit": (audited, reviews),
+        "challenge": (tellword.challenge(reviews, "review", "label", predict=predict), reviews),
+        "repair": (tellword.repair(reviews, "review", "label"), reviews),
+        "compare": (tellword.compare(old, new, "text", "label"), new),
+        "review": (tellword.review(reviews, "review", "label"), reviews),
+        "diagnose": (tellword.diagnose(new, turned, "text", "label"), new),
+        "effect": (effect, reviews),
+    }
+
+
+def check_layout(page):
+    """On a desk in the light and on a phone in the dark, with all that can be unfolded open."""
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    page.evaluate(Axe().axe_script)
+    for width, scheme in (1280, "light"), (390, "dark"):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate(CUT_OFF) == []
+        assert page.evaluate(VIOLATIONS, {} if scheme == "light" else CONTRAST_ONLY) == []
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_page_answers_first_and_fits_any_screen(open_page, results, kind):
+    html = results[kind][0].to_html()
+    assert len(html.encode()) < 2_000_000
+    page = open_page(html)
+    for part in "h1", "#size", "#trust", "#next .copy":
+        expect(page.locator(part).first).to_be_in_viewport()
+    assert re.search(r"\d", page.inner_text("#size"))
+    check_layout(page)
+
+
+@pytest.mark.parametrize("kind", KINDS[:-2])
+def test_the_next_command_runs(open_page, results, kind, tmp_path, monkeypatch):
+    result, frame = results[kind]
+    call = open_page(result.to_html()).locator("#next code").first.inner_text()
+    monkeypatch.chdir(tmp_path)
+    following = eval(call, {"tellword": tellword, "frame": frame, "new": frame})
+    assert "option-ignored" not in codes(following)
+
+
+def test_a_repair_names_its_columns_and_all_of_its_words(open_page, results):
+    result, frame = results["repair"]
+    result = tellword.load(result.to_json())
+    result.stories[0]["words"] = [f"word{number}" for number in range(70)]
+    page = open_page(result.to_html())
+    added = [name for name in results["repair"][0].frame.columns if name not in frame.columns]
+    assert page.locator(".columns dt bdi").all_inner_texts() == added
+    page.get_by_text("and 50 more").click()
+    assert page.get_by_text("word69").is_visible()
+
+
+def test_the_quiz_keeps_focus_in_sight_and_warns_of_gaps(open_page):
+    words = ["antidisestablishmentarianism", "cat", "dog", "fox", "owl"]
+    page, downloads = open_page(quiz_page("q", [words] * 12)), []
+    page.on("download", lambda download: downloads.append(download))
+    check_layout(page)
+    page.fill("#judge", "A")
+    page.locator(".question input").first.focus()
+    for key in ["Tab", "ArrowDown", "ArrowDown", "ArrowDown"] * 5:
+        page.keyboard.press(key)
+        option = page.locator(":focus").bounding_box()
+        assert option["y"] + option["height"] <= page.locator(".saving").bounding_box()["y"]
+    page.keyboard.press("Enter")
+    page.press("#judge", "Enter")
+    page.keyboard.press("Enter")
+    assert "7 of 12 lines have no answer" in page.inner_text("#unanswered") and not downloads
+    with page.expect_download():
+        page.click("#save")
