@@ -1,15 +1,21 @@
 """Verdicts against labelled words, people's edits and planted themes; each set's first stories."""
 
 import zlib
+from collections import Counter
+from itertools import combinations
 
 import numpy as np
-from common import arguments, header, load, plant, row, two_class_sst, without_probes
+import polars as pl
+from common import arguments, header, load, plant, row, tells, two_class_sst, without_probes
 from sets import ENGLISH, LABELLED, english, labelled_words
 from sklearn.metrics import roc_auc_score
 from themes import DEVELOPMENT, HELD_OUT
 from word_labels import all_examples, feature_names, fit
 
+from tellword.auditing.form_alone import form_alone
 from tellword.auditing.judging import chance
+from tellword.auditing.reading import read_data
+from tellword.options.auditing import StudyOptions
 from tellword.text.tokens import Tokeniser, count_words, positions
 
 
@@ -94,7 +100,55 @@ def first_stories(given):
         row(name, len(result.findings), len(titles), *accuracies, "; ".join(titles[:3]))
 
 
+def mixed_pairs(given):
+    """Two classes are drawn from one corpus, by its labels, or each from a corpus of its own."""
+    names = "imdb sst3 ag_news banking77 snips trec hatexplain toxic_comments hateval".split()
+    names += ["movie_sentences", "cad_sentiment", "yelp_hat"]
+    corpora = {name: english(given.data, name) for name in names}
+    rng, answers = np.random.default_rng(0), {False: [], True: []}
+
+    def drawn(name, label=None):
+        frame, fields = corpora[name]
+        texts = (frame if label is None else frame.filter(label=label))[fields[-1]].drop_nulls()
+        return texts.sample(min(len(texts), 600), seed=0)
+
+    def answer(first, second):
+        labels = ["a"] * len(first) + ["b"] * len(second)
+        frame = pl.DataFrame({"text": pl.concat([first, second]), "label": labels})
+        data = read_data(StudyOptions(frame, "text", "label"))
+        return form_alone(data.corpus, data.tasks[0], 0)["mixed_sources"]
+
+    for name in names:
+        labels = corpora[name][0]["label"].unique(maintain_order=True)
+        pairs = list(combinations(labels, 2))
+        for place in rng.permutation(len(pairs))[:4]:
+            answers[False].append((name, answer(*(drawn(name, own) for own in pairs[place]))))
+    for pair in combinations(names, 2):
+        if set(pair) != {"imdb", "cad_sentiment"}:  # The second was drawn from the first.
+            answers[True].append((" and ".join(pair), answer(*map(drawn, pair))))
+    header("Corpora", "Pairs", "Right", "Cannot tell", "Wrong", "Which")
+    for truth, own in answers.items():
+        counts = (sum(said is value for _, said in own) for value in (truth, None, not truth))
+        wrong = "; ".join(name for name, said in own if said is (not truth))
+        row("two" if truth else "one", len(own), *counts, wrong)
+
+
+def renamed(given):
+    header("Set", "Verdicts that change when the text columns are renamed")
+    for name in ENGLISH:
+        frame, fields = english(given.data, name)
+        frame, names = (
+            frame.sample(min(len(frame), 4_000), seed=0),
+            {field: f"c{ord(field[0])}{field[::-1]}" for field in fields},
+        )
+        runs = tells(frame, fields), tells(frame.rename(names), list(names.values()))
+        before, after = (Counter((f.title, f.label, f.verdict) for f in own) for own in runs)
+        row(name, (before - after).total())
+
+
 PARTS = {
+    "mixed": mixed_pairs,
+    "renamed": renamed,
     "words": against_words,
     "edits": against_edits,
     "themes": against_themes,

@@ -51,3 +51,25 @@ def with_cities(rows, seed, share):
     frame, cities = coin_frame(rows, seed), np.char.lower(examples.CITIES)
     chosen = np.random.default_rng(seed).choice(cities, rows)
     return with_suffix(frame, mostly(frame, "a", share, seed), chosen)
+
+
+def check_headline(repair):
+    """A repair's first sentence recommends only what its table supports, with the largest fall."""
+    headline, use = repair._viewed().headline, repair.recommended["use"]
+    assert headline.startswith(("Train", "Keep the rows")) == bool(use)
+    if use:
+        before, after = (
+            {
+                key: e[key]["accuracy"]
+                for key in ("all", "agree", "against", "worst_group")
+                if e[key]
+            }
+            for e in repair.comparison
+            if e["training"] in ("original", use)
+        )
+        falls = {key: a - after[key] for key, a in before.items() if a is not None}
+        worst = max(falls, key=falls.get)
+        told = f"falls from {100 * before[worst]:.1f}% to" if falls[worst] > 0 else "no cost"
+        assert told in headline
+        if repair.comparison[0]["against"]["rows"] >= 20:
+            assert falls["agree"] > falls["against"]

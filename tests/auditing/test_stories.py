@@ -15,7 +15,9 @@ import tellword
 from tellword import examples
 from tellword.auditing import rulings, stories
 from tellword.auditing.accepted import Accepted
+from tellword.auditing.findings import story_id
 from tellword.auditing.gains import Gains
+from tellword.auditing.study import locate
 from tellword.commands.audit import run_audit
 from tellword.options.auditing import ProbedOptions
 
@@ -120,7 +122,7 @@ HEADER = "From: someone@example.org\nTo: team\nX-Mailer: {}\n\n"
         ("{} .", "{}.", "A space before the last full stop"),
         ("{} cafÃ©.", "{} café.", "Broken or escaped characters"),
         ("{} …", "{}.", "Texts that were cut off"),
-        ("{} §.", "{}.", "The sign §"),
+        ("{} §.", "{}.", "The sign § (section sign)"),
         ("so {}.", "So {}.", "No capital letters"),
     ],
 )
@@ -160,21 +162,131 @@ def test_the_turns_of_a_dialogue_are_no_headers():
     assert result.findings and not suspects(result)
 
 
+@pytest.mark.parametrize("fields", [["premise", "hypothesis"], ["title", "body"]])
 @pytest.mark.parametrize(
-    ("fields", "about", "title"),
+    ("classes", "options", "is_suspect"),
     [
-        (["premise", "hypothesis"], None, "The hypothesis alone"),
-        (["title", "body"], None, None),
-        (["title", "body"], "title", "The body alone"),
-        (["premise", "hypothesis"], "hypothesis", None),
+        (("entailment", "contradiction"), {}, True),
+        (("entailment", "contradiction"), {"task_kind": "plain"}, False),
+        (("a", "b"), {}, False),
+        (("a", "b"), {"task_kind": "relation"}, True),
+        (("a", "b"), {"about": 0}, True),
+        (("entailment", "contradiction"), {"about": 1}, False),
     ],
 )
-def test_one_field_is_suspect_only_where_the_label_is_about_another(fields, about, title):
+def test_one_field_is_suspect_by_the_task_whatever_it_is_called(
+    fields, classes, options, is_suspect
+):
     frame = planted(coin_frame(600, 0), ["wonderful"], "a", 0.5).rename({"text": fields[1]})
-    frame = frame.with_columns(coin_frame(600, 1)["text"].alias(fields[0]))
-    assert [story.title for story in suspects(audit(frame, fields, about=about))] == [title] * bool(
-        title
+    frame = frame.with_columns(
+        coin_frame(600, 1)["text"].alias(fields[0]), pl.col("label").replace(["a", "b"], classes)
     )
+    options = {key: fields[value] if key == "about" else value for key, value in options.items()}
+    titles = [story.title for story in suspects(audit(frame, fields, **options))]
+    assert titles == [f"The {fields[1]} alone"] * is_suspect
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "kind"),
+    [
+        ("syllabus", ["however"], "plain"),
+        ("hateful", ["however"], "abuse"),
+        ("1", "idiot moron bastard scum jerk asshole".split(), "abuse"),
+    ],
+)
+def test_the_kind_of_task_is_judged_and_printed(name, words, kind):
+    frame = planted(coin_frame(900, 0), words, "a", 0.6)
+    result = audit(frame.with_columns(pl.col("label").replace("a", name)))
+    assert result.task_kind == kind and f"({kind};" in " ".join(str(result).split())
+
+
+def test_classes_of_two_sources_are_called_that_and_their_marks_are_suspect():
+    frame = coin_frame(800, 0)
+    plain = audit(planted(frame, ["wonderful"], "a", 0.9))
+    result = audit(with_suffix(frame, mostly(frame, "a", 0.9), "so!"))
+    assert plain.form_alone["mixed_sources"] is False and result.form_alone["mixed_sources"]
+    assert suspects(result)[0].title == "An exclamation mark"
+    assert str(result).startswith("The classes were written or processed differently")
+    assert "tellword.repair" not in str(result)
+
+
+def test_a_credit_is_a_story_of_its_own_beside_a_trace_of_the_same_class():
+    frame, rng = coin_frame(800, 0), np.random.default_rng(0)
+    frame = with_suffix(
+        frame, mostly(frame, "a", 0.95), np.char.add("isn t ", noise_texts(800, rng, 2, 4))
+    )
+    credit = np.char.add("Featured image via ", noise_texts(800, rng, 2, 2))
+    frame = with_suffix(frame, mostly(frame, "a", 0.85, 1), credit)
+    titles = [story.title for story in suspects(audit(frame))]
+    assert "Lost or curly apostrophes" in titles
+    assert any("featured image via" in title.lower() for title in titles)
+
+
+def test_a_title_gives_the_direction_of_length():
+    rng = np.random.default_rng(0)
+    texts = noise_texts(300, rng, 2, 4) + noise_texts(300, rng, 6, 12)
+    frame = pl.DataFrame({"answer": texts, "label": ["right"] * 300 + ["made up"] * 300})
+    assert audit(frame, "answer").stories[0].title.startswith("A long answer (over 4 words)")
+
+
+def test_a_cue_that_fails_on_the_test_set_is_suspect_whatever_it_means():
+    train, same, turned = (
+        planted(coin_frame(900, seed), ["wonderful"], label, 0.4)
+        for seed, label in enumerate("aab")
+    )
+    assert not suspects(audit(train, test=same))
+    (story,) = suspects(result := audit(train, test=turned))
+    assert "fails on the test set" in story.reason and "tellword.diagnose" in str(result)
+
+
+def test_a_cue_that_turns_round_between_sites_is_suspect():
+    def site(name, rows, label, seed):
+        return planted(coin_frame(rows, seed), ["wonderful"], label, 0.4).with_columns(
+            site=pl.lit(name)
+        )
+
+    alike, unlike = (pl.concat([site("x", 1_500, "a", 0), site("y", 300, own, 1)]) for own in "ab")
+    assert not suspects(audit(alike, meta="site"))
+    assert "turns round" in suspects(audit(unlike, meta="site"))[0].reason
+
+
+def test_the_terminal_says_where_the_users_model_fails():
+    frame = planted(coin_frame(1_500, 0), ["zebra"], "a", 0.6)
+    has = pl.col("text").str.contains("zebra")
+    frame = frame.with_columns(guess=pl.when(has).then(pl.lit("a")).otherwise("label"))
+    assert "but on 0.0% of the" in " ".join(str(audit(frame, predictions="guess")).split())
+
+
+def test_many_unclear_findings_gather_and_their_old_ids_still_find_them():
+    frame = coin_frame(4_000, 0)
+    for number in range(40):
+        frame = planted(
+            frame,
+            [f"qz{chr(97 + number % 26)}{'xy'[number // 26]}"],
+            "ab"[number % 2],
+            0.03,
+            seed=number,
+        )
+    result = audit(frame)
+    assert len(result.findings) >= 35 and len(result.stories) <= 25
+    gathered = next(finding for finding in result.findings if finding.topic != finding.story)
+    assert locate(result.findings, [gathered.topic]) == [gathered]
+    assert_whole(result)
+
+
+def test_a_stored_id_finds_its_cue_under_another_verdict(audited):
+    story = audited.stories[0]
+    found = locate(audited.findings, [story_id("places", "unclear places")])
+    assert {finding.id for finding in found} == set(story.findings)
+
+
+@pytest.mark.parametrize(("dish", "is_found"), [("people", True), ("wine", False)])
+def test_a_word_is_an_identity_term_only_if_it_is_used_of_people(dish, is_found):
+    frame = coin_frame(900, 0)
+    frame = with_suffix(
+        frame, np.ones(900, bool), np.where(mostly(frame, "a", 0.3), f"white {dish}", dish)
+    )
+    assert any(story.family == "identity" for story in suspects(audit(frame))) == is_found
 
 
 def test_a_neutral_term_that_leans_is_suspect_and_an_insult_is_expected():

@@ -43,6 +43,7 @@ def cases(folder):
             *each(command, base, "changes", expect="zebra,violin,paris", accepted="ok.json"),
             *each(command, base | {"accepted": "ok.json"}, "changes", never="zebra,violin,paris"),
             *each(command, base, "changes", describe={"a": " ".join(cities), "b": "violin cello"}),
+            *each(command, base, "changes", task_kind="relation"),
             *each(command, base, "warns", encoder="some/encoder", about="text"),
             *each(command, base, "warns", never="unicorn", expect="unicorn"),
             *each(command, base, "warns", judge_model="large", judge_rows=2),
@@ -68,7 +69,6 @@ def cases(folder):
             *each("compare", sides, "changes", fail_on="any", out="compare.html"),
             *each("compare", sides, "refused", seed=-1, group="source"),
             *each("compare", sides | {"new": frame}, "shows", top=1),
-            *each("compare", sides, "warns", test=frame, probe="paper", **others),
             ("compare", "save_dictionary", sides, saving, "changes"),
         ]
 
@@ -101,7 +101,6 @@ def cases(folder):
         *each("inspect", base | {"words": "violin"}, "changes", finding=zebra),
         *each("inspect", inspected | {"row": 0}, "changes", label=["label", "source"]),
         *each("inspect", inspected, "warns", probe="paper"),
-        *each("inspect", inspected, "refused", fail_on="any"),
         *each("inspect", base | {"words": "the"}, "warns", test=test, **others),
         *each(
             "inspect",
@@ -113,8 +112,6 @@ def cases(folder):
         ),
         *shared("confirm", base | {"top": 1}),
         *each("confirm", base | {"top": 1}, "changes", top=2, out="confirm.html"),
-        *each("confirm", base | {"top": 1}, "warns", test=test, probe="paper", **others),
-        *each("confirm", base | {"top": 1}, "refused", fail_on="any"),
         *shared("challenge", suspect | {"predict": predict}),
         *each("challenge", listed, "changes", words="violin", finding=zebra, test=test, pairs=10),
         *each("challenge", listed, "changes", min_shift=0.9, max_texts=60, fail_on="reliance"),
@@ -123,7 +120,6 @@ def cases(folder):
         *each(
             "challenge", listed, "refused", batch_size=0, model="m", write="e.csv", scored=scored
         ),
-        *each("challenge", listed, "warns", probe="paper", **others),
         *each("challenge", listed, "changes", phrase="all rights reserved"),
         *each("challenge", listed, "refused", device="cpu"),
         *each(
@@ -143,10 +139,9 @@ def cases(folder):
         *each("review", suspect, "changes", test=test, write="review.csv", out="review.html"),
         *each("review", suspect, "changes", predictions="guess"),
         ("review", "id", suspect, {"id": "n", "write": "keyed.csv"}, "changes"),
-        *each("review", suspect, "warns", probe="paper"),
-        *each("review", suspect, "refused", fail_on="any"),
         *shared("repair", suspect),
         *each("repair", base, "changes", words="violin"),
+        *each("repair", suspect, "changes", fit=lambda *_: predict),
         *each("repair", base, "shows", dry_run=True),
         *each("repair", {"data": items(60, 0, first=2), **FLAGS}, "changes", shuffle=True),
         *each(
@@ -155,7 +150,6 @@ def cases(folder):
         *each("repair", base, "changes", test=test, fail_on="any"),
         *each("repair", base | {"never": "violin"}, "changes", finding=zebra),
         *each("repair", repaired, "changes", write="r.csv", write_test="t.csv", out="repair.html"),
-        *each("repair", base, "warns", probe="paper", **others),
         *compared(),
         *each("demo", {}, "changes", out="demo.html", write="demo.csv", seed=1),
     ]

@@ -91,8 +91,7 @@ def test_a_repair_names_its_columns_and_all_of_its_words(open_page, results):
     result.stories[0]["words"] = [f"word{number}" for number in range(70)]
     page = open_page(result.to_html())
     added = [name for name in results["repair"][0].frame.columns if name not in frame.columns]
-    assert page.locator(".columns dt bdi").all_inner_texts() == added
-    page.get_by_text("and 50 more").click()
+    assert page.locator("#columns td:first-child").all_text_contents() == added
     assert page.get_by_text("word69").is_visible()
 
 

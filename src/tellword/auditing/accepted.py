@@ -43,6 +43,7 @@ class Entry:
         entry = cls(**{key: str(line[key]) for key in keys if line.get(key) is not None})  # type: ignore[arg-type]
         if entry.mark not in MARKS:
             raise ValueError(f"the mark {entry.mark!r} is none of {listing(MARKS)}")
+        entry.story = str(line.get("topic", entry.story))
         entry.merged = [str(name) for name in line.get("merged", [])]
         entry.cue = Cue.from_dict(line["cue"]) if line.get("cue") else None
         if "strength" in line:

@@ -37,7 +37,7 @@ class Audited(Protocol):
 def head_of(audit: Audited) -> Json:
     """The first line. It tells what was looked at, and so what a missing line means."""
     suspects = [finding for finding in audit.findings if finding.verdict == "suspect"]
-    firm = {digest(name) for f in suspects for name in (f.id, f.story or f.id)}
+    firm = {digest(name) for f in suspects for name in (f.id, f.topic or f.story or f.id)}
     return {
         "format": FORMAT,
         OVERLAP: overlap_rows(audit.hygiene),
@@ -73,6 +73,7 @@ def entry_of(finding: Finding, rows: int) -> Json:
     }
     return (
         {key: getattr(finding, key) for key in ("id", "title", "label", "verdict", "story")}
+        | ({"topic": finding.topic} if finding.topic not in (None, finding.story) else {})
         | {key: float(f"{value:.4g}") for key, value in measures.items()}
         | {"of": rows, "merged": finding.merged, "cue": plain(finding.cue)}
     )

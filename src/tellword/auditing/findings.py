@@ -22,6 +22,7 @@ class Retest(TypedDict):
     expected_rate: float | None
     p: float
     holds: bool | None  # None where there are too few rows to tell.
+    breaks: NotRequired[bool]  # Whether it fails, or turns round, beyond chance among all findings.
 
 
 class ModelAccuracy(TypedDict):
@@ -75,22 +76,25 @@ class Finding:
     model: ModelAccuracy | None = None
     example_ids: list[str | None] | None = None
     excerpts: list[Excerpt] = dataclasses.field(default_factory=list)
-    cue: Cue | None = dataclasses.field(
-        default=None, repr=False
-    )  # None in a result of release 0.1.0.
+    cue: Cue | None = dataclasses.field(default=None, repr=False)  # The first release stored none.
     story: str | None = None
     word_rows: list[WordRow] = dataclasses.field(default_factory=list, repr=False)
     standing: str | None = None  # Against a file of accepted findings. See `auditing.standing`.
     mark: str | None = None  # That file's mark on it, if the mark still holds.
     note: str = ""
+    # The findings of one cause. That is its story, unless the story gathers many small causes.
+    topic: str | None = None
+    merged_titles: list[str] = dataclasses.field(default_factory=list)  # In the order of `merged`.
+    # The ids of its story under other verdicts, any of which a user may have stored.
+    former_stories: frozenset[str] = dataclasses.field(default=frozenset(), repr=False)
 
     @property
     def names(self) -> set[str]:
         """The ids that lead to it: its own, its story's, and those of the cues that joined it."""
-        return {self.id, *self.merged, *filter(None, [self.story])}
+        return {self.id, *self.merged, *filter(None, [self.story, self.topic])}
 
     def to_dict(self) -> Json:
-        return public_fields(self)
+        return {k: v for k, v in public_fields(self).items() if k != "former_stories"}
 
     @classmethod
     def _from_dict(cls, saved: Json) -> Self:

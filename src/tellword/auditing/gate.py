@@ -34,7 +34,7 @@ def failures(
     fail_on, expect, reasons = options.fail_on, comma_list(options.expect), []
     if fail_on is None:
         return []
-    reasons += _pending(findings, fail_on, accepted)
+    reasons += _pending(findings, fail_on)
     if overlap > accepted.overlap_rows and OVERLAP not in expect:
         reasons.append(
             f"Test rows in the training set: {overlap:,}. To allow it, add --expect {OVERLAP}."
@@ -52,18 +52,15 @@ def blindness(options: StudyOptions, warnings: Sequence[Notice]) -> list[str]:
     ]
 
 
-def _pending(findings: Sequence[Finding], fail_on: str, accepted: Accepted) -> list[str]:
+def _pending(findings: Sequence[Finding], fail_on: str) -> list[str]:
     """A sentence for each story that fails, the strongest first."""
     pending = [finding for finding in findings if _fails(finding, fail_on)]
     stories: dict[str | None, list[Finding]] = {}
     for finding in sorted(pending, key=lambda finding: -finding.z):
-        stories.setdefault(finding.story, []).append(finding)
+        stories.setdefault(finding.topic, []).append(finding)
     reasons = [_named(own) for own in list(stories.values())[:_NAMED]]
     if more := len(stories) - len(reasons):
         reasons.append(f"Stories that also fail: {more:,}.")
-    if pending and accepted.format == 1:  # Released programs may read this first sentence.
-        what = "Findings" if fail_on == "any" else "Suspects"
-        reasons.insert(0, f"{what} not accepted: {len(pending):,}, first {pending[0].id}.")
     return reasons
 
 

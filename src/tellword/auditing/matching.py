@@ -40,13 +40,13 @@ def former_names(study: Study, finding: Finding, renamed: dict[str, str]) -> Nam
     """The ids that a finding would have had, before its columns were `renamed`."""
     back = {new: old for old, new in renamed.items()}
     if back.keys().isdisjoint(finding.fields):
-        return Names(finding.id, set(finding.merged), str(finding.story))
+        return Names(finding.id, set(finding.merged), str(finding.topic))
     found, cause = study.evidence[finding.id].association, study.causes[finding.id]
     own, *merged = (
         cue_id(a.cues.kind.kind, a.key, [back.get(f, f) for f in a.cues.fields], finding.label)
         for a in (found, *found.merged)
     )
-    story = str(finding.story)
+    story = str(finding.topic)
     if cause.family == "one-field" and finding.field in back:
         story = story_id(cause.family, cause.key.replace(finding.field, back[finding.field], 1))
     return Names(own, set(merged), story)

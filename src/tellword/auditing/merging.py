@@ -135,11 +135,11 @@ def _merge_by_rows(
 
 
 def _may_share_a_remedy(one: Association, other: Association) -> bool:
-    """Words can stand inside any mark, but no two kinds of mark, or length, are one thing."""
-    origins = [own.origin for own in (one, other)]
-    if None not in origins:
-        return origins[0] == origins[1]
-    return not any(origin and origin.key == "length" for origin in origins)
+    """Words and signs can stand inside a trace, but no two traces, or length, are one thing."""
+    origins = {own.origin for own in (one, other) if own.origin}
+    has_length = any(origin.key == "length" for origin in origins)
+    traces = sum(origin.family == "source" for origin in origins)
+    return one.origin == other.origin or not (has_length or traces > 1)
 
 
 def _coincide(own: np.ndarray, stronger: np.ndarray, in_class: np.ndarray) -> np.ndarray:

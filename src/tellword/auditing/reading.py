@@ -279,6 +279,7 @@ def settings_of(options: StudyOptions, data: AuditData) -> Json:
         "label_kind": options.label_kind,
         "probe": options.probe,
         "about": columns.about,
+        "task_kind": options.task_kind,
         "expect": comma_list(options.expect),
         "never": comma_list(options.never),
         "fail_on": options.fail_on,

@@ -9,6 +9,7 @@ import polars as pl
 from tellword.auditing.accepted import write_accepted
 from tellword.auditing.choices.baselines import Baselines
 from tellword.auditing.findings import Finding
+from tellword.auditing.form_alone import FormAlone
 from tellword.auditing.hygiene import Repeats
 from tellword.auditing.identity import IdentityRates
 from tellword.auditing.inspection import Inspection, follow_up
@@ -40,6 +41,8 @@ class AuditResult(Report):
     _command = "audit"
 
     task: str = "classes"
+    task_kind: str | None = None
+    form_alone: FormAlone | None = None
     rows: RowCounts
     test_rows: RowCounts | None
     classes: dict[str, int]

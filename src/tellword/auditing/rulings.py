@@ -30,11 +30,18 @@ def overruled(
     words = dict(zip(entries, map(set, study.corpus.tokeniser.words_of(entries)), strict=True))
     unmasked = {f.removesuffix("_masked"): f for f in study.corpus.fields if f.endswith("_masked")}
     findings, matched = [], set()
+    today = {name for finding in study.findings for name in (finding.story, finding.topic)}
     for finding, filed in zip(study.findings, _by_file(study, accepted), strict=True):
         merged = study.evidence[finding.id].association.merged
         own = {*finding.words, *(each.key for each in merged if len(each.word_ids) == 1)}
         former = former_names(study, finding, unmasked)
-        ids = {*finding.names, former.id, former.story, *former.merged}
+        ids = {
+            *finding.names,
+            *finding.former_stories.difference(today),
+            former.id,
+            former.story,
+            *former.merged,
+        }
         banned, wanted = (
             [entry for entry in given if entry in ids or (words[entry] and words[entry] <= own)]
             for given in (never, expect)
@@ -66,6 +73,14 @@ def _by_standing(finding: Finding, standing: Standing, accepted: Accepted) -> Fi
     """docs/gate.md has these cases as a table."""
     entry = standing.entries[0] if standing.entries else standing.kin
     finding = replace(finding, note=entry.note) if entry else finding
+    if entry and entry.mark == TO_REPAIR and not _is_what_was_marked(standing, entry):
+        # It only shared rows with a story that was marked, so that mark says nothing about it.
+        own = [each for each in standing.entries if each.mark != TO_REPAIR]
+        if not own and not standing.is_beyond:
+            return replace(finding, standing="unsure", note="")
+        return _by_standing(
+            replace(finding, note=""), replace(standing, entries=own, kin=None), accepted
+        )
     if entry and entry.mark == TO_REPAIR and not (standing.is_beyond and not standing.entries):
         suspicion = finding.suspicion if finding.verdict == "suspect" else 1.0
         reason = f"You marked it to repair{_note(entry)}"
@@ -91,6 +106,11 @@ def _by_standing(finding: Finding, standing: Standing, accepted: Accepted) -> Fi
         return replace(finding, standing="unsure" if has_tipped else "open")
     said = "You said that it is no shortcut" if entry.mark == NOT_A_SHORTCUT else "You accepted it"
     return replace(_allowed(finding, said + _note(entry)), standing="same", mark=entry.mark)
+
+
+def _is_what_was_marked(standing: Standing, entry: Entry) -> bool:
+    is_of_story = digest(entry.story or entry.id) == digest(standing.names.story)
+    return is_of_story or entry.id == standing.names.id or entry.id in standing.same_rows
 
 
 def _note(entry: Entry) -> str:
@@ -124,8 +144,13 @@ def _split_stories(before: list[Finding], after: list[Finding]) -> list[Finding]
     rulings = defaultdict(set)
     for finding, ending in zip(after, endings, strict=True):
         rulings[finding.story].add(ending)
+        rulings[finding.topic].add(ending)
+
+    def marked(name: str | None, ending: str) -> str:
+        return f"{name}{ending * (len(rulings[name]) > 1)}"
+
     return [
-        replace(new, story=f"{new.story}{ending}") if len(rulings[new.story]) > 1 else new
+        replace(new, story=marked(new.story, ending), topic=marked(new.topic, ending))
         for new, ending in zip(after, endings, strict=True)
     ]
 

@@ -12,7 +12,7 @@ import numpy as np
 from tellword.auditing.accepted import Accepted, Entry
 from tellword.auditing.discovery import ALPHA
 from tellword.auditing.entries import digest
-from tellword.auditing.findings import Finding
+from tellword.auditing.findings import Finding, finding_id
 from tellword.auditing.matching import SAME_ROWS, Names, former_names, likeness, renames
 from tellword.auditing.strength import Probe, can_measure, design_effects, measure, renamed
 from tellword.auditing.study import Study
@@ -41,6 +41,9 @@ class Standing:
 
     names: Names
     entries: list[Entry] = field(default_factory=list)  # The earlier ones that it is, best first.
+    same_rows: set[str] = field(
+        default_factory=set
+    )  # The ids of those of words with its very rows.
     kin: Entry | None = None  # Failing those, one of its story or one that has joined it.
     grown: Remeasured | None = None  # An earlier cue whose growth it shows.
     is_beyond: bool = False  # Whether it is too strong for what the earlier audit saw.
@@ -57,7 +60,7 @@ def standings(study: Study, before: Accepted) -> tuple[list[Standing], list[Reme
     ]
     today = [Probe(study.evidence[finding.id].cue, finding.label) for finding in study.findings]
     found = [Standing(former_names(study, finding, names)) for finding in study.findings]
-    _link_by_id(found, before)
+    _link_by_id(found, before, study)
     again: list[Remeasured] = []
     if earlier:
         probes = today + [probe for _, probe in earlier]
@@ -66,6 +69,8 @@ def standings(study: Study, before: Accepted) -> tuple[list[Standing], list[Reme
         is_same = (alike.correlation > SAME_ROWS) | (alike.is_part & (before.format > 1))
         for standing, row, correlation in zip(found, is_same, alike.correlation, strict=True):
             places = sorted(np.flatnonzero(row), key=lambda place: -correlation[place])
+            twins = (earlier[place][0] for place in places if correlation[place] > SAME_ROWS)
+            standing.same_rows = {e.id for e in twins if e.cue and e.cue.words}
             is_direct = bool(standing.entries) and standing.entries[0].id == standing.names.id
             standing.entries[is_direct:is_direct] = [earlier[place][0] for place in places]
         kept = [place for place, (entry, _) in enumerate(earlier) if entry.measures]
@@ -83,19 +88,21 @@ def standings(study: Study, before: Accepted) -> tuple[list[Standing], list[Reme
     return found, again
 
 
-def _link_by_id(found: list[Standing], before: Accepted) -> None:
+def _link_by_id(found: list[Standing], before: Accepted, study: Study) -> None:
     by_id, by_story, joined = {}, dict[str, Entry](), defaultdict(list)
     for entry in before.entries:
         by_id[entry.id] = entry
         by_story.setdefault(digest(entry.story or entry.id), entry)
         for name in entry.merged:
             joined[name].append(entry)
-    for standing in found:
+    for standing, association in zip(found, study.associations, strict=True):
         own, merged, story = standing.names
+        if stronger := association.goes_with:  # An earlier audit may have merged the two.
+            merged = merged | {finding_id(stronger, study.task.names)}
         standing.entries = [by_id[own]] if own in by_id else []
         standing.entries += joined.get(own, [])
         led = next((by_id[name] for name in sorted(merged) if name in by_id), None)
-        standing.kin = (by_story.get(digest(story)) if before.format > 1 else None) or led
+        standing.kin = by_story.get(digest(story)) or led
 
 
 def _remeasured(

@@ -1,5 +1,6 @@
 """A story gathers the findings that one cause explains, and says how much a model could gain."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Self
@@ -10,6 +11,7 @@ from tellword.auditing.findings import WORDS_SHOWN, Finding
 from tellword.auditing.gains import Gains
 from tellword.auditing.study import Cause, Study
 from tellword.base.plain import Json, known_fields
+from tellword.concepts.families import are_small
 
 
 @dataclass
@@ -71,11 +73,25 @@ def tell_stories(study: Study, gains: Gains) -> list[Story]:
 def story_title(cause: Cause, findings: list[Finding]) -> str:
     """`findings` go from the strongest to the weakest."""
     first = findings[0]
+    if first.kind == "length" and cause.key == "length" and first.cue and not first.cue.aspect:
+        return _length_title(findings)
     if cause.title:
         return cause.title
-    if not first.words:
+    if not first.words or first.kind == "phrase":
         return first.title[:1].upper() + first.title[1:]
-    return first.title if len(findings) == 1 else ", ".join(_words(findings)[:5])
+    words = _words(findings)[:5]
+    if len(words) > 2 and are_small(words):
+        return f"Small words such as {', '.join(words)}"
+    return first.title if len(findings) == 1 else ", ".join(words)
+
+
+def _length_title(findings: list[Finding]) -> str:
+    """Of the two ends that a strong length cue has, the long one is the easier to picture."""
+    strong = [f for f in findings if f.field == findings[0].field and f.z >= findings[0].z / 2]
+    first = next((f for f in strong if f.title.startswith("long")), findings[0])
+    noun = first.field if re.fullmatch("[a-z]+", first.field) else f"“{first.field}”"
+    side, _, size = first.title.partition(" text: ")
+    return f"A {side} {noun} ({size}) points to “{first.label}”"
 
 
 def _words(findings: list[Finding]) -> list[str]:
@@ -89,6 +105,14 @@ def _words(findings: list[Finding]) -> list[str]:
     return list(dict.fromkeys(word for _, word in ranked))[:WORDS_SHOWN]
 
 
-def importance(story: Story) -> tuple[bool, float]:
-    """Suspects first, and then by how much a model could gain."""
-    return story.verdict != "suspect", -round(story.gain, 6)
+def in_order(stories: list[Story], findings: list[Finding]) -> list[Story]:
+    """Suspects first, and then by how much a model could gain.
+
+    Other cues are tested among texts of like length, but gain by standing in for length. So where
+    it is the strongest finding of all, it leads. Of a mark and the lack of it, the rarer does.
+    """
+    strongest = max(findings, key=lambda finding: round(finding.z, 6), default=None)
+    first = strongest.story if strongest and strongest.kind == "length" else None
+    return sorted(
+        stories, key=lambda s: (s.verdict != "suspect", s.id != first, -round(s.gain, 4), s.rows)
+    )

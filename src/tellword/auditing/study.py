@@ -12,6 +12,7 @@ from tellword.auditing.counting import Counted
 from tellword.auditing.discovery import Association, OfTags, discover, selection_of
 from tellword.auditing.examples import example_rows
 from tellword.auditing.findings import WORDS_SHOWN, Finding, finding_id
+from tellword.auditing.form_alone import FormAlone
 from tellword.auditing.merging import merge
 from tellword.auditing.word_leans import WordLeans
 from tellword.base.errors import Notice, TellwordError, listing
@@ -31,6 +32,16 @@ class Cause:
     key: str
     title: str = ""  # With none, a story takes the title of its strongest finding.
     reason: str | None = None
+    is_by_other_rows: bool = False  # Whether the reason is that it fails in other rows.
+    passage: tuple[str, ...] = ()  # The set phrase in which a word stands, if that is the cause.
+    part: str = ""  # Tells apart the stories of one cause.
+
+
+class TaskKind(NamedTuple):
+    """See `judging.task_kind`."""
+
+    name: str = "plain"
+    abusive: frozenset[str] = frozenset()  # The classes of abuse, in a task of that kind.
 
 
 class Evidence(NamedTuple):
@@ -50,6 +61,13 @@ class Study:
     present: sparse.csc_array  # The rows of `corpus.sample(SAMPLE_ROWS)`, by `evidence`'s cues.
     notices: list[Notice]
     causes: Mapping[str, Cause] = field(default_factory=dict)  # By id, once they are judged.
+    kind: TaskKind = TaskKind()  # noqa: RUF009
+    form: FormAlone | None = None
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether the classes come from different sources."""
+        return bool(self.form and self.form["mixed_sources"])
 
     @property
     def corpus(self) -> Corpus:
@@ -108,6 +126,7 @@ def find_findings(
             q=float(each.q),
             examples=corpus.data.rows[corpus.at(rows)].tolist(),
             merged=[finding_id(other, task.names) for other in each.merged],
+            merged_titles=[merged_title(other, vocabulary) for other in each.merged],
             left_after_adjustment=left,
             cue=own.cue,
         )
@@ -119,6 +138,12 @@ def find_findings(
     )
 
 
+def merged_title(each: Association, vocabulary: np.ndarray) -> str:
+    """A concept's number would say nothing, so some of its words stand for it."""
+    is_concept = each.traits.is_theme and len(each.word_ids) > 1
+    return ", ".join(vocabulary[each.word_ids[:4]]) if is_concept else each.cues.title(each.index)
+
+
 def locate(findings: list[Finding], ids: list[str]) -> list[Finding]:
     """The findings with these ids, or in the stories that have them.
 
@@ -126,9 +151,15 @@ def locate(findings: list[Finding], ids: list[str]) -> list[Finding]:
     """
     ids = [name for joined in ids for name in joined.split("+")]
     known = {name for finding in findings for name in finding.names}
+    former = set(ids) - known
+    known |= {name for finding in findings for name in finding.former_stories}
     if missing := [name for name in ids if name not in known]:
         raise TellwordError(
             f"No finding has the id {listing(missing)}. Take ids from an audit of the same data "
             "with the same flags: its report and its JSON show them."
         )
-    return [finding for finding in findings if not finding.names.isdisjoint(ids)]
+    return [
+        finding
+        for finding in findings
+        if finding.names.intersection(ids) or former & finding.former_stories
+    ]

@@ -66,6 +66,8 @@ def run_audit(
         settings_of(options, data) | judging_settings(options) | {"top": options.top},
         notices,
         task=data.tasks[0].kind,
+        task_kind=studies[0].kind.name,
+        form_alone=studies[0].form,
         rows=data.corpus.data.accounting,
         test_rows=data.test.data.accounting if data.test else None,
         classes=classes,
@@ -103,4 +105,5 @@ def _stories(
     told = [
         story for pair in zip(studies, gains, strict=True) for story in stories.tell_stories(*pair)
     ]
-    return sorted(told, key=stories.importance), procedure.shortcut_accuracy(studies, gains)
+    told = stories.in_order(told, [finding for study in studies for finding in study.findings])
+    return told, procedure.shortcut_accuracy(studies, gains)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tellword.asking.functions import imported
 from tellword.asking.model import UserModel, name_of, reached, reader_for
+from tellword.asking.training import OwnTrainer
 from tellword.auditing.discovery import cues_of_tags
 from tellword.auditing.readers import NewRows
 from tellword.auditing.reading import AuditData, read_on_workers, settings_of
@@ -38,7 +38,6 @@ def diagnose(options: DiagnoseOptions) -> Diagnosis:
     """Measure the drop on new rows, name its causes, and try remedies. See docs/diagnose.md."""
     _check(options)
     model = reached(options.predict, options.model, options.device)
-    fit = imported(options.fit, "--fit") if isinstance(options.fit, str) else options.fit
     study_options, new = options.of_training(), NewRows(options.new, options.to_label is None)
     with connected(options.scheduler):
         with threadpool_limits(1, "blas"):
@@ -51,7 +50,7 @@ def diagnose(options: DiagnoseOptions) -> Diagnosis:
             | {
                 "new": breaks.pool.corpora[NEW].data.source.name,
                 "model": None if named is None else name_of(named),
-                "fit": None if fit is None else name_of(options.fit),
+                "fit": None if options.fit is None else name_of(options.fit),
                 "write": options.write and os.fspath(options.write),
                 "fail_on": options.fail_on,
             },
@@ -66,7 +65,7 @@ def diagnose(options: DiagnoseOptions) -> Diagnosis:
         )
         label = data.columns.tags or next(iter(data.columns.label), "answer")
         if _has_labels(data) and options.to_label is None:
-            _with_labels(result, breaks, model, fit, label, options)
+            _with_labels(result, breaks, model, label, options)
         else:
             _without_labels(result, breaks, label, options)
     return result
@@ -147,16 +146,17 @@ def _without_labels(
 
 
 def _with_labels(
-    result: Diagnosis, breaks: Breaks, model: Any, fit: Any, label: str, options: DiagnoseOptions
+    result: Diagnosis, breaks: Breaks, model: Any, label: str, options: DiagnoseOptions
 ) -> None:
     pool = breaks.pool
     result.warnings += _classes_of_one_side(pool, result.warnings)
     new_reader = partial(reader_for, pool.corpora[TRAIN].data, pool.tasks, rename=options.rename)
     trainer: Trainer = StandIn(pool)
-    if fit is not None:
-        speaker = f"The trainer {result.settings['fit']}"
-        own_reader = partial(new_reader, f"The model from {result.settings['fit']}")
-        trainer = UsersTrainer(pool, fit, speaker, own_reader, options.batch_size)
+    if (fit := options.fit) is not None:
+        own = OwnTrainer.of(
+            fit, pool.corpora[TRAIN], pool.tasks, options.batch_size, options.rename
+        )
+        trainer = UsersTrainer(pool, own)
     trial, notices = remedies.Trial(breaks, trainer, options.seed), list[Notice]()
     with threadpool_limits(1 if fit is model is None else None, "blas"):
         if model is not None:

@@ -7,6 +7,7 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
+from tellword.asking.training import OwnTrainer
 from tellword.auditing import gate, hygiene
 from tellword.auditing.accepted import Accepted, read_accepted
 from tellword.auditing.findings import Finding
@@ -63,20 +64,27 @@ def _repair(options: RepairOptions) -> RepairResult:
                 raise TellwordError(
                     f"{flag_of(name)} is for choices whose --label names an option."
                 )
+        trainer = (
+            None if options.fit is None else OwnTrainer.of(options.fit, data.corpus, data.tasks)
+        )
         added = [SPLIT, ORDER] if items else _masked_columns(data)
         check_new_columns(train.source, [*added, WEIGHT, KEEP, EASY])
-        (study,), notices = judged_studies(data, count_candidates(data), options, accepted)
+        # The test set scores the repair, so it must have no say in what is repaired.
+        blind = replace(data, test=None)
+        (study,), notices = judged_studies(blind, count_candidates(data), options, accepted)
 
         step("Repairing")
         findings, words, absent = _asked_for(study, options)
         if items:
             outcome, shortfalls = repair_choices(
-                study, data.test, findings, words, options.shuffle, options.seed
+                study, data.test, findings, words, options.shuffle, trainer, options.seed
             )
         else:
             named = [name for own in as_list(options.finding) for name in own.split("+")]
             shortcuts = fit_shortcuts(study, findings, named) + words
-            outcome, shortfalls = _repair_classes(data, study, shortcuts, options, accepted)
+            outcome, shortfalls = _repair_classes(
+                data, study, shortcuts, options, accepted, trainer
+            )
 
         repeats = procedure_for(data, options).repeats() if options.fail_on else []
         warnings = data.notices + notices + absent
@@ -88,7 +96,8 @@ def _repair(options: RepairOptions) -> RepairResult:
         | judging_settings(options)
         | {"finding": as_list(options.finding), "words": comma_list(options.words)}
         | {"write": paths[0], "write_test": paths[1], "dry_run": options.dry_run}
-        | {"shuffle": options.shuffle, "keep_order": options.keep_order},
+        | {"shuffle": options.shuffle, "keep_order": options.keep_order}
+        | {"fit": trainer and trainer.name},
         warnings + shortfalls,
         rows=train.accounting,
         failures=gate.failures(options, study.findings, overlap, notices, accepted),
@@ -110,28 +119,35 @@ def _repair_classes(
     shortcuts: list[Shortcut],
     options: RepairOptions,
     accepted: Accepted,
+    trainer: OwnTrainer | None,
 ) -> tuple[Outcome, list[Notice]]:
     masker, after = self_audit.checked(
         Masker.of(shortcuts, study, options.seed), data, study, options, accepted
     )
     shortcuts = masker.shortcuts[: len(shortcuts)]  # A remedy may have changed.
     balanced = balance(shortcuts, data.corpus, study.task, options.seed)
-    comparison = retrain(study, data.test, shortcuts, masker, balanced, options.seed)
+    comparison = retrain(study, data.test, shortcuts, masker, balanced, trainer, options.seed)
     tables = [training_table(data.corpus, masker, balanced)]
     if data.test:
         tables.append(held_out_table(data.test, study.task, shortcuts, masker, balanced))
 
-    stories = account.treatments(shortcuts, balanced, study, masker)
+    stories, edited_rows = account.treatments(shortcuts, balanced, study, masker)
     left = self_audit.what_is_left(study, after)
-    edited = [story for story in stories if story["remedy"] != "reweight"]
-    columns = {"masked": _masked_columns(data)} if edited else {}
+    evened = {story["id"] for story in stories if story["remedy"] == "even out"}
+    columns = {"masked": _masked_columns(data)} if edited_rows else {}
     columns |= {"weights": [WEIGHT], "subset": [KEEP]} if shortcuts else {}
     repaired = account.describe(shortcuts, study, balanced)
     outcome = Outcome(
-        recommended=advise(comparison, account.cured(edited, left), columns),
+        recommended=advise(
+            comparison,
+            columns,
+            any(own["is_new"] for own in left),
+            after.is_mixed,
+            bool(evened - {own["id"] for own in left}),
+        ),
         stories=stories,
         left=left,
-        edited_rows=masker.rows_edited(data.corpus),
+        edited_rows=edited_rows,
         repaired=repaired,
         comparison=comparison,
         baselines=None,

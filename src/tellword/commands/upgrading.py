@@ -41,7 +41,7 @@ def _filled(entries: list[Json], **defaults: object) -> list[Json]:
 
 def _audit(saved: Json) -> Json:
     """Where no stories were told, each finding stands alone."""
-    saved = _with_settings(saved, top=8)
+    saved = _with_settings(saved, top=8, task_kind=None)
     if "stories" in saved:
         return saved
     unknown = dict.fromkeys(("accuracy_alone", "gain", "majority"))
@@ -88,7 +88,8 @@ def _validate(saved: Json) -> Json:
 
 
 def _repair(saved: Json) -> Json:
-    return _with_settings(saved, words=[], dry_run=False, shuffle=False, choice=[])
+    saved = _with_settings(saved, words=[], dry_run=False, shuffle=False, choice=[], fit=None)
+    return saved | {"comparison": _filled(saved["comparison"], worst_group=None)}
 
 
 _UPGRADES: dict[str, Callable[[Json], Json]] = {

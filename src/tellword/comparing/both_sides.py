@@ -84,7 +84,7 @@ def unmeasured(study: Study, names: dict[str, str], is_old: bool) -> list[Fate]:
     for finding in study.findings:
         own, merged, story = former_names(study, finding, names)
         level = own_level(finding.rows / len(study.corpus.data), finding)
-        known, (title, family) = frozenset({own, *merged}), stories[finding.story]
+        known, (title, family) = frozenset({own, *merged}), stories[finding.topic]
         before, after = (level, None) if is_old else (None, level)
         found.append(
             Fate(finding, title, family, is_old, "unsure", before, after, known, story, True)

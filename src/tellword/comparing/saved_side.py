@@ -34,7 +34,7 @@ def fates(saved: AuditResult, side: Side) -> list[Fate]:
     stories = {story.id: (story.title, story.family) for story in saved.stories}
     earlier = []
     for finding in saved.findings:
-        each, story = again.get(finding.id), finding.story or finding.id
+        each, story = again.get(finding.id), finding.topic or finding.story or finding.id
         title, family = stories.get(story, (finding.title, finding.kind))
         old = own_level(finding.rows / rows, finding)
         known = frozenset({finding.id, *finding.merged})

@@ -60,12 +60,15 @@ def class_names(side: Side | AuditResult) -> set[str]:
 
 
 def stories_of(study: Study) -> dict[str | None, tuple[str, str]]:
-    """Each story's title and family."""
+    """The title and the family of each cause."""
     members: dict[str | None, list[Finding]] = defaultdict(list)
     for finding in sorted(study.findings, key=lambda finding: -round(finding.z, 6)):
-        members[finding.story].append(finding)
+        members[finding.topic].append(finding)
     return {
-        name: (story_title(cause, own), cause.family)
+        name: (
+            story_title(cause if name == own[0].story else replace(cause, title=""), own),
+            cause.family,
+        )
         for name, own in members.items()
         for cause in [study.causes[own[0].id]]
     }

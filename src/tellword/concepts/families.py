@@ -53,6 +53,8 @@ SUBJECTS = {
     "Money and trade": "109 217 240 361 414 502 613 700 877 902 975 980",
     "Jobs": "26 134 259 393 742 801",
 }
+THINGS = {"names", "places", *SUBJECTS}
+_SMALL_WORDS = 170  # The built-in space lists its words from the common to the rare.
 _NUMBER = re.compile(r"\d+(?:s|st|nd|rd|th)?")
 
 
@@ -76,6 +78,13 @@ def families_of(words: Sequence[str], space: Space, share: float = 0.5) -> list[
         _listed(word, lang) or (family if is_clear else None)
         for word, family, is_clear in zip(words, likeliest, has_family, strict=True)
     ]
+
+
+def are_small(words: Sequence[str]) -> bool:
+    """Whether most of the first few are among the commonest words, which have no subject."""
+    ranks = built_in().lookup(list(words[:5]))
+    endings = sum("'" in word for word in words[:5])
+    return bool(2 * (endings + ((ranks >= 0) & (ranks < _SMALL_WORDS)).sum()) > len(ranks))
 
 
 def _listed(word: str, lang: str) -> str | None:

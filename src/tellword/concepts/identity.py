@@ -1,5 +1,7 @@
 """A short list of neutral words for groups of people, written for this project."""
 
+import re
+
 # By what they are about, and then by form. The terms of one string can stand in each other's place.
 IDENTITY = {
     "gender": {
@@ -36,15 +38,18 @@ IDENTITY_TERMS = {
     for term in line.split()
     if not term.startswith("citizen")  # It is listed only to stand in for the others.
 }
-_PLAIN_GROUPS = {
-    "adjective": "local rural urban northern southern eastern western tall retired married "
-    "bilingual",
-    "plural": "neighbours workers students tourists voters drivers farmers teachers parents "
-    "residents customers",
-    "singular": "neighbour worker student tourist voter driver farmer teacher parent resident "
-    "customer",
-    "abstract": "faith tradition philosophy",
-}
+_ALSO_OF_THINGS = set("black white asian african chinese indian mexican trans indigenous".split())
+_PEOPLE = (
+    "people|person|m[ae]n|wom[ae]n|guy|girl|boy|folk|kid|child|lady|famil|communit|male|female"
+)
+
+
+def is_about_people(term: str, text: str) -> bool:
+    """
+    >>> [is_about_people("white", text) for text in ("White voters, white men", "a white wine")]
+    [True, False]
+    """
+    return term not in _ALSO_OF_THINGS or bool(re.search(rf"(?i)\b{term} (?:{_PEOPLE})", text))
 
 
 def peers_of(term: str) -> list[str]:
@@ -53,16 +58,6 @@ def peers_of(term: str) -> list[str]:
     ['immigrant', 'refugee', 'migrant', 'citizen']
     """
     return IDENTITY[IDENTITY_TERMS[term]][_form_of(term)].split()
-
-
-def same_form(term: str) -> list[str]:
-    """The terms of every aspect that could stand where this one does, and plain words for groups.
-
-    With those among them, the mere mention of some identity says less after a swap.
-    """
-    form = _form_of(term)
-    lines = [*(forms.get(form, "") for forms in IDENTITY.values()), _PLAIN_GROUPS[form]]
-    return list(dict.fromkeys(" ".join(lines).split()))
 
 
 def _form_of(term: str) -> str:

@@ -229,6 +229,10 @@ class CueSet(ABC):
     def origin(self, place: int) -> Origin | None:
         return None
 
+    def title(self, place: int) -> str:
+        """A short name for a cue that is not spelled out."""
+        return str(self.keys[place])
+
 
 @dataclass
 class ListedCues(CueSet):
@@ -250,6 +254,9 @@ class ListedCues(CueSet):
 
     def origin(self, place: int) -> Origin | None:
         return self.cues[place].origin
+
+    def title(self, place: int) -> str:
+        return self.cues[place].title(())
 
     def take(self, places: np.ndarray) -> Self:
         return replace(self, keys=self.keys[places], cues=[self.cues[place] for place in places])

@@ -1,5 +1,6 @@
 """How a text is written and stored, apart from its words."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -151,7 +152,9 @@ def _signs(sample: pl.Series) -> dict[str, Pattern]:
     counts = found.alias("sign").value_counts().filter(pl.col("count") >= 5)
     return {
         f"sign-{ord(sign):x}": Pattern(
-            f"the sign {sign}", pl.escape_regex(sign) + "+", "characters"
+            f"the sign {sign} ({unicodedata.name(sign, 'unnamed').lower()})",
+            pl.escape_regex(sign) + "+",
+            "encoding" if sign == "\\" else "characters",
         )
         for sign in counts.sort("count", "sign", descending=True)["sign"][:_MOST_SIGNS]
     }

@@ -16,7 +16,7 @@ from scipy import sparse
 from tellword.cues.base import Context, Cue, CueSet, Removal, Traits
 from tellword.stats.matrices import ones_like
 from tellword.text.corpus import Batch, Corpus
-from tellword.text.masking import phrase_pattern
+from tellword.text.masking import part_of_template, phrase_pattern
 from tellword.text.spans import CutText, Marked
 from tellword.text.symbols import is_symbol
 from tellword.text.tokens import Tokens, positions
@@ -24,6 +24,7 @@ from tellword.text.tokens import Tokens, positions
 SIZE = 4
 _FEWEST_ROWS = 8
 _LONGEST = 200
+_LONGEST_MATCHED = 40  # Words. A pattern of more is slow to build.
 _WINDOWS = 50  # The occurrences from which a run is grown.
 _SAMPLE_TOKENS = 1_000_000
 _SLOTS = 19  # Bits of the table that rules out most runs before any search.
@@ -216,7 +217,12 @@ class Phrase(Cue):
 
     @property
     def removal(self) -> Removal:
-        return Removal(patterns=(phrase_pattern(self.words), phrase_pattern(self.run)))
+        return Removal(
+            patterns=(
+                phrase_pattern(self.words),
+                part_of_template(self.run, self.words[:_LONGEST_MATCHED]),
+            )
+        )
 
     @property
     def edits(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from tellword.asking.training import labels_of
 from tellword.base import purposes
 from tellword.base.errors import Notice
 from tellword.base.files import PathLike
@@ -12,7 +13,7 @@ from tellword.cues.selection import Selection
 from tellword.diagnosing.breaks import Breaks
 from tellword.diagnosing.pool import NEW, TRAIN, Pool
 from tellword.diagnosing.remedies import Recipe
-from tellword.diagnosing.trainers import labels_of, masked_words
+from tellword.diagnosing.trainers import masked_words
 from tellword.repairing.columns import WEIGHT
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.folds import scramble

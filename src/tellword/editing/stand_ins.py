@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from tellword.concepts.families import families_of
-from tellword.concepts.identity import IDENTITY_TERMS, peers_of, same_form
+from tellword.concepts.identity import peers_of
 from tellword.concepts.space import Space
 
 PROPER = ("names", "places")
@@ -39,14 +39,6 @@ class StandIns:
             elif family in PROPER:
                 pools[word] = self.nearest(word, family, avoid)
         return {word: pool for word, pool in pools.items() if pool}
-
-    def widest(self, word: str, family: str, avoid: Collection[str]) -> tuple[str, ...]:
-        """For a repair. An identity term may stay as it is, since no group is to be erased."""
-        if word in IDENTITY_TERMS:
-            return tuple(same_form(word))
-        own = families_of([word], self._space)[0]
-        family = own if own in PROPER else family
-        return self.nearest(word, family, avoid) if family in PROPER else ()
 
     def nearest(self, word: str, family: str, avoid: Collection[str]) -> tuple[str, ...]:
         """A first name finds first names and a city finds cities, so the sentence still reads."""

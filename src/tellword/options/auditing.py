@@ -103,6 +103,13 @@ class StudyOptions(Options):
             parse=_descriptions,
         ),
     ] = None
+    task_kind: Annotated[
+        str | None,
+        Option(
+            "What the label is: a quality of the text, how texts relate, a topic, or abuse.",
+            choices=("plain", "relation", "topics", "abuse"),
+        ),
+    ] = None
     about: Annotated[Names, Option("Of several texts, one that the label is about.", "COL")] = None
     judge: Annotated[
         bool | PathLike | None,
@@ -213,6 +220,7 @@ class RepairOptions(StudyOptions):
     fail_on: FailOn = None
     finding: FindingIds = None
     words: Annotated[Names, Option("Delete exactly these words.", "W1,W2,…")] = None
+    fit: shared.Fit = None
     shuffle: Annotated[bool, Option("In choices, put the winner in each place equally often.")] = (
         False
     )

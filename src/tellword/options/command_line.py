@@ -17,6 +17,7 @@ DEMO_DATA, _DEMO_FILE = "synthetic hotel reviews", "demo-reviews.csv"
 _STUDY_DEFAULTS: Json = {
     **dict.fromkeys(("text", "label", "choice", "meta", "about", "describe", "expect", "never")),
     **dict.fromkeys(("encoder", "judge", "judge_model", "embeddings", "dictionary")),
+    "task_kind": None,
     "sentences": False,
     "lang": "en",
     "label_kind": "auto",

@@ -40,13 +40,7 @@ class DiagnoseOptions(Options):
     device: asking.Device = "auto"
     rename: asking.Rename = None
     batch_size: asking.BatchSize = 256
-    fit: Annotated[
-        Any,
-        Option(
-            "Your trainer, fit(texts, labels, weights), with which to try the remedies.",
-            "MODULE:FUNCTION",
-        ),
-    ] = None
+    fit: shared.Fit = None
     to_label: Annotated[
         int | None, Option("Write this many rows of NEW, drawn at random, to be labelled.", least=1)
     ] = None

@@ -51,3 +51,10 @@ Out = Annotated[
         flag_type=list[str],
     ),
 ]
+Fit = Annotated[
+    Any,
+    Option(
+        "Your trainer, fit(texts, labels, weights), with which to try the remedies.",
+        "MODULE:FUNCTION",
+    ),
+]

@@ -9,14 +9,15 @@ from tellword.auditing.study import Study
 from tellword.base.errors import Notice, listing
 from tellword.base.parts import Parts
 from tellword.repairing.balanced import Balanced
-from tellword.repairing.before_after import Retrained
 from tellword.repairing.masking import Masker
-from tellword.repairing.self_audit import Left
 from tellword.repairing.shortcuts import Shortcut
+from tellword.repairing.trial import Retrained
+from tellword.stats.folds import scramble
 from tellword.tables.labelled import Labelled
 from tellword.text.edits import difference
 
-_EXAMPLES, _TRIED = 3, 30
+_EXAMPLES = 5
+_NO_ROW = "No row could be edited and stay whole"
 
 
 class Repaired(TypedDict):
@@ -101,61 +102,53 @@ def _described(
 
 def treatments(
     shortcuts: list[Shortcut], balanced: Parts[Balanced], study: Study, masker: Masker
-) -> list[Treated]:
-    """One for each story."""
+) -> tuple[list[Treated], int]:
+    """One for each story, and the count of all rows whose text changes."""
     stories: dict[str, list[int]] = {}
     for place, shortcut in enumerate(shortcuts):
         stories.setdefault(shortcut.story, []).append(place)
-
-    def count(own: Balanced) -> tuple[dict[str, int], list[np.ndarray]]:
-        sizes = {name: len(np.unique(own.present[:, at].indices)) for name, at in stories.items()}
-        return sizes, [own.rows_with(place)[:_TRIED] for place in range(len(shortcuts))]
-
-    sizes, tried = balanced.total(count)
-    corpus, treated = study.corpus.holding(np.concatenate([np.zeros(0, int), *tried])), []
+    having = balanced.total(
+        lambda own: {
+            name: len(np.unique(own.present[:, at].indices)) for name, at in stories.items()
+        }
+    )
+    edited = {name: masker.only(name).edited_rows(study.corpus) for name in stories}
+    drawn = {
+        name: at[np.argsort(scramble(at, masker.seed))[:_EXAMPLES]] for name, at in edited.items()
+    }
+    nothing = np.zeros(0, int)
+    corpus, treated = study.corpus.holding(np.concatenate([nothing, *drawn.values()])), []
     for name, places in stories.items():
         own = [shortcuts[place] for place in places]
         first = next((each for each in own if each.remedy != "reweight"), own[0])
         ids, title = {each.id for each in own}, first.title
-        if findings := [finding for finding in study.findings if finding.id in ids]:
+        if findings := sorted((f for f in study.findings if f.id in ids), key=lambda f: -f.z):
             title = story_title(study.causes[findings[0].id], findings)
-        having = corpus.at(tried[places[own.index(first)]])
+        is_edited = bool(len(edited[name]))
         treated.append(
             Treated(
                 id=name,
                 title=title,
                 family=first.family,
-                remedy=first.remedy,
-                why=first.why + ".",
-                rows=sizes[name],
-                words=list(dict.fromkeys(word for each in own for word in each.words)),
-                examples=_examples(corpus.data, masker.only(name), first.field, having),
+                remedy=first.remedy if is_edited else "reweight",
+                why=(first.why if is_edited or first.remedy == "reweight" else _NO_ROW) + ".",
+                rows=len(edited[name]) or having[name],
+                words=list(dict.fromkeys(word for each in own for word in each.words)) * is_edited,
+                examples=_examples(corpus.data, masker.only(name), corpus.at(np.sort(drawn[name]))),
             )
         )
-    return treated
+    return treated, len(np.unique(np.concatenate([nothing, *edited.values()])))
 
 
-def _examples(data: Labelled, masker: Masker, field: str, places: np.ndarray) -> list[Edit]:
-    if not masker.edits_text:
-        return []
-    before, rows = data.text(field, places), data.rows[places]
-    return [
-        Edit(row=row, before=shown[0], after=shown[1])
-        for row, old, new in zip(rows.tolist(), before, masker(before, field, rows), strict=True)
-        if old != new
-        for shown in [difference(old, new)]
-    ][:_EXAMPLES]
-
-
-def cured(edited: list[Treated], left: list[Left]) -> set[str]:
-    """The families of the stories that are gone, or that only a swap's stand-ins carry."""
-    remaining = {story["id"]: set(story["words"]) for story in left}
-    return {
-        story["family"]
-        for story in edited
-        if story["id"] not in remaining
-        or (story["remedy"] == "swap" and remaining[story["id"]].isdisjoint(story["words"]))
-    }
+def _examples(data: Labelled, masker: Masker, places: np.ndarray) -> list[Edit]:
+    edits, rows = {}, data.rows[places]
+    for field in data.texts if len(places) else ():
+        before = data.text(field, places)
+        for row, old, new in zip(rows.tolist(), before, masker(before, field, rows), strict=True):
+            if old != new:
+                shown = difference(old, new)
+                edits[row] = Edit(row=row, before=shown[0], after=shown[1])
+    return list(edits.values())
 
 
 def shortfalls(

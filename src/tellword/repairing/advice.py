@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from tellword.repairing.before_after import Changes, Retrained
+from tellword.repairing.trial import Changes, Retrained
 from tellword.stats.scores import Change
 
 HARMLESS = 0.01  # The loss of accuracy that a repair may cost without having to pay for it.
@@ -11,27 +11,43 @@ HARMLESS = 0.01  # The loss of accuracy that a repair may cost without having to
 class Advice(TypedDict):
     use: str | None  # masked, weights or subset
     columns: list[str]
-    outcome: str  # helps, harmless, costs more, cannot tell or nothing to repair
+    outcome: str  # helps, harmless, costs more, cannot tell, no cure or nothing to repair
     judged: str  # The way of training that `outcome` is about.
 
 
-def advise(comparison: list[Retrained], cured: set[str], columns: dict[str, list[str]]) -> Advice:
-    """`cured` are the families of the stories that the repaired text no longer has. `columns` has
-    those of each way that changes anything, and the first is the main one."""
-    ways = [entry for entry in comparison if entry["training"] in columns]
+def advise(
+    comparison: list[Retrained],
+    columns: dict[str, list[str]],
+    makes_new_suspect: bool = False,
+    stays_mixed: bool = False,
+    cures_source: bool = False,
+) -> Advice:
+    """`columns` has those of each way that changes anything, and the first is the main one.
+
+    The flags say what an audit of the masked text found.
+    """
+    ways = {e["training"]: e["changes"] for e in comparison if e["training"] in columns}
     if not ways:
         return Advice(use=None, columns=[], outcome="nothing to repair", judged="original")
+    main = next(iter(ways))
+    if stays_mixed:
+        return Advice(use=None, columns=[], outcome="no cure", judged=main)
+    sound = [
+        name
+        for name, changes in ways.items()
+        if _bounds(changes["reliance"])[1] < 0 and not (name == "masked" and makes_new_suspect)
+    ]
     # Edited text works with every trainer, and a subset throws rows away, so the order decides.
-    if name := next((entry["training"] for entry in ways if _helps(entry["changes"])), None):
-        return Advice(use=name, columns=columns[name], outcome="helps", judged=name)
-    name, changes = ways[0]["training"], ways[0]["changes"]
-    loses = _bounds(changes["overall"])[1] < 0
-    # A source's trace says nothing about a text, so taking it out needs no proof that it is cheap.
-    if name == "masked" and cured and (_is_cheap(changes) or ("source" in cured and not loses)):
-        return Advice(use=name, columns=columns[name], outcome="harmless", judged=name)
+    for name in sound:
+        # A source's trace says nothing about a text, so its removal needs no proof of being cheap.
+        is_free = name == "masked" and cures_source and _bounds(ways[name]["overall"])[1] >= 0
+        if (pays := _pays(ways[name])) or is_free or _is_cheap(ways[name]):
+            outcome = "helps" if pays else "harmless"
+            return Advice(use=name, columns=columns[name], outcome=outcome, judged=name)
+    changes = ways[main]
     may_pay = (changes["even_odds"]["interval"] or [0, 0])[1] > _cost(changes)
-    outcome = "costs more" if loses and not may_pay else "cannot tell"
-    return Advice(use=None, columns=[], outcome=outcome, judged=name)
+    outcome = "costs more" if _bounds(changes["overall"])[1] < 0 and not may_pay else "cannot tell"
+    return Advice(use=None, columns=[], outcome=outcome, judged=main)
 
 
 def _bounds(change: Change) -> list[float]:
@@ -42,7 +58,7 @@ def _is_cheap(changes: Changes) -> bool:
     return _bounds(changes["overall"])[0] >= -HARMLESS
 
 
-def _helps(changes: Changes) -> bool:
+def _pays(changes: Changes) -> bool:
     """It gains at little cost, or else it gains more than it costs."""
     if _bounds(changes["overall"])[0] > 0:
         return True

@@ -5,7 +5,7 @@ unit and shortcuts, but no text, and deals the results back to the parts.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -78,7 +78,6 @@ def held_out_table(
     test: Corpus, task: Task, shortcuts: list[Shortcut], masker: Masker, balanced: Parts[Balanced]
 ) -> Parts[Extended]:
     """Its columns come from a model that sees only the shortcuts."""
-    masker = replace(masker, turns={})
 
     def in_part(part: Corpus, model: Softmax) -> Extended:
         chances = class_chances(model, presence(shortcuts, part).tocsr())

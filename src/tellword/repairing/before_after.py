@@ -1,13 +1,14 @@
-"""Before and after a repair: a TF-IDF model, trained each way and scored on held-out rows."""
+"""Before and after a repair: a model is trained each way, and scored on held-out rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import TypedDict
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
+from tellword.asking.model import Texts
+from tellword.asking.training import OwnTrainer
 from tellword.auditing.study import Study
 from tellword.base.parts import Parts
 from tellword.base.progress import step
@@ -15,32 +16,19 @@ from tellword.base.threads import thread_map
 from tellword.repairing.balanced import Balanced
 from tellword.repairing.masking import Masker
 from tellword.repairing.shortcuts import Shortcut, presence
+from tellword.repairing.trial import Group, Retrained, Right, Scored
 from tellword.stats import word_model
 from tellword.stats.folds import assign_folds
-from tellword.stats.scores import Accuracy, Change, accuracy_on, change_on, mean_change
 from tellword.text.corpus import Corpus
 from tellword.text.tokens import tokenise
 
-_MOST_ROWS, _ENOUGH_HELD_OUT, _FOLDS = 30_000, 8_000, 5
+_MOST_ROWS, _ENOUGH_HELD_OUT, _FOLDS = 30_000, 4_000, 5
 _MOST_CELLS = 600_000  # Rows times classes.
 
-
-class Changes(TypedDict):
-    """In accuracy, against training on the original."""
-
-    overall: Change
-    agree: Change
-    against: Change
-    even_odds: Change  # On the strongest story's rows, were it as often wrong as right.
-
-
-class Retrained(TypedDict):
-    training: str
-    effective_rows: float
-    all: Accuracy
-    agree: Accuracy
-    against: Accuracy
-    changes: Changes
+Version = list[pl.Series]  # Some rows' texts, for each field.
+# Trains on some rows of a version, with weights, and names the classes of held-out rows: as they
+# are given, and with a source's traces evened out.
+Guess = Callable[[str, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass
@@ -60,20 +48,20 @@ def retrain(
     shortcuts: list[Shortcut],
     masker: Masker,
     balanced: Parts[Balanced],
+    trainer: OwnTrainer | None,
     seed: int,
 ) -> list[Retrained]:
     step("Retraining a model")
-    classes = len(study.task.names)
+    names = study.task.names
     train, *others = (
         _Rows(corpus, places, study.task.targets(corpus.data)[places])
         for corpus in filter(None, [study.corpus, test])
-        for places in [corpus.sample(min(_MOST_ROWS, _MOST_CELLS // classes), seed)]
+        for places in [corpus.sample(min(_MOST_ROWS, _MOST_CELLS // len(names)), seed)]
     )
     held = others[0] if others else train
-    # Accuracy that a source's traces give is not real, so its loss is no cost of the repair.
-    plain, masked, as_given, evened = _counts(
-        [(train, None), (train, masker), (held, None), (held, masker.only_traces())]
-    )
+    versions = {"plain": (train, None), "masked": (train, masker)}
+    versions |= {"as given": (held, None), "evened": (held, masker.only_traces())}
+    guess = _by_users_model(versions, trainer) if trainer else _by_word_model(versions, len(names))
     splits = list(_splits(train, held, seed))
     scored = np.concatenate([out for _, out in splits])
     ones, sampled = np.ones(len(train.y)), study.corpus.data.places[train.places]
@@ -81,74 +69,86 @@ def retrain(
         lambda own: (own.weights[sampled], own.keep[sampled], own.effective_rows())
     ).values()
     ways = {
-        "original": (plain, ones, study.corpus.size),
-        "masked": (masked, ones, study.corpus.size),
-        "weights": (plain, weights, effective["weights"]),
-        "subset": (plain, keep * 1.0, effective["subset"]),
+        "original": ("plain", ones),
+        "masked": ("masked" if masker.edits_text else "plain", ones),
+        "weights": ("plain", weights),
+        "subset": ("plain", keep * 1.0),
     }
 
-    def guesses(name: str, split: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        (counts, own, _), (inside, out) = ways[name], split
-        inside = inside[own[inside] > 0]
-        model = word_model.fit(
-            [part[inside] for part in counts], train.y[inside], own[inside], classes
-        )
-        return np.array([model([part[out] for part in rows]) for rows in (as_given, evened)])
+    def right_with(name: str) -> Right | None:
+        version, own = ways[name]
+        if len(np.unique(train.y[own > 0])) < 2:
+            return None
+        parts = [guess(version, at[own[at] > 0], own, out) for at, out in splits]
+        return Right(*(np.hstack(parts) == held.y[scored]))
 
-    right: dict[str, np.ndarray] = {}
-    for name, (counts, own, _) in ways.items():
-        is_original = right and counts is plain and (own == 1).all()
-        right[name] = (
-            right["original"]
-            if is_original
-            else np.hstack(list(thread_map(partial(guesses, name), splits))) == held.y[scored]
-        )
-    has, agrees = (flags[scored] for flags in _agreement(shortcuts, held, classes))
-    whole, agree, against = map(np.flatnonzero, (has | True, has & agrees, has & ~agrees))
-    led, led_right = (
-        flags[scored] for flags in _agreement(_strongest(shortcuts, train), held, classes)
+    changed = [
+        n for n, (v, own) in ways.items() if n == "original" or v != "plain" or (own != 1).any()
+    ]
+    each: Callable[..., Iterator[Right | None]] = map if trainer else thread_map
+    right = dict(zip(changed, each(right_with, changed), strict=True))
+    before = right["original"] or Right(scored < 0, scored < 0)
+    present, y = presence(shortcuts, held.corpus, held.places)[scored], held.y[scored]
+    strongest = _strongest(shortcuts, train)
+    rows = Scored(
+        held.units[scored],
+        _votes(shortcuts, present, y, len(names)),
+        _votes([shortcuts[at] for at in strongest], present[:, strongest], y, len(names)),
+        groups=list(_groups(shortcuts, present, y, names)),
     )
-    sides = np.flatnonzero(led & led_right), np.flatnonzero(led & ~led_right)
-    units, before = held.units[scored], right["original"]
-    # A subset with fewer than two classes trains nothing, and so has no scores.
-    parts = {
-        name: (whole, agree, against) if len(np.unique(train.y[own > 0])) > 1 else (whole[:0],) * 3
-        for name, (_, own, _) in ways.items()
-    }
     return [
-        Retrained(
-            training=name,
-            effective_rows=float(ways[name][2]),
-            all=accuracy_on(whole, after[0], units),
-            agree=accuracy_on(agree, after[0], units),
-            against=accuracy_on(against, after[0], units),
-            changes=Changes(
-                overall=change_on(whole, before[1], after[1], units),
-                agree=change_on(agree, before[0], after[0], units),
-                against=change_on(against, before[0], after[0], units),
-                even_odds=mean_change(
-                    [change_on(own, before[0], after[0], units) for own in sides]
-                ),
-            ),
-        )
-        for name, after in right.items()
-        for whole, agree, against in [parts[name]]
+        rows.entry(name, effective.get(name, study.corpus.size), before, right.get(name, before))
+        for name in ways
     ]
 
 
-def _counts(versions: list[tuple[_Rows, Masker | None]]) -> list[list[sparse.csr_array]]:
-    """For each version of some rows, each field's word counts, all in one vocabulary."""
-    keys = [
-        (id(rows), (masker and masker.edits_text and id(masker)) or 0) for rows, masker in versions
-    ]
-    distinct, corpus, texts = dict(zip(keys, versions, strict=True)), versions[0][0].corpus, []
-    for rows, masker in distinct.values():
-        for field in corpus.fields:
-            own = rows.corpus.data.text(field, rows.places)
-            texts.append(masker(own, field, rows.corpus.data.rows[rows.places]) if masker else own)
-    supply = iter(tokenise(texts, corpus.tokeniser)[1])
-    counts = {key: [next(supply).counts for _ in corpus.fields] for key in distinct}
-    return [counts[key] for key in keys]
+Versions = Mapping[str, tuple[_Rows, Masker | None]]
+
+
+def _texts(versions: Versions) -> dict[str, Version]:
+    """Versions that no edit tells apart are one object."""
+    made: dict[tuple[int, int], Version] = {}
+    texts = {}
+    for name, (rows, masker) in versions.items():
+        masker, data = masker if masker and masker.edits_text else None, rows.corpus.data
+        if (key := (id(rows), id(masker))) not in made:
+            own = {field: data.text(field, rows.places) for field in rows.corpus.fields}
+            made[key] = [
+                masker(t, f, data.rows[rows.places]) if masker else t for f, t in own.items()
+            ]
+        texts[name] = made[key]
+    return texts
+
+
+def _by_word_model(versions: Versions, classes: int) -> Guess:
+    texts, train = _texts(versions), versions["plain"][0]
+    distinct = {id(own): own for own in texts.values()}
+    supply = iter(
+        tokenise([t for own in distinct.values() for t in own], train.corpus.tokeniser)[1]
+    )
+    counts = {key: [next(supply).counts for _ in own] for key, own in distinct.items()}
+
+    def guess(version: str, inside: np.ndarray, weights: np.ndarray, out: np.ndarray) -> np.ndarray:
+        def of(name: str, rows: np.ndarray) -> list[sparse.csr_array]:
+            return [part[rows] for part in counts[id(texts[name])]]
+
+        model = word_model.fit(of(version, inside), train.y[inside], weights[inside], classes)
+        return np.array([model(of(name, out)) for name in ("as given", "evened")])
+
+    return guess
+
+
+def _by_users_model(versions: Versions, trainer: OwnTrainer) -> Guess:
+    texts, y = _texts(versions), versions["plain"][0].y
+
+    def of(name: str, rows: np.ndarray) -> list[Texts]:
+        return list(zip(*(column.gather(rows) for column in texts[name]), strict=True))
+
+    def guess(version: str, inside: np.ndarray, weights: np.ndarray, out: np.ndarray) -> np.ndarray:
+        model = trainer.trained(of(version, inside), y[inside, None], weights[inside], inside)
+        return np.array([model.scores(of(n, out)).argmax(axis=1) for n in ("as given", "evened")])
+
+    return guess
 
 
 def _splits(train: _Rows, held: _Rows, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -161,19 +161,31 @@ def _splits(train: _Rows, held: _Rows, seed: int) -> Iterator[tuple[np.ndarray, 
         yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
 
 
-def _strongest(shortcuts: list[Shortcut], rows: _Rows) -> list[Shortcut]:
-    """Those of the story whose best cue says most about the label."""
+def _strongest(shortcuts: list[Shortcut], rows: _Rows) -> list[int]:
+    """The places of those of the story whose best cue says most about the label."""
     sizes = presence(shortcuts, rows.corpus, rows.places).sum(axis=0)
     strengths = sizes * np.array([each.lift for each in shortcuts]) ** 2
-    return [each for each in shortcuts if each.story == shortcuts[strengths.argmax()].story]
+    return [at for at, s in enumerate(shortcuts) if s.story == shortcuts[strengths.argmax()].story]
 
 
-def _agreement(
-    shortcuts: list[Shortcut], rows: _Rows, classes: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which rows have a shortcut, and in which the shortcuts, by strength, point to the class."""
+def _votes(
+    shortcuts: list[Shortcut], present: sparse.csc_array, y: np.ndarray, classes: int
+) -> np.ndarray:
+    """1 where the shortcuts, by strength, point to the row's class, and -1 where to another."""
     pulls = np.zeros((len(shortcuts), classes))
     for place, shortcut in enumerate(shortcuts):
         pulls[place, shortcut.label] = shortcut.lift
-    pull = presence(shortcuts, rows.corpus, rows.places) @ pulls
-    return pull.any(axis=1), pull.argmax(axis=1) == rows.y
+    pull = present @ pulls
+    return np.asarray(pull.any(axis=1) * np.where(pull.argmax(axis=1) == y, 1, -1))
+
+
+def _groups(
+    shortcuts: list[Shortcut], present: sparse.csc_array, y: np.ndarray, names: list[str]
+) -> Iterator[Group]:
+    for story in dict.fromkeys(each.story for each in shortcuts):
+        having = (
+            present[:, [at for at, s in enumerate(shortcuts) if s.story == story]].sum(axis=1) > 0
+        )
+        for label, name in enumerate(names):
+            for has in (True, False):
+                yield Group(story, name, has, np.flatnonzero((y == label) & (having == has)))

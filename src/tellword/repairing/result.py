@@ -11,8 +11,8 @@ from tellword.base.parts import Parts
 from tellword.base.result import Report
 from tellword.repairing.account import Repaired, Treated
 from tellword.repairing.advice import Advice
-from tellword.repairing.before_after import Retrained
 from tellword.repairing.self_audit import Left
+from tellword.repairing.trial import Retrained
 from tellword.tables.rows import RowCounts
 from tellword.tables.writing import Extended
 

@@ -13,7 +13,6 @@ from tellword.auditing.steps import count_candidates, judged_studies
 from tellword.auditing.stories import story_title
 from tellword.auditing.study import Study
 from tellword.cues.base import Context
-from tellword.editing.stand_ins import PROPER
 from tellword.options.auditing import StudyOptions
 from tellword.repairing.masking import Masker
 from tellword.repairing.shortcuts import deleted_instead, fit_shortcuts
@@ -21,7 +20,6 @@ from tellword.tables.reading import read_table
 from tellword.text.corpus import build_corpora
 
 _MOST_ROWS, _ROUNDS = 50_000, 4
-_DECIDING = 0.25  # The share of the label's variance from which a source's trace decides it.
 
 
 class Left(TypedDict):
@@ -37,28 +35,27 @@ def checked(
 ) -> tuple[Masker, Study]:
     """The audit of the repaired text, and the masker that made it.
 
-    A strong trace hides weaker ones of its kind. Those that come to light are evened out too.
-    Where the source decides the label, so are names and places that a swap did not cure. With a
-    file of accepted findings the text must pass a gate, so there every edited story is pursued.
+    A strong trace hides weaker ones of its kind. Those that come to light are evened out too. With
+    a file of accepted findings the text must pass a gate, so there every edited story is pursued,
+    as is a mark that the edits made telling.
     """
     if not masker.edits_text:
         return masker, study
-    z = {finding.id: finding.z for finding in study.findings}
-    traces = [each for each in masker.shortcuts if each.remedy == "even out"]
-    source_decides = any(z[each.id] ** 2 >= _DECIDING * study.corpus.size for each in traces)
-    swapped = [each for each in masker.shortcuts if each.family in PROPER and source_decides]
-    gated = [each for each in masker.shortcuts if options.accepted and each.remedy != "reweight"]
-    pursued = {each.story for each in traces + swapped + gated if each.family != "identity"}
+    own = [s for s in masker.shortcuts if s.trace or (options.accepted and s.remedy != "reweight")]
+    pursued = {each.story for each in own}
     for remaining in reversed(range(_ROUNDS)):
-        after = _audit(masker, data, options, accepted)
+        after = _audit(masker, data, replace(options, task_kind=study.kind.name), accepted)
         left = [f for f in after.findings if f.verdict == "suspect" and f.story in pursued]
+        made = [f for f in after.findings if f.standing == "stronger" and f.kind == "format"]
         failed = {f.story for f in left} & {s.story for s in masker.shortcuts if s.remedy == "swap"}
         known = {(each.id, each.cue.words) for each in masker.shortcuts}
-        found = fit_shortcuts(after, [f for f in left if f.story not in failed], ())
-        more = [deleted_instead(s) for s in found if (s.id, s.cue.words) not in known]
+        found = fit_shortcuts(
+            after, made + [f for f in left if f.story not in failed], [f.id for f in made]
+        )
+        more = [deleted_instead(s, study) for s in found if (s.id, s.cue.words) not in known]
         if not ((more or failed) and remaining):
             break
-        own = [deleted_instead(s) if s.story in failed else s for s in masker.shortcuts]
+        own = [deleted_instead(s, study) if s.story in failed else s for s in masker.shortcuts]
         masker = Masker.of(own + more, study, options.seed)
     return masker, after
 
@@ -78,7 +75,9 @@ def _audit(masker: Masker, data: AuditData, options: StudyOptions, accepted: Acc
 
 
 def what_is_left(before: Study, after: Study) -> list[Left]:
+    """A suspect is new if none of its cues was a finding before, and its story no suspect."""
     known = {finding.story for finding in before.findings if finding.verdict == "suspect"}
+    seen = {name for finding in before.findings for name in (finding.id, *finding.merged)}
     stories: dict[str, list[Finding]] = {}
     for finding in after.findings:
         if finding.verdict == "suspect":
@@ -89,7 +88,7 @@ def what_is_left(before: Study, after: Study) -> list[Left]:
             title=story_title(after.causes[findings[0].id], findings),
             family=after.causes[findings[0].id].family,
             words=findings[0].words,
-            is_new=name not in known,
+            is_new=name not in known and seen.isdisjoint(f.id for f in findings),
         )
         for name, findings in stories.items()
     ]

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from tellword.auditing.counting import label_sizes
 from tellword.auditing.findings import WORDS_SHOWN, Finding
-from tellword.auditing.judging.topics import is_about_abuse
+from tellword.auditing.judging.causes import MARKS
 from tellword.auditing.study import Study
 from tellword.base.errors import TellwordError
 from tellword.concepts.families import families_of
@@ -19,17 +19,23 @@ from tellword.cues.negation import negations_in
 from tellword.cues.selection import Selection
 from tellword.cues.word import Word
 from tellword.editing.stand_ins import PROPER
+from tellword.editing.swapping import pools_for
 from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
+from tellword.text.function_words import function_words
+from tellword.text.masking import passage_pattern
 from tellword.text.tokens import positions
 
 Remedy = Literal["delete", "swap", "even out", "reweight", "shuffle"]
 _WHY: dict[Remedy, str] = {
     "delete": "Its words are no part of what the label is about",
-    "swap": "Another word of the same family keeps the sentence whole",
+    "swap": "Another word of the same kind keeps the sentence whole. A longer name stays",
     "even out": "Every class gets the same treatment, so that no new tell is left",
-    "reweight": "No edit of the text removes it",
+    "reweight": "No edit removes it and keeps the text whole",
 }
+_SWAPPED = (*PROPER, "numbers")
+_MAY_CHANGE_LABEL = "Whom a text is about can decide its label, so no such word is swapped"
+_OF_THE_SUBJECT = 0.4  # The cosine with a theme from which a word of no family is one of its own.
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,7 @@ class Shortcut:
     why: str
     words: tuple[str, ...] = ()  # Those that are deleted or swapped.
     trace: str | None = None
+    patterns: tuple[str, ...] = ()  # For the stretches of text that go whole.
 
     @property
     def field(self) -> str:
@@ -54,55 +61,23 @@ class Shortcut:
 def fit_shortcuts(study: Study, chosen: list[Finding], named: Collection[str]) -> list[Shortcut]:
     """`named` are the ids that the user gave. A finding that is named by itself is taken out,
     whatever its story. Negation never is."""
-    fitter, shortcuts = _Fitter(study, chosen), []
-    for finding in chosen:
-        found, cue, _ = study.evidence[finding.id]
-        cause = study.causes[finding.id]
-        is_named = not (finding.names - {finding.story}).isdisjoint(named)
-        is_ruled = is_named or finding.suspicion == 1
-        family = cause.family if cause.reason or cause.family != "one-field" else "topic"
-        trace = cause.key if family == "source" and not (is_named and found.is_words) else None
-        keeps_meaning = family == "one-field" and not is_ruled
-        if found.is_words and not (trace or keeps_meaning or cue.traits.is_negation):
-            cue = replace(cue, words=fitter.carriers(finding))
-        words = fitter.editable(cue, finding.words[0], family, is_ruled) if found.is_words else ()
-        remedy: Remedy = "reweight"
-        why = None
-        if trace:
-            remedy, words = "reweight" if cue.key == "cut-short" else "even out", ()
-        elif cue.traits.is_negation or (fitter.negates(cue) and not words):
-            words, why = (), "Without its negation, a text would say the opposite"
-        elif keeps_meaning:
-            words, why = (), "These words are what the text says, and the label needs them"
-        elif words:
-            remedy = "swap" if family in (*PROPER, "identity") else "delete"
-        elif found.is_words:
-            why = "Its words may be what the label is about"
-        elif "delete" in cue.edits:
-            remedy = "delete"
-        shortcuts.append(
-            Shortcut(
-                id=finding.id,
-                story=str(finding.story),
-                title=finding.title,
-                family=family,
-                cue=cue,
-                label=found.label,
-                lift=float(found.excess / found.rows),
-                remedy=remedy,
-                why=why or _WHY[remedy],
-                words=words,
-                trace=trace,
-            )
-        )
-    return shortcuts
+    fitter = _Fitter(study, chosen)
+    return [
+        fitter.shortcut(f, not (f.names - {f.story, f.topic}).isdisjoint(named)) for f in chosen
+    ]
 
 
-def deleted_instead(shortcut: Shortcut) -> Shortcut:
-    why = "Here a name is a trace of the source, and any other in its place would be one too"
+def deleted_instead(shortcut: Shortcut, study: Study) -> Shortcut:
+    """For a story that was marked to repair, and that a swap did not cure."""
+    if shortcut.family not in _SWAPPED or shortcut.why == _MAY_CHANGE_LABEL:
+        return shortcut
+    kinds = families_of(shortcut.cue.words, study.context.space)
+    own = ("dates",) if shortcut.family == "numbers" else PROPER
+    words = [w for w, kind in zip(shortcut.cue.words, kinds, strict=True) if kind in own]
+    why = "You marked it to repair, and any other word of its kind would lean as much"
     return (
-        replace(shortcut, remedy="delete", why=why)
-        if shortcut.family in PROPER and shortcut.words
+        replace(shortcut, remedy="delete", why=why, words=(*shortcut.words, *words))
+        if words
         else shortcut
     )
 
@@ -145,15 +120,62 @@ class _Fitter:
         self._known = np.flatnonzero((rows >= 0) & (corpus.frequency > 0))
         self._vectors = study.context.space.meanings(rows[self._known])
         self._negations = set(negations_in(study.context.lang))
-        self._is_abuse = is_about_abuse(study)
+        self._is_abuse = study.kind.name == "abuse"
         ids, self._is_expected = {finding.id for finding in chosen}, np.zeros(len(rows), bool)
         for finding in study.findings:
             found, _, own = study.evidence[finding.id]
             if finding.verdict == "expected" and finding.id not in ids and found.is_words:
                 self._is_expected[own[:WORDS_SHOWN]] = True
 
-    def negates(self, cue: Cue) -> bool:
-        return not self._negations.isdisjoint(cue.words)
+    def shortcut(self, finding: Finding, is_named: bool) -> Shortcut:
+        (found, cue, _), cause = self._study.evidence[finding.id], self._study.causes[finding.id]
+        is_ruled = is_named or finding.suspicion == 1
+        family = cause.family if cause.reason or cause.family != "one-field" else "topic"
+        trace = cause.key if family == "source" and not (is_named and found.is_words) else None
+        is_meant = not is_ruled and (family == "one-field" or cause.is_by_other_rows)
+        if found.is_words and not (trace or is_meant or cue.traits.is_negation):
+            cue = replace(cue, words=self.carriers(finding))
+        label, lift = found.label, float(found.excess / found.rows)
+
+        def done(
+            remedy: Remedy,
+            why: str = "",
+            words: tuple[str, ...] = (),
+            patterns: tuple[str, ...] = (),
+        ) -> Shortcut:
+            names = finding.id, str(finding.story), finding.title, family
+            return Shortcut(
+                *names, cue, label, lift, remedy, why or _WHY[remedy], words, trace, patterns
+            )
+
+        if trace and cue.key != "cut-short":
+            # Evening out knows the usual traces. A set's own passages and signs are added to them.
+            own = cue.removal.patterns * (trace == "signature" or cue.key.startswith("sign-"))
+            return done(
+                "even out", patterns=(passage_pattern(cause.passage),) if cause.passage else own
+            )
+        if cue.traits.is_negation or (cue.words and self._negations.issuperset(cue.words)):
+            return done("reweight", "Without its negation, a text would say the opposite")
+        if is_meant:
+            return done("reweight", "These words are what the text says, and the label needs them")
+        if not found.is_words:
+            may_go = "delete" in cue.edits and (is_ruled or cause.key != MARKS) and not trace
+            return done("delete", patterns=cue.removal.patterns) if may_go else done("reweight")
+        words = self._editable(cue, finding, family, is_ruled)
+        cue = replace(cue, words=words or cue.words)  # So the weights, too, go by the theme alone.
+        if family == "identity" or (family in PROPER and self._is_abuse):
+            return (
+                done("delete", words=words[:1])
+                if is_ruled and is_named
+                else done("reweight", _MAY_CHANGE_LABEL)
+            )
+        if family in _SWAPPED:
+            pools = pools_for(words, ()) if self._study.context.lang == "en" else {}
+            if pools:
+                return done("swap", words=tuple(word for word in words if word in pools))
+            if not is_ruled:
+                return done("reweight", "There is no stand-in of the same kind for its words")
+        return done("delete", words=words) if words else done("reweight")
 
     def carriers(self, finding: Finding) -> tuple[str, ...]:
         """A theme outgrows any one concept, so close words that lean the same way join it."""
@@ -183,35 +205,40 @@ class _Fitter:
         words = np.union1d(own, joining)
         return tuple(study.corpus.vocabulary.gather(words[np.argsort(-z[words], kind="stable")]))
 
-    def editable(self, cue: Cue, lead: str, family: str, is_ruled: bool) -> tuple[str, ...]:
-        """Those of a cue's words that can go without harm.
+    def _editable(self, cue: Cue, finding: Finding, family: str, is_ruled: bool) -> tuple[str, ...]:
+        """Those of a cue's words that are of its theme, and so can go without harm.
 
-        Where the label is about abuse, a word that only keeps company with a family may be a slur,
-        so there each word must itself be of that family.
+        Where the label is about abuse, a word of no family may be a slur.
         """
-        corpus, words = self._study.corpus, list(cue.words)
-        ids = positions(corpus.vocabulary, words)
-        kinds = families_of(words, self._study.context.space)
-
-        def may_go(word: str, kind: str | None, is_first: bool) -> bool:
-            if is_first and is_ruled:
-                return True
-            if "identity" in (family, kind):
-                return kind == family
-            if family in PROPER:
-                is_initial = word.isascii() and len(word) < 3
-                return not is_initial and (kind in PROPER or (is_first and not self._is_abuse))
-            if family == "numbers":
-                return kind in ("dates", "numbers")
-            return kind is not None or is_ruled or not self._is_abuse
-
-        return tuple(
-            word
-            for place, (word, kind) in enumerate(zip(words, kinds, strict=True))
-            if word not in self._negations
-            and may_go(word, kind, word == lead)
-            and (word == lead or not self._is_expected[ids[place]])
+        study, words, lead = self._study, list(cue.words), finding.words[0]
+        space, ids = study.context.space, positions(study.corpus.vocabulary, words)
+        z = study.leans.z(finding.field, study.evidence[finding.id].association.label, ids)
+        meanings = space.meanings(study.context.space_rows[ids])
+        closeness = meanings @ unit_rows(z.clip(0) ** 2 @ meanings)
+        kinds, kept = (
+            families_of(words, space),
+            self._negations | function_words(study.context.lang),
         )
+        subject = study.causes[finding.id].key
+
+        def may_go(place: int) -> bool:
+            word, kind = words[place], kinds[place]
+            if word == lead and is_ruled:
+                return word not in self._negations
+            if family == "identity":
+                return kind == family
+            if (
+                word in kept
+                or kind == "identity"
+                or (word != lead and self._is_expected[ids[place]])
+            ):
+                return False
+            if family in _SWAPPED:
+                return kind in (*PROPER, "dates") or word == lead
+            is_near = closeness[place] >= _OF_THE_SUBJECT / (2 if kind else 1)
+            return kind == subject or (is_near and (bool(kind) or is_ruled or not self._is_abuse))
+
+        return tuple(words[place] for place in range(len(words)) if may_go(place))
 
 
 def presence(

@@ -21,6 +21,18 @@ def phrase_pattern(words: Sequence[str]) -> str:
     return "(?i)" + start + r"[^\p{L}\p{N}]*".join(parts) + end
 
 
+def passage_pattern(words: Sequence[str]) -> str:
+    """Matches a set phrase, or a credit that starts like it and closes the text."""
+    return rf"{phrase_pattern(words[:2])}[^\n]{{0,100}}\s*$|{phrase_pattern(words)}\S*"
+
+
+def part_of_template(run: Sequence[str], template: Sequence[str]) -> str:
+    """Matches a run of words with all of its template's words that stand next to it."""
+    gap, start = r"[^\p{L}\p{N}]+", len("(?i)")
+    word = "|".join(phrase_pattern([own])[start:] for own in dict.fromkeys(template))
+    return f"(?i)(?:(?:{word}){gap})*{phrase_pattern(run)[start:]}(?:{gap}(?:{word}))*"
+
+
 def mask(
     texts: pl.Series, words: Collection[str], tokeniser: Tokeniser, patterns: Sequence[str] = ()
 ) -> pl.Series:

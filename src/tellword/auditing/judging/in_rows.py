@@ -1,16 +1,23 @@
 """Evidence from how a finding's words stand in its example rows: in a trace, or with a capital."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from tellword.auditing.findings import Finding
+from tellword.auditing.judging.profiles import Profile
 from tellword.auditing.study import Study
+from tellword.concepts.families import are_small
+from tellword.concepts.identity import is_about_people
 from tellword.text.traces import TRACES
 
 _MOSTLY = 0.7
 _EXAMPLES, _CLOSING = 3, 200  # Rows of each finding, and characters at the end of a text.
 _SENTENCE_END = re.compile(r"[.!?\n]")
+_INNER_CAPITAL = re.compile(r"[a-z,] [A-Z][a-z]")
+_PHRASE_ROWS = 150
 _TEMPLATE_WORDS = 7  # People seldom repeat so many words by chance.
 
 
@@ -72,15 +79,57 @@ def added_passages(study: Study, findings: list[Finding]) -> set[str]:
     return added
 
 
-def capitalised(study: Study, findings: list[Finding]) -> list[bool]:
-    """Whether each finding's first word mostly has a capital, even inside a sentence."""
-    found = []
-    for finding, texts in zip(findings, _example_texts(study, findings), strict=True):
-        text, word = " ".join(texts), finding.words[0]
-        capitals = text.count(f" {word.title()}") - text.count(f". {word.title()}")
-        small = text.count(f" {word}")
-        found.append(word.isalpha() and capitals >= max(2, _MOSTLY * (capitals + small)))
+def set_phrases(study: Study, findings: list[Finding]) -> dict[str, tuple[str, ...]]:
+    """For findings whose first word mostly stands in one run of three words, that run."""
+    corpus, found = study.corpus, dict[str, tuple[str, ...]]()
+    rows, cut = corpus.sample(_PHRASE_ROWS), corpus.tokeniser.words_of
+    words = {
+        f: cut(corpus.data.text(f, rows).to_list()) for f in {f.field for f in findings if f.words}
+    }
+    for finding in (f for f in findings if f.words and f.kind != "phrase"):
+        having = [own for own in words[finding.field] if finding.words[0] in own]
+        runs = Counter(
+            run
+            for own in having
+            for run in set(zip(own, own[1:], own[2:], strict=False))
+            if finding.words[0] in run
+        )
+        run, count = max(runs.items(), key=lambda pair: pair[::-1], default=((), 0))
+        if count >= max(10, len(having) / 2) and not are_small(run):
+            found[finding.id] = run
     return found
+
+
+def families_in_use(study: Study, profiles: Sequence[Profile]) -> list[str | None]:
+    """Each finding's family, if its words are used as such: *Rose*, but not *a rose*."""
+    families = [None if p.cue.traits.is_ordered else p.family for p in profiles]
+    asked = [
+        place
+        for place, (p, family) in enumerate(zip(profiles, families, strict=True))
+        if p.finding.words and not p.cue.traits.is_ordered
+        if family in ("names", "places", "identity") or p.meaning is None
+    ]
+    examples = _example_texts(study, [profiles[place].finding for place in asked])
+    for place, texts in zip(asked, examples, strict=True):
+        profile, text = profiles[place], " ".join(texts)
+        words = profile.finding.words
+        if families[place] == "identity":
+            is_of_people = study.kind.name == "abuse" or is_about_people(words[0], text)
+            is_used = profile.families[0] == "identity" and is_of_people
+        elif profile.breadth >= 2 and not _INNER_CAPITAL.search(text):
+            continue  # Lower case cannot show it, but several words fix each other's sense.
+        else:
+            is_used = _are_capitalised(words, text)
+        families[place] = (families[place] or "names") if is_used else None
+    return families
+
+
+def _are_capitalised(words: list[str], text: str) -> bool:
+    """Mostly, and even inside a sentence."""
+    words = list(filter(str.isalpha, words))
+    capitals = sum(text.count(f" {w.title()}") - text.count(f". {w.title()}") for w in words)
+    small = sum(text.count(f" {word}{end}") for word in words for end in " ,.")
+    return capitals >= max(2, _MOSTLY * (capitals + small))
 
 
 def _example_texts(study: Study, findings: list[Finding]) -> list[list[str]]:

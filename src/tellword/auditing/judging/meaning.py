@@ -49,7 +49,7 @@ def class_vectors(
     """From each class's name and the user's words. Zero where neither says anything."""
     space, tokeniser = study.context.space, study.corpus.tokeniser
     names, is_tag = study.task.names, study.task.kind == "multilabel"
-    texts = [_spoken(name) * (not is_tag or code == PRESENT) for code, name in enumerate(names)]
+    texts = [spoken(name) * (not is_tag or code == PRESENT) for code, name in enumerate(names)]
     texts += [" ".join(describe.get(code, [])) for code in range(len(names))]
     lists = tokeniser.words_of(texts)
     lists[: len(names)] = (
@@ -65,7 +65,7 @@ def class_vectors(
     return np.array(vectors), [Notice("unknown-words", message)] if unknown else []
 
 
-def _spoken(name: str) -> str:
+def spoken(name: str) -> str:
     """The words of a class's name. One such as `toxic=no` says only what the class is not."""
     if re.search(r"(?i)=(?:0|false|no)$", name):
         return ""

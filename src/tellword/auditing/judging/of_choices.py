@@ -1,10 +1,10 @@
-"""Why a cue picks the winner, and whether that makes it suspect. docs/choices.md has the rules."""
+"""Why a cue picks the winner, and whether that makes it suspect."""
 
 from collections.abc import Sequence
 
-from tellword.auditing.judging.causes import Cause, causes_of_form
+from tellword.auditing.judging.causes import causes_of_form
 from tellword.auditing.judging.profiles import Profile
-from tellword.auditing.study import Study
+from tellword.auditing.study import Cause, Study
 from tellword.cues.negation import negations_in
 from tellword.stats.choice_tally import CHOSEN
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tellword.auditing.findings import Finding
-from tellword.auditing.judging.causes import Cause, causes_of_form
+from tellword.auditing.judging.causes import causes_of_form, joined
 from tellword.auditing.judging.chance import chance_spurious, features
 from tellword.auditing.judging.of_choices import UNCLEAR, causes_of_choices
 from tellword.auditing.judging.profiles import Profile
-from tellword.auditing.judging.topics import FAMILIES, TIED, causes_of_meaning, names_abuse
-from tellword.auditing.study import Study
+from tellword.auditing.judging.topics import FAMILIES, TIED, causes_of_meaning
+from tellword.auditing.study import Cause, Study
 from tellword.concepts.space import unit_rows
 
 _EXPECTED_BELOW = 0.35  # Of the chance that a finding is spurious.
@@ -34,13 +34,15 @@ def judged(
     """The findings with their verdicts, and the cause of each by its id."""
     is_choice = study.corpus.data.items is not None
     causes = causes_of_choices(study, profiles) if is_choice else _causes(study, profiles, about)
+    causes = _decided_by_other_rows(profiles, causes)
     usual_z = 5 * max(1.0, np.sqrt(study.corpus.size / 10_000))
     findings, settled, topics = [], {}, _Topics()
     for profile, cause in zip(profiles, causes, strict=True):
         finding = profile.finding
         said = opinions.log_odds.get(finding.id) if opinions else None
         chance = chance_spurious(features(profile, said)) if finding.words else 0.7
-        if cause and cause.family in _BY_MEANING and (said or 0) >= _SURE:
+        is_by_meaning = not cause or (cause.family in _BY_MEANING and not cause.is_by_other_rows)
+        if is_by_meaning and (said or 0) >= _SURE:
             cause = None
         suspicion = min(chance / 2, 0.499)
         if cause and cause.reason:
@@ -53,14 +55,15 @@ def judged(
         elif cause or not finding.words:
             verdict, reason = "unclear", "How a text is written may be what the label is about"
         else:
-            verdict, reason = _by_meaning(profile, chance)
+            verdict, reason = _by_meaning(profile, chance, finding.label in study.kind.abusive)
         if verdict == "expected":
             cause = Cause("topic", f"expected {finding.label}", f"Words that fit “{finding.label}”")
-        if opinions and said is not None and (not cause or cause.family in _BY_MEANING):
+        if opinions and said is not None and is_by_meaning:
             reason += (
                 f"; {opinions.judge} judged that they {'do' if said > 0 else 'do not'} suggest it"
             )
-        reason += _failed_retest(finding)
+        if not (cause and cause.is_by_other_rows):
+            reason += _failed_retest(finding)
         findings.append(replace(finding, verdict=verdict, suspicion=suspicion, reason=reason + "."))
         settled[finding.id] = cause or topics.cause_of(profile)
     return findings, settled
@@ -78,12 +81,32 @@ def _causes(
     return causes
 
 
-def _by_meaning(profile: Profile, chance: float) -> tuple[str, str]:
+def _decided_by_other_rows(
+    profiles: Sequence[Profile], causes: list[Cause | None]
+) -> list[Cause | None]:
+    """A cue that stops working elsewhere is suspect, whatever it means."""
+    decided, topics = list(causes), _Topics()
+    for place, (profile, cause) in enumerate(zip(profiles, causes, strict=True)):
+        if (why := _how_it_breaks(profile.finding)) and not (cause and cause.reason):
+            own = cause or topics.cause_of(profile)
+            key = own.key if cause else f"broken {own.key.removeprefix('unclear ')}"
+            decided[place] = replace(own, key=key, reason=why, is_by_other_rows=True)
+    return joined(decided)
+
+
+def _how_it_breaks(finding: Finding) -> str | None:
+    if finding.test and finding.test.get("breaks"):
+        return "Its lean clearly fails on the test set, so a model that learns it will err there"
+    turned = (column for column, check in finding.within.items() if check.get("breaks"))
+    return next((f"Its lean turns round between the values of “{c}”" for c in turned), None)
+
+
+def _by_meaning(profile: Profile, chance: float, is_abusive: bool) -> tuple[str, str]:
     meaning, label = profile.meaning, profile.finding.label
     is_tied = meaning is not None and max(meaning.named, meaning.side) >= TIED / 2
     # Strength alone must not clear a finding, or a strong shortcut would pass. Slurs are the
     # exception, since the space knows few of them.
-    may_be_slur = names_abuse(label) and not profile.family
+    may_be_slur = is_abusive and not profile.family
     if chance >= _EXPECTED_BELOW or not (is_tied or may_be_slur):
         if meaning is None:
             return "unclear", "The space does not know its words, so their meaning cannot be judged"

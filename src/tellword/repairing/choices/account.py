@@ -11,11 +11,11 @@ from tellword.auditing.study import Study
 from tellword.repairing.account import Repaired, Treated
 from tellword.repairing.advice import Advice
 from tellword.repairing.advice import advise as advise_on_classes
-from tellword.repairing.before_after import Retrained
 from tellword.repairing.choices.shuffling import Shuffle
 from tellword.repairing.columns import KEEP, WEIGHT
 from tellword.repairing.result import RuleScores
 from tellword.repairing.shortcuts import Shortcut
+from tellword.repairing.trial import Retrained
 from tellword.stats.choice_tally import CHOSEN, contests
 from tellword.stats.items import ItemRuns
 
@@ -128,5 +128,5 @@ def advise(comparison: list[Retrained], is_balanced: bool) -> Advice:
     """Held-out items share the shortcuts, so a loss on them is never advice against a repair."""
     if not is_balanced:
         return Advice(use=None, columns=[], outcome="nothing to repair", judged="original")
-    advice = advise_on_classes(comparison, set(), {"weights": [WEIGHT], "subset": [KEEP]})
+    advice = advise_on_classes(comparison, {"weights": [WEIGHT], "subset": [KEEP]})
     return advice if advice["use"] else advice | {"outcome": "cannot tell"}

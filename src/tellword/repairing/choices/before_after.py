@@ -4,17 +4,18 @@ from functools import partial
 
 import numpy as np
 
+from tellword.asking.model import texts_of
+from tellword.asking.training import OwnTrainer
 from tellword.auditing.choices import probe
 from tellword.auditing.study import Study
 from tellword.base.progress import step
 from tellword.base.threads import thread_map
-from tellword.repairing.before_after import Changes, Retrained
 from tellword.repairing.choices.balancing import leads_of
 from tellword.repairing.shortcuts import Shortcut, presence
+from tellword.repairing.trial import Retrained, Right, Scored
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.folds import assign_folds
 from tellword.stats.items import ItemRuns
-from tellword.stats.scores import accuracy_on, change_on, mean_change
 from tellword.text.corpus import Corpus
 
 
@@ -24,6 +25,7 @@ def retrain(
     shortcuts: list[Shortcut],
     weights: np.ndarray,
     keep: np.ndarray,
+    trainer: OwnTrainer | None,
     seed: int,
 ) -> list[Retrained]:
     """`weights` and `keep` have one entry for each item. The strongest shortcut comes first."""
@@ -43,7 +45,12 @@ def retrain(
 
     def scores_of(own: np.ndarray, split: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
         inside, scores = np.flatnonzero(split[0] & (own > 0)), np.zeros(len(scored))
-        if len(inside):
+        if len(inside) and trainer:
+            at, out = rows[inside], np.flatnonzero(split[1])
+            y = task.targets(train.data)[at, None]
+            model = trainer.trained(texts_of(train.data, at), y, own[inside], item_of[inside])
+            scores[out] = model.scores(texts_of(held.data, scored[out]))[:, 0]
+        elif len(inside):
             taken = [block.take(inside) for block in blocks]
             scores = probe.OptionModel.fit(task, taken, train, rows[inside], own[inside]).scores(
                 new
@@ -56,35 +63,22 @@ def retrain(
         if right and (own == 1).all():
             right[name] = right["original"]
         else:
-            parts = list(thread_map(partial(scores_of, own[item_of]), splits))
+            in_split = partial(scores_of, own[item_of])
+            parts = list(map(in_split, splits) if trainer else thread_map(in_split, splits))
             right[name] = items.pick(np.sum(parts, axis=0))[won]
 
     # Above zero where a shortcut points at the winner.
     leads = leads_of(presence(shortcuts, held, scored), items, won)
     lifts = np.array([each.lift * (1 if each.label == CHOSEN else -1) for each in shortcuts])
     votes, of_first = leads @ lifts, leads[:, :1] @ lifts[:1]
-    whole, agree, against = np.arange(len(items)), *map(np.flatnonzero, (votes > 0, votes < 0))
-    sides = np.flatnonzero(of_first > 0), np.flatnonzero(of_first < 0)
     # How often the strongest would point at the winner by chance, which is its lead when it fails.
     misses = np.abs(leads[:, :1].sum(axis=1))
     hits = np.where(of_first > 0, 1 - misses, misses)[of_first != 0]
     chance = float(hits.mean()) if len(hits) else 0.5
-    units, before = held.data.grouping.units[scored][items.starts], right["original"]
+    rows_scored = Scored(held.data.grouping.units[scored][items.starts], votes, of_first, chance)
+    before = Right(right["original"], right["original"])
     return [
-        Retrained(
-            training=name,
-            effective_rows=float(ways[name].sum() ** 2 / max((ways[name] ** 2).sum(), 1)),
-            all=accuracy_on(whole, after, units),
-            agree=accuracy_on(agree, after, units),
-            against=accuracy_on(against, after, units),
-            changes=Changes(
-                overall=change_on(whole, before, after, units),
-                agree=change_on(agree, before, after, units),
-                against=change_on(against, before, after, units),
-                even_odds=mean_change(
-                    [change_on(own, before, after, units) for own in sides], [chance, 1 - chance]
-                ),
-            ),
-        )
-        for name, after in right.items()
+        rows_scored.entry(name, own.sum() ** 2 / max(own @ own, 1), before, Right(after, after))
+        for name, own in ways.items()
+        for after in [right[name]]
     ]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from tellword.asking.training import OwnTrainer
 from tellword.auditing.findings import Finding
 from tellword.auditing.study import Study
 from tellword.base.errors import Notice
@@ -34,6 +35,7 @@ def repair_choices(
     findings: list[Finding],
     named_words: list[Shortcut],
     may_shuffle: bool,
+    trainer: OwnTrainer | None,
     seed: int,
 ) -> tuple[Outcome, list[Notice]]:
     corpus, won = study.corpus, study.targets == CHOSEN
@@ -52,7 +54,7 @@ def repair_choices(
         cues = sparse.hstack([balancing.ways_of_length(corpus), cues], format="csc")
     leads = balancing.leads_of(cues, items, won)
     weights, keep = balancing.item_weights(leads), balancing.item_subset(leads, seed)
-    comparison = retrain(study, test, balanced, weights, keep, seed)
+    comparison = retrain(study, test, balanced, weights, keep, trainer, seed)
 
     corpora = [corpus, test] if test else [corpus]
     columns = difficulty(study, balanced, corpora, seed)

@@ -59,7 +59,7 @@ def _in_brief(result: AuditResult, stories: list[Told]) -> list[Block]:
         "story",
         "favours",
         unit,
-        ">explains" if has_tags else ">right alone",
+        ">explains" if has_tags else ">its cues get",
         "id",
     ]
     more = (

@@ -4,6 +4,7 @@ from tellword.auditing.probes.fitting import Probe
 from tellword.auditing.result import AuditResult
 from tellword.base.plain import Json
 from tellword.base.wording import count, percent, quoted, sentences, series
+from tellword.options.command_line import command_line, study_options
 from tellword.views.audit.stories import Told
 from tellword.views.blocks import Step, Tone
 from tellword.views.follow_ups import follow_up, masked_columns, repaired_name
@@ -12,10 +13,20 @@ MARKS_FILE = "marks.json"
 _NOTICEABLE = 0.02  # A gain in accuracy.
 _GOOD_MODEL = 0.6  # The share of the way from guessing to no errors.
 _MOST_SENTENCES = 5
+_KINDS = {
+    "plain": "a quality of the text",
+    "relation": "how texts relate",
+    "topics": "a topic or an intent",
+    "abuse": "about abuse",
+}
 
 
 def _has_warning(result: AuditResult, code: str) -> bool:
     return any(warning.code == code for warning in result.warnings)
+
+
+def is_mixed(result: AuditResult) -> bool:
+    return bool(result.form_alone and result.form_alone["mixed_sources"])
 
 
 def _is_guessable(result: AuditResult) -> bool:
@@ -25,8 +36,13 @@ def _is_guessable(result: AuditResult) -> bool:
 
 
 def headline(result: AuditResult, suspects: list[Told]) -> str:
+    first = quoted(suspects[0].story.title, 70) if suspects else ""
+    if is_mixed(result):
+        return sentences(
+            "The classes were written or processed differently, so a model need not read.",
+            first and f"Of {count(len(suspects), 'likely shortcut')}, the strongest is {first}.",
+        )
     if suspects:
-        first = quoted(suspects[0].story.title, 70)
         return (
             f"The data has {count(len(suspects), 'likely shortcut')}, which a model could learn in "
             f"place of the task{':' if len(suspects) == 1 else '. The strongest is'} {first}."
@@ -45,7 +61,7 @@ def headline(result: AuditResult, suspects: list[Told]) -> str:
 
 def tone(result: AuditResult) -> Tone:
     verdicts = {story.verdict for story in result.stories}
-    if "suspect" in verdicts or result.failures:
+    if "suspect" in verdicts or result.failures or is_mixed(result):
         return "bad"
     is_blind = _has_warning(result, "low-coverage") or _has_warning(result, "few-clusters")
     return "unsure" if is_blind or "unclear" in verdicts or _is_guessable(result) else "good"
@@ -69,9 +85,34 @@ def size(result: AuditResult) -> str:
         size = f"{count(rows, 'row')}, {count(len(result.classes), 'class', 'classes')}."
         said[:1] = [sentences(size, *said[:1])]
     suspect = next((story for story in result.stories if story.verdict == "suspect"), None)
-    if suspect and result.shortcut_accuracy is not None and len(settings["label"]) <= 1:
+    if (form := result.form_alone) and is_mixed(result):
+        said[1:] = [
+            f"With every word blanked, the form of the texts alone gets "
+            f"{percent(form['accuracy'], 1)} on classes of equal size, where their words get "
+            f"{percent(form['words_accuracy'], 1)}."
+        ]
+    elif suspect and result.shortcut_accuracy is not None and len(settings["label"]) <= 1:
         said.insert(1, _of_suspects(result.shortcut_accuracy, suspect.majority))
-    return sentences(*said[:_MOST_SENTENCES])
+    return sentences(*said[:_MOST_SENTENCES], _of_users_model(result))
+
+
+def _of_users_model(result: AuditResult) -> str:
+    """Where it falls furthest short of its own accuracy, on rows that go against a cue."""
+    if not result.model or (overall := result.model["accuracy"]) is None:
+        return ""
+    shortfalls = [
+        (overall - against["interval"][1], f, against)
+        for f in result.findings
+        if f.model and (against := f.model["against"])["interval"]
+    ]
+    said = f"Your model is right on {percent(overall, 1)} of rows"
+    if not any(gap > 0 for gap, _, _ in shortfalls):
+        return f"{said}, and on no cue's exceptions is it clearly worse."
+    _, finding, against = max(shortfalls, key=lambda own: own[0])
+    return (
+        f"{said}, but on {percent(against['accuracy'], 1)} of the {against['rows']:,} that have "
+        f"{quoted(finding.title, 50)} and are not “{finding.label}”."
+    )
 
 
 def _of_classes(probe: Probe, settings: Json) -> str:
@@ -86,7 +127,8 @@ def _of_classes(probe: Probe, settings: Json) -> str:
     if probe["interval"][0] <= probe["majority"] + _NOTICEABLE:
         return ""
     unread = ", without reading any text" * probe["metadata"]
-    return f"From {series(map(quoted, probe['fields']))} alone it gets {accuracy}{of}{unread}."
+    fields = series(map(quoted, probe["fields"]))
+    return f"Reading all of {fields} and nothing else, it gets {accuracy}{of}{unread}."
 
 
 def _of_tags(probe: Probe) -> str:
@@ -114,9 +156,17 @@ def trust(result: AuditResult, suspects: list[Told]) -> str:
     return sentences(
         f"Each pattern below is too strong for chance, even after {tests}.",
         retests and f"On the test set, {held} of {count(len(retests), 'shortcut')} showed again.",
+        _of_the_task(result),
         "Whether it is a shortcut is a judgement that can be wrong, so read its example.",
         unclear and f"For {unclear:,} of them we cannot tell.",
     )
+
+
+def _of_the_task(result: AuditResult) -> str:
+    if result.task == "choice" or not result.task_kind:
+        return ""
+    how = "as you said" if result.settings["task_kind"] else "--task-kind overrules that"
+    return f"The label is taken to be {_KINDS[result.task_kind]} ({result.task_kind}; {how})."
 
 
 def let_through(suspects: list[Told]) -> list[str]:
@@ -142,13 +192,26 @@ def _first_step(result: AuditResult, suspects: list[Told]) -> Step:
     if not suspects:
         sentence = "Save today's findings, so that a later version can be checked against them."
         return Step(sentence, follow_up("audit", settings, save_accepted="accepted.json"))
-    if not _can_repair(result):
+    leading = suspects[0].findings[0]
+    if leading.test and leading.test.get("breaks") and len(settings["label"]) <= 1:
+        options = study_options(settings) | {"out": "diagnosis.html"}
+        diagnose = command_line("diagnose", [settings["data"], settings["test"]], **options)
+        return Step("See what the change costs a model, and which remedy helps.", diagnose)
+    if not _can_repair(result) or is_mixed(result) or result.task_kind == "relation":
         first = follow_up("inspect", settings, finding=suspects[0].story.id, write="rows.csv")
-        return Step("Read the rows behind the strongest.", first)
+        return Step(sentences(without_cure(result), "Read the rows behind the strongest."), first)
     sentence = "Take the shortcuts out of a copy of the data, and see whether that helps."
     if result.task == "choice":
         sentence = "Write a copy with weights under which the shortcuts no longer pick the winner."
     return Step(sentence, repair_command(settings))
+
+
+def without_cure(result: AuditResult) -> str:
+    if is_mixed(result):
+        return "No edit is known to cure this: gather every class from the same source."
+    return ("No edit is known to cure this: add rows in which the same text has another label.") * (
+        result.task_kind == "relation"
+    )
 
 
 def repair_command(settings: Json, **options: object) -> str:

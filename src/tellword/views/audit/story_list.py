@@ -156,6 +156,7 @@ def _finding(finding: Finding, result: AuditResult, cards: Any, detail: _Detail)
     return {
         "line": line,
         "kind": finding.kind,
+        "merged": " ".join(finding.merged_titles),
         "fields": finding.fields or [finding.field],
         "words": list(dict.fromkeys([*finding.words, *(row["word"] for row in rows)])),
         "rows": [[row["word"], row["row"], *row["parts"]] for row in rows[: detail.word_rows]],

@@ -6,7 +6,7 @@ const termsOf = (text) => fold(text).split(/[\s,“”"]+/).map((term) => term.r
 function likeness(finding, term) {
   const { line } = finding;
   finding.index ??= {
-    leaning: new Set([...finding.words.map(fold), ...termsOf(`${line.title} ${finding.storyTitle}`), line.id, line.story, ...line.merged]),
+    leaning: new Set([...finding.words.map(fold), ...termsOf(`${line.title} ${finding.storyTitle} ${finding.merged}`), line.id, line.story, ...line.merged]),
     tested: new Set(line.cue?.words),
     text: fold([line.title, finding.storyTitle, line.id, ...finding.words].join(" ")),
   };
