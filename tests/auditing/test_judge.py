@@ -46,7 +46,7 @@ def stand_in():
 
         def send(self, status, body):
             self.send_response(status)
-            self.send_header("Retry-After", "0")
+            self.send_header("Retry-After", "0.01")
             self.send_header("Location", served.url + "/elsewhere")
             self.end_headers()
             self.wfile.write(body.encode())
@@ -112,6 +112,54 @@ def test_a_server_that_keeps_refusing_gets_a_message_and_answers_are_kept(
         questions.answer(judge, ["A?", "Or B?"])
     stand_in.seen.clear()
     assert questions.answer(judge, ["A?"])[0] > 0 and not stand_in.seen
+
+
+def refusing(message, status=400, code=None):
+    return status, json.dumps({"error": {"message": message, "code": code}})
+
+
+def asked(stand_in, *texts):
+    return questions.answer(questions.judge_of(stand_in.url, "small"), list(texts))
+
+
+def test_a_model_that_takes_no_temperature_or_system_role_is_asked_without(stand_in):
+    def reply(_):
+        body = stand_in.seen[-1][2]
+        is_plain = "temperature" not in body and len(body["messages"]) == 1
+        return saying([{"type": "text", "text": "Yes"}]) if is_plain else refusing("Unsupported")
+
+    stand_in.reply = reply
+    assert asked(stand_in, "Is it?")[0] > 0
+
+
+def test_one_filtered_question_is_skipped_and_many_end_the_run_with_the_reason(stand_in):
+    stand_in.reply = lambda text: refusing("Filtered") if "rude" in text else saying("no")
+    assert [answer is None for answer in asked(stand_in, "A?", "rude?", "B?")] == [0, 1, 0]
+    with pytest.raises(tellword.TellwordError, match="Filtered"):
+        asked(stand_in, *(f"rude {number}?" for number in range(9)))
+
+
+def test_a_spent_quota_is_not_waited_out_and_a_conflict_is(stand_in):
+    stand_in.reply = lambda _: refusing("Pay up, secret", 429, "insufficient_quota")
+    with pytest.raises(tellword.TellwordError, match="Pay up, …"):
+        asked(stand_in, "A?")
+    replies = iter([(408, ""), (409, "")])
+    stand_in.reply = lambda _: next(replies, saying("yes"))
+    assert asked(stand_in, "A?")[0] > 0 and len(stand_in.seen) == 4
+
+
+def test_a_server_with_one_slot_finishes(stand_in, monkeypatch):
+    slot = threading.Lock()
+
+    def reply(_):
+        with slot:
+            time.sleep(0.3)
+        return saying("yes")
+
+    stand_in.reply = reply
+    monkeypatch.setattr(server, "TIMEOUT", 0.5)
+    monkeypatch.setattr(server, "FIRST_WAIT", 0.3)
+    assert all(asked(stand_in, *(f"{number}?" for number in range(5))))
 
 
 def test_openais_key_goes_to_openais_address_alone(stand_in, monkeypatch):

@@ -88,6 +88,22 @@ def cases(folder):
     sides = {"train": frame[:200], "new": turned, "text": "text", "label": "label"}
     inspected, repaired = base | {"words": "zebra"}, base | {"test": test}
     return [
+        *(
+            (
+                command,
+                "audit",
+                given,
+                {"audit": tellword.audit(**base | {"data": frame[:50]})},
+                "refused",
+            )
+            for command, given in {
+                "inspect": inspected,
+                "challenge": listed,
+                "diagnose": sides,
+                "review": suspect,
+                "repair": base,
+            }.items()
+        ),
         *shared("audit", base),
         *each("audit", base, "changes", test=test, fail_on="any", **others),
         *each("audit", base, "changes", save_accepted="saved.json", out="audit.html"),

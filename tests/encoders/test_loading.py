@@ -173,9 +173,15 @@ def test_xlnet_embeds_and_t5_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("config", "pool"),
     [
-        ({"pooling_mode_cls_token": True}, lambda states: states[0]),
+        (
+            {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False},
+            lambda states: states[0],
+        ),
         ({"pooling_mode": "lasttoken"}, lambda states: states[-1]),
-        ({"pooling_mode_max_tokens": True}, lambda states: states.amax(0)),
+        (
+            {"pooling_mode_max_tokens": True, "pooling_mode_mean_tokens": False},
+            lambda states: states.amax(0),
+        ),
         ({"pooling_mode": "mean", "include_prompt": False}, lambda states: states[2:].mean(0)),
     ],
 )
@@ -183,11 +189,12 @@ def test_a_sentence_transformer_is_read_as_it_declares(folder, config, pool):
     prompt, kinds = TEXTS[0].split()[0] + " ", {"": "Transformer", "1_P": "Pooling", "2_D": "Dense"}
     files = {
         "modules.json": [
-            {"path": p, "type": f"sentence_transformers.models.{k}"} for p, k in kinds.items()
+            {"name": k, "path": p, "type": f"sentence_transformers.models.{k}"}
+            for p, k in kinds.items()
         ],
         "sentence_bert_config.json": {"max_seq_length": 12},
         "config_sentence_transformers.json": {"prompts": {"q": prompt}, "default_prompt_name": "q"},
-        "1_P/config.json": config,
+        "1_P/config.json": config | {"word_embedding_dimension": 32},
         "2_D/config.json": {
             "in_features": 32,
             "out_features": 5,
@@ -210,3 +217,19 @@ def test_a_sentence_transformer_is_read_as_it_declares(folder, config, pool):
     assert found == pytest.approx(np.array(list(map(expected, TEXTS))), abs=0.03)  # For bf16.
     word = TEXTS[1].split()[0]
     assert encode_words([word], str(folder))[0] == pytest.approx(expected(word), abs=0.03)
+
+
+def test_a_model_that_the_library_saved_gives_the_librarys_vectors(folder, tmp_path):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer import modules
+
+    steps = [
+        modules.Transformer(str(folder), max_seq_length=9),
+        modules.Pooling(32, "mean"),
+        modules.Normalize(),
+        modules.Dense(32, 32, use_residual=True),
+    ]
+    model = SentenceTransformer(modules=steps, truncate_dim=20, device="cpu")
+    model.save(str(tmp_path / "saved"))
+    found = Encoder(str(tmp_path / "saved"), TEXTS, None, "cpu").frozen
+    assert found == pytest.approx(model.encode(TEXTS), abs=0.03)

@@ -9,7 +9,7 @@ import polars as pl
 
 from tellword.auditing.findings import Finding
 from tellword.auditing.probes.explaining import Explanation
-from tellword.auditing.study import Study, locate
+from tellword.auditing.study import locate
 from tellword.base import purposes
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.files import PathLike
@@ -19,6 +19,7 @@ from tellword.cues.selection import Selection
 from tellword.cues.word_sets import AnyWord
 from tellword.tables.table import Table
 from tellword.tables.writing import Extended
+from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
 from tellword.text.tokens import positions
 
@@ -67,13 +68,13 @@ class Inspection(Result):
 def follow_up(
     audit: Result,
     findings: list[Finding],
-    studies: list[Study],
+    corpus: Corpus,
+    tasks: list[Task],
     explainers: list[Callable[[int], Explanation]],
     ids: list[str],
     given: list[str],
     row: int | None,
 ) -> Inspection:
-    corpus = studies[0].corpus
     named, words = locate(findings, ids), corpus.tokeniser.words_of([" ".join(given)])[0]
     if not (named or words) and row is None:
         raise TellwordError("Say what to inspect: --finding, --words or --row.")
@@ -89,9 +90,9 @@ def follow_up(
         warnings,
         rows=np.unique(numbers[counts > 0]).tolist(),
         classes=[
-            _by_class(name, study.task.agrees(study.targets, label), counts)
-            for study in studies
-            for label, name in enumerate(study.task.names)
+            _by_class(name, task.agrees(task.targets(data), label), counts)
+            for task in tasks
+            for label, name in enumerate(task.names)
             if named or words
         ],
         findings=[f for f in findings if f in named or not set(words).isdisjoint(f.words)],

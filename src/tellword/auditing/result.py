@@ -43,6 +43,7 @@ class AuditResult(Report):
     task: str = "classes"
     task_kind: str | None = None
     form_alone: FormAlone | None = None
+    fingerprint: str | None = None
     rows: RowCounts
     test_rows: RowCounts | None
     classes: dict[str, int]
@@ -60,6 +61,7 @@ class AuditResult(Report):
     hygiene: list[Repeats]
     model: Accuracy | None
     failures: list[str]
+    _saved_as: str | None = None  # Where its JSON was written, for the commands that it offers.
     _studies: list[Study] | None = None
     _explainers: list[Explainer] | None = None
     # Where the rows stayed on Dask's workers, a follow-up first runs the audit again, here.
@@ -97,7 +99,10 @@ class AuditResult(Report):
             here = self._again()
             self._studies, self._explainers = here._studies, here._explainers
         studies, explainers = self._with_rows(self._studies), self._with_rows(self._explainers)
-        return follow_up(self, self.findings, studies, explainers, ids, as_list(words) + lists, row)
+        corpus, tasks = studies[0].corpus, [study.task for study in studies]
+        return follow_up(
+            self, self.findings, corpus, tasks, explainers, ids, as_list(words) + lists, row
+        )
 
     def save_accepted(self, path: PathLike) -> None:
         """Accept all of today's findings, so that a gate fails only on new ones."""

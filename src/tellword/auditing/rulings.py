@@ -15,6 +15,7 @@ from tellword.base.wording import percent
 from tellword.options.auditing import StudyOptions
 from tellword.options.declaring import comma_list
 
+_FAR_WEAKER = 0.7
 _BY_DOUBT = ("expected", "unclear", "suspect")
 
 
@@ -73,13 +74,13 @@ def _by_standing(finding: Finding, standing: Standing, accepted: Accepted) -> Fi
     """docs/gate.md has these cases as a table."""
     entry = standing.entries[0] if standing.entries else standing.kin
     finding = replace(finding, note=entry.note) if entry else finding
-    if entry and entry.mark == TO_REPAIR and not _is_what_was_marked(standing, entry):
+    if entry and entry.mark == TO_REPAIR and not _is_what_was_marked(finding, standing, entry):
         # It only shared rows with a story that was marked, so that mark says nothing about it.
-        own = [each for each in standing.entries if each.mark != TO_REPAIR]
-        if not own and not standing.is_beyond:
+        others = [each for each in standing.entries if each.mark != TO_REPAIR]
+        if not others and not standing.is_beyond:
             return replace(finding, standing="unsure", note="")
         return _by_standing(
-            replace(finding, note=""), replace(standing, entries=own, kin=None), accepted
+            replace(finding, note=""), replace(standing, entries=others, kin=None), accepted
         )
     if entry and entry.mark == TO_REPAIR and not (standing.is_beyond and not standing.entries):
         suspicion = finding.suspicion if finding.verdict == "suspect" else 1.0
@@ -108,7 +109,10 @@ def _by_standing(finding: Finding, standing: Standing, accepted: Accepted) -> Fi
     return replace(_allowed(finding, said + _note(entry)), standing="same", mark=entry.mark)
 
 
-def _is_what_was_marked(standing: Standing, entry: Entry) -> bool:
+def _is_what_was_marked(finding: Finding, standing: Standing, entry: Entry) -> bool:
+    """A word can outlast the footer that made it suspect. It is then far weaker, and no suspect."""
+    if entry.verdict == "suspect" != finding.verdict and finding.z < _FAR_WEAKER * entry.z:
+        return False
     is_of_story = digest(entry.story or entry.id) == digest(standing.names.story)
     return is_of_story or entry.id == standing.names.id or entry.id in standing.same_rows
 

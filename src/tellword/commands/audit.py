@@ -1,5 +1,6 @@
 """`audit`: what gives the labels away, and which of it looks like a shortcut?"""
 
+import os
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from tellword.auditing import gate, hygiene, stories
 from tellword.auditing.accepted import read_accepted
 from tellword.auditing.excerpts import with_excerpts
+from tellword.auditing.fingerprint import fingerprint
 from tellword.auditing.judging.verdicts import importance
 from tellword.auditing.near_misses import near_misses
 from tellword.auditing.procedures import ClassProcedure, Probed, procedure_for
@@ -20,6 +22,7 @@ from tellword.base.threads import in_background
 from tellword.base.workers import connected
 from tellword.commands.running import command
 from tellword.options.auditing import AuditOptions, StudyOptions
+from tellword.options.declaring import several
 
 
 @command(AuditOptions)
@@ -29,6 +32,8 @@ def audit(options: AuditOptions) -> AuditResult:
     See docs/audit.md.
     """
     result = run_audit(options, on_workers=True)
+    files = (os.fspath(path) for path in several(options.out))
+    result._saved_as = next((path for path in files if path.lower().endswith(".json")), None)
     if options.save_accepted is not None:
         result.save_accepted(options.save_accepted)
     return result
@@ -53,6 +58,7 @@ def run_audit(
             with in_background(_stories, studies, procedure) as telling:
                 studies = [replace(study, findings=with_excerpts(study)) for study in studies]
             step("Fitting probes")
+        mark = fingerprint(data.corpus)
         (probed, repeats), classes = checking.result(), procedure.sizes()
     told, shortcut_accuracy = telling.result()
     model, notices = None, data.notices + notices
@@ -67,6 +73,7 @@ def run_audit(
         notices,
         task=data.tasks[0].kind,
         task_kind=studies[0].kind.name,
+        fingerprint=mark,
         form_alone=studies[0].form,
         rows=data.corpus.data.accounting,
         test_rows=data.test.data.accounting if data.test else None,

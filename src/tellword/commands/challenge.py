@@ -31,6 +31,7 @@ from tellword.challenging.pairs import FEWEST_PAIRS, Rows, Trial
 from tellword.challenging.result import ChallengeResult, Untested
 from tellword.challenging.shifts import reliances
 from tellword.challenging.subjects import Subject, subjects_of
+from tellword.commands.resuming import check_is_audited, resumed
 from tellword.commands.running import command
 from tellword.options.auditing import ids_and_words
 from tellword.options.challenge import ChallengeOptions
@@ -45,6 +46,7 @@ _FIELDS_OF_CHOICES = ["prompt", "answer"]
 def challenge(options: ChallengeOptions) -> ChallengeResult:
     """Edit real texts, and measure how far each cue moves your model. See docs/challenge.md."""
     _check(options)
+    options, saved = resumed(options)
     model = reached(options.predict, options.model, options.device)
     name = (
         None
@@ -54,7 +56,7 @@ def challenge(options: ChallengeOptions) -> ChallengeResult:
     accepted, (ids, lists) = read_accepted(options.accepted), ids_and_words(options.finding)
     whole_rows = min(_WHOLE_ROWS, max(2, int(_WHOLE_SHARE * options.max_texts)))
     with threadpool_limits(1, "blas"), connected(options.scheduler):
-        data = read_data(options)
+        check_is_audited(data := read_data(options), saved)
         task, train = data.only_task("challenge"), data.corpus.data
         speaker = f"The model {name}" if name else "The scored file"
         reader = reader_for(train, [task], speaker, options.rename)

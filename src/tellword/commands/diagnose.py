@@ -17,6 +17,7 @@ from tellword.auditing.study import find_findings
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.progress import step
 from tellword.base.workers import connected
+from tellword.commands.resuming import check_is_audited, resumed
 from tellword.commands.running import command
 from tellword.diagnosing import given, remedies, writing
 from tellword.diagnosing.breaks import Breaks
@@ -37,12 +38,14 @@ _FEWEST_ROWS = 20
 def diagnose(options: DiagnoseOptions) -> Diagnosis:
     """Measure the drop on new rows, name its causes, and try remedies. See docs/diagnose.md."""
     _check(options)
+    options, saved = resumed(options)
     model = reached(options.predict, options.model, options.device)
     study_options, new = options.of_training(), NewRows(options.new, options.to_label is None)
     with connected(options.scheduler):
         with threadpool_limits(1, "blas"):
             obstacle = "--write needs them in one place" if options.write else None
             data = read_on_workers(study_options, options.to_label is not None, obstacle, new)
+            check_is_audited(data, saved)
             breaks = _breaks(data, options.seed)
         named = options.predict if options.model is None else options.model
         result = Diagnosis(

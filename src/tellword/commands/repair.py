@@ -18,6 +18,7 @@ from tellword.auditing.study import Study, locate
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.base.progress import step
 from tellword.base.workers import connected
+from tellword.commands.resuming import check_is_audited, resumed
 from tellword.commands.running import command
 from tellword.options.auditing import RepairOptions, ids_and_words
 from tellword.options.declaring import as_list, comma_list, flag_of
@@ -49,6 +50,7 @@ def _repair(options: RepairOptions) -> RepairResult:
     paths = [os.fspath(path) if path else None for path in (options.write, options.write_test)]
     if all(paths) and len(set(map(os.path.realpath, filter(None, paths)))) == 1:
         raise TellwordError("--write and --write-test name the same folder. Give each its own.")
+    options, saved = resumed(options)
     accepted = read_accepted(options.accepted)
     with ExitStack() as stack:
         outputs = [stack.enter_context(destination(path)) if path else None for path in paths]
@@ -58,6 +60,7 @@ def _repair(options: RepairOptions) -> RepairResult:
         obstacles = (own.obstacle() for own in outputs if own and options.scheduler)
         data = read_on_workers(options, True, next(filter(None, obstacles), None))
         data.only_task("repair")
+        check_is_audited(data, saved)
         train, items = data.corpus.data, data.corpus.data.items
         for name in options.given("shuffle", "keep_order"):
             if not (items and items.has_order):

@@ -12,6 +12,7 @@ from tellword.auditing.reading import read_data, settings_of
 from tellword.auditing.steps import count_candidates, judged_studies, judging_settings
 from tellword.base.progress import step
 from tellword.base.workers import connected
+from tellword.commands.resuming import check_is_audited, resumed
 from tellword.commands.running import command
 from tellword.cues.selection import Selection
 from tellword.options.review import ReviewOptions
@@ -31,9 +32,10 @@ _SHOWN = {"label": 20, "conflict": 5, "duplicate": 5}
 @command(ReviewOptions)
 def review(options: ReviewOptions) -> Review:
     """Flag likely wrong labels and copies, and change nothing. See docs/review.md."""
+    options, saved = resumed(options)
     accepted = read_accepted(options.accepted)
     with threadpool_limits(1, "blas"), connected(options.scheduler):
-        data = read_data(options)
+        check_is_audited(data := read_data(options), saved)
         corpus, given, notices = data.corpus, None, data.notices
         if not data.columns.tags:
             data.only_task("review")

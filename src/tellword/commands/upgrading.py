@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from tellword.base.plain import Json
 
-# Release 0.1.0 wrote no `command`. The first of these keys that its JSON has tells which it was.
+# The first release wrote no `command`. The first of these keys in its JSON tells which it was.
 _COMMAND_BY_KEY = {
     "probes": "audit",
     "explanation": "inspect",

@@ -52,7 +52,7 @@ def joined(findings: list[Json]) -> Json:
 def cue_of(finding: Json) -> Cue:
     """The cue in a finding's JSON.
 
-    Release 0.1.0 saved no cue. For its findings, the words that were shown stand in for it.
+    The first release saved no cue. For its findings, the words that were shown stand in for it.
     """
     if finding.get("cue"):
         return Cue.from_dict(finding["cue"])

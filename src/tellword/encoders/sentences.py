@@ -39,6 +39,11 @@ class Embedded(NamedTuple):
     offsets: np.ndarray
 
 
+def _hashes_of(texts: pl.Series) -> np.ndarray:
+    """The hashes of polars differ between its versions, and a worker may have another."""
+    return keys_of(texts.cast(pl.Binary).to_list()).view(np.uint64)[:, 0]
+
+
 class Embedder(ABC):
     reads_new_texts = True
 
@@ -69,7 +74,7 @@ class Embedder(ABC):
         """Embed those of the texts that are new."""
         texts = texts.fill_null("")
         with self._lock:
-            if (is_new := ~np.isin(texts.hash().to_numpy(), self._hashes, kind="sort")).any():
+            if (is_new := ~np.isin(_hashes_of(texts), self._hashes, kind="sort")).any():
                 new = texts.filter(is_new).unique(maintain_order=True)
                 lists = self.cut(new)
                 self._add(new, lists.list.len().to_numpy(), self._encode(lists.explode()))
@@ -77,14 +82,14 @@ class Embedder(ABC):
     def __call__(self, texts: pl.Series) -> Embedded:
         self.prepare(texts)
         with self._lock:
-            at = np.searchsorted(self._hashes, texts.fill_null("").hash().to_numpy())
+            at = np.searchsorted(self._hashes, _hashes_of(texts.fill_null("")))
             places, offsets = gather_runs(self._places, self._starts[at], self._lengths[at])
             return Embedded(self._vectors[places], offsets)
 
     def _add(self, texts: pl.Series, lengths: np.ndarray, vectors: np.ndarray) -> None:
         lengths = lengths.astype(np.int32)
         starts = len(self._vectors) + np.cumsum(lengths, dtype=np.int32) - lengths
-        hashes = np.concatenate([self._hashes, texts.hash().to_numpy()])
+        hashes = np.concatenate([self._hashes, _hashes_of(texts)])
         order = np.argsort(hashes)
         self._hashes = hashes[order]
         self._starts = np.concatenate([self._starts, starts])[order]

@@ -69,8 +69,13 @@ class Encoder:
     def fingerprint(self) -> str:
         """A hash of the weights and the pooling, since a name may come to stand for others."""
         pooling = self.pooling
-        tensors = [*self.model.state_dict().values(), *pooling.dense.state_dict().values()]
-        kind = self.model.config.model_type, pooling.modes, pooling.skipped, repr(pooling.dense)
+        tensors = [*self.model.state_dict().values(), *pooling.steps.state_dict().values()]
+        kind = (
+            self.model.config.model_type,
+            pooling.prompt_pieces,
+            pooling.size,
+            repr(pooling.steps),
+        )
         return digest(kind, has_bf16(self.device), *(tensor.cpu().numpy() for tensor in tensors))
 
     @cached_property

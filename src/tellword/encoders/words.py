@@ -65,7 +65,7 @@ def _neural(model_name: str) -> Callable[[list[str]], np.ndarray]:
         """Only words with equally many pieces share a batch, so there is no padding."""
         ids = tokenizer(pooling.prepared(words), truncation=True, max_length=most)["input_ids"]
         lengths = np.array([len(pieces) for pieces in ids])
-        vectors = np.zeros((len(words), pooling.size(model.config.hidden_size)), np.float32)
+        vectors = np.zeros((len(words), pooling.size or model.config.hidden_size), np.float32)
         for alike in (np.flatnonzero(lengths == length) for length in np.unique(lengths)):
             for rows in np.array_split(alike, 1 + len(alike) // _BATCH):
                 with torch.inference_mode():

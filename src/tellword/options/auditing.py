@@ -57,6 +57,12 @@ Id = Annotated[str | None, Option("A column with your own key for each row.", "C
 FailOn = Annotated[
     str | None, Option("Exit 1 if such a finding is not accepted.", choices=("suspect", "any"))
 ]
+SavedAudit = Annotated[
+    Any,
+    Option(
+        "A saved audit of this data, whose columns and stories to use.", "AUDIT.json", role="input"
+    ),
+]
 WORDS_ID = "words:"  # Starts the id of some words that are no finding's.
 
 
@@ -187,6 +193,7 @@ class AuditOptions(ProbedOptions):
 class InspectOptions(ProbedOptions):
     """Follow up on findings or on your own words."""
 
+    audit: SavedAudit = None
     finding: FindingIds = None
     words: Annotated[Names, Option("Your own list of words to follow up on.", "W1,W2,…")] = None
     row: Annotated[
@@ -220,6 +227,7 @@ class RepairOptions(StudyOptions):
     fail_on: FailOn = None
     finding: FindingIds = None
     words: Annotated[Names, Option("Delete exactly these words.", "W1,W2,…")] = None
+    audit: SavedAudit = None
     fit: shared.Fit = None
     shuffle: Annotated[bool, Option("In choices, put the winner in each place equally often.")] = (
         False

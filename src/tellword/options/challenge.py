@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import asking, shared
-from tellword.options.auditing import FindingIds, StudyOptions, Test
+from tellword.options.auditing import FindingIds, SavedAudit, StudyOptions, Test
 from tellword.options.declaring import Names, Option
 
 
@@ -20,6 +20,7 @@ class ChallengeOptions(StudyOptions):
     """Test whether your own model relies on the suspects."""
 
     test: Test = None
+    audit: SavedAudit = None
     finding: FindingIds = None
     words: Annotated[
         str | Sequence[str | Sequence[str]] | None,

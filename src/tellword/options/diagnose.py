@@ -30,6 +30,7 @@ class DiagnoseOptions(Options):
     test: Annotated[
         Any, Option("Rows like TRAIN's, on which the model was not trained.", "DATA", role="table")
     ] = None
+    audit: auditing.SavedAudit = None
     group: shared.Group = None
     label_kind: auditing.LabelKind = "auto"
     predict: asking.Predict = None

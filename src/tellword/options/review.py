@@ -6,7 +6,7 @@ from typing import Annotated
 from tellword.base import purposes
 from tellword.base.files import PathLike
 from tellword.options import shared
-from tellword.options.auditing import Id, StudyOptions, Test
+from tellword.options.auditing import Id, SavedAudit, StudyOptions, Test
 from tellword.options.declaring import Option
 
 
@@ -15,6 +15,7 @@ class ReviewOptions(StudyOptions):
     """List the rows that need a second look: likely wrong labels, and copies."""
 
     test: Test = None
+    audit: SavedAudit = None
     id: Id = None
     predictions: Annotated[
         str | None, Option("Your model's out-of-fold classes or probabilities, in DATA.", "COL")

@@ -51,7 +51,7 @@ class RepairResult(Report):
     repaired: list[Repaired]
     comparison: list[Retrained]
     failures: list[str]
-    # A result that release 0.1.0 saved has none of these.
+    # A result that the first release saved has none of these.
     recommended: Advice | None = None
     stories: list[Treated] = field(default_factory=list)
     left: list[Left] | None = None

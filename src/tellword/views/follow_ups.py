@@ -9,6 +9,8 @@ from tellword.options.command_line import command_line, study_options
 def follow_up(command: str, settings: Json, **options: object) -> str:
     """A command that starts from the findings of the run with these settings."""
     same = study_options(settings) | {"accepted": settings.get("accepted")}
+    if (saved := settings.get("saved_as")) and command != "audit":
+        same = {"audit": saved}
     test = None if command == "inspect" else settings.get("test")
     return command_line(command, settings["data"], **same | {"test": test} | options)
 

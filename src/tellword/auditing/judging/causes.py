@@ -28,7 +28,9 @@ def causes_of_form(
     lone, holding = _lone_fields(study, about), in_rows.traces_holding(study)
     added = in_rows.added_passages(study, [p.finding for p in profiles if p.lift >= _ONE_SIDED])
     telling = [p for p in profiles if study.is_mixed and _tells_much(p, study)]
-    passages = in_rows.set_phrases(study, [p.finding for p in telling if p.lift >= _ONE_SIDED])
+    passages = in_rows.set_phrases(
+        study, [p.finding for p in telling if p.lift >= _ONE_SIDED and p.breadth < 2]
+    )
     negations = set(negations_in(study.context.lang))
     causes: list[Cause | None] = []
     for profile, trace in zip(profiles, holding, strict=True):

@@ -4,6 +4,7 @@ from functools import partial
 
 from tellword.auditing.entries import OVERLAP
 from tellword.auditing.result import AuditResult
+from tellword.base.privacy import without_home
 from tellword.base.wording import count, percent, short_name
 from tellword.views.audit import answer, details, story_list
 from tellword.views.audit.stories import Told, told_stories
@@ -14,6 +15,7 @@ _TONES: dict[str, Tone] = {"suspect": "bad", "expected": "good", "unclear": "uns
 
 
 def page(result: AuditResult) -> Page:
+    result.settings |= {"saved_as": without_home(result._saved_as)} if result._saved_as else {}
     stories = told_stories(result)
     suspects = [told for told in stories if told.story.verdict == "suspect"]
     alerts = [warning.message for warning in result.warnings if warning.code in _ALERTS]
