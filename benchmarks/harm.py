@@ -1,7 +1,9 @@
 """What the default repair costs on real data: accuracy, negations and slurs, and what it leaves."""
 
 import re
+import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -10,6 +12,10 @@ from repair import accuracies
 from sets import ENGLISH, english
 
 import tellword
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+from helpers import check_headline
 
 TESTS = {
     **dict.fromkeys(
@@ -45,6 +51,7 @@ def costs(data, names):
         "Recommended",
         "Its change",
         "Edited stories left",
+        "Outcome",
     )
     for name in names:
         train, test, fields = split(data, name)
@@ -64,7 +71,8 @@ def costs(data, names):
         left = "; ".join(story["title"] for story in result.left if story["id"] in edited)
         shares = f"{result.edited_rows / len(frame):.0%}", f"{after / max(before, 1):.1%}"
         changes = f"{plain:.1f}", f"{masked - plain:+.1f}", use or "none", f"{chosen - plain:+.1f}"
-        row(name, *shares, *changes, left)
+        check_headline(result)
+        row(name, *shares, *changes, left, result.recommended["outcome"])
 
 
 def slurs(data):

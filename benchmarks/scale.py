@@ -97,7 +97,43 @@ def copies(data, folder, sizes):
     growth("effect, on copies", [len(papers), 10 * len(papers)], command)
 
 
-PARTS = {part.__name__: part for part in (audit, effect, copies, repair)}
+def short_study(data, size):
+    rows, rng = pl.concat(short_rows(data, size)).head(size), np.random.default_rng(0)
+    is_positive = (rows["label"] == "positive").to_numpy()
+    t = rng.random(size) < np.where(is_positive, 0.7, 0.3)
+    return rows.with_columns(t=t, y=1.0 * t + is_positive + rng.normal(size=size))
+
+
+def many_rows(data, folder, sizes):
+    growth("effect", [100_000, 1_000_000], lambda size: effect_on(short_study(data, size), folder))
+
+
+def commands(data, folder, sizes):
+    """Each command on 10,000 short rows, and on ten times as many."""
+    study, rows = short_study(data, 102_000), [folder / "rows.csv"]
+    study[-2_000:].write_csv(new := folder / "new.csv")
+    columns = ["--text", "text", "--label", "label"]
+    header("Command", "Seconds", "At ten times the rows", "Ratio", "Megabytes then")
+    for name, more in {
+        "audit": columns,
+        "inspect": [*columns, "--words", "phone"],
+        "confirm": [*columns, "--top", "2"],
+        "review": columns,
+        "challenge": [*columns, "--words", "phone", "--write", folder / "edits.csv"],
+        "diagnose": [new, *columns],
+        "repair": [*columns, "--words", "phone", "--write", folder / "repaired.parquet"],
+        "compare": [new, *columns],
+        "effect": ["--text", "text", "--treatment", "t", "--outcome", "y"],
+    }.items():
+        runs = []
+        for size in 10_000, 100_000:
+            study.head(size).write_csv(rows[0])
+            runs.append(timed([*TELLWORD, name, *rows, *more]))
+        (few, _), (many, memory) = runs
+        row(name, f"{few:.1f}", f"{many:.1f}", f"{many / few:.1f}", round(memory))
+
+
+PARTS = {part.__name__: part for part in (audit, effect, many_rows, copies, repair, commands)}
 
 if __name__ == "__main__":
     given = arguments(__doc__, only=",".join(PARTS), rows="500000,5000000")

@@ -1,5 +1,6 @@
 """Time and memory from process start to report, beside a peer run in turn. Use a quiet machine."""
 
+import json
 import sys
 import tempfile
 from pathlib import Path
@@ -33,6 +34,20 @@ for table in thread_map(read_table, sys.argv[1:]):
 """
 
 
+def follow_ups(data, folder, runs):
+    imdb, isot = (data / f"audit/{name}.jsonl.gz" for name in ("imdb/train", "isot/sample"))
+    columns, saved = ["--text", "text", "--label", "label"], folder / "audit.json"
+    audit = [*TELLWORD, "audit", imdb, *columns, "--out", saved]
+    timed(audit)
+    story = json.loads(saved.read_text())["stories"][0]["id"]
+    for name, command in {
+        "inspect --audit": ["inspect", imdb, "--audit", saved, "--finding", story],
+        "repair": ["repair", imdb, "--audit", saved, "--write", folder / "repaired.parquet"],
+        "audit of isot": ["audit", isot, *columns],
+    }.items():
+        race(f"{name}; the audit of IMDB's training rows", [*TELLWORD, *command], audit, runs)
+
+
 def main(data, runs):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -54,6 +69,8 @@ def main(data, runs):
         race("IMDB audit; TF-IDF script", ours, [*PEERS, "tfidf", train, test], runs)
         time, memory = timed([sys.executable, "-c", FLOOR, train, test])
         row("Its floor: starting, reading and tokenising", f"{time:.1f} s, {memory:.0f} MB", "", "")
+
+        follow_ups(data, folder, runs)
 
         papers = load(data, "effect/peerread").select(text="abstract", t="theorem", y="accepted")
         ours, table = effect_on(papers, folder), folder / "study.csv"

@@ -1,5 +1,7 @@
 """Text as the outcome, and the features of a text: against planted effects and pyfixest."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,6 +9,7 @@ from helpers import codes, noise_texts, with_suffix
 
 import tellword
 from tellword import TellwordError
+from tellword.causal.searching import splits
 
 FRUIT = "mango banana peach grape cherry melon pear plum apricot strawberry pineapple".split()
 SPORTS = "tennis golf hockey soccer rugby cricket".split()
@@ -210,3 +213,16 @@ def test_a_search_does_not_confirm_a_feature_that_only_comes_with_the_cause():
 def test_what_cannot_be_answered_is_refused_with_the_counts(run, message):
     with pytest.raises(TellwordError, match=message):
         run()
+
+
+def test_a_theme_that_one_lucky_split_confirms_is_not_reported():
+    rng = np.random.default_rng(0)
+
+    def attempt(estimate):
+        theme = SimpleNamespace(z=3, values=values)
+        effect = {"estimate": estimate, "se": 1, "interval": [estimate - 2, estimate + 2]}
+        return splits.Attempt(values > 0, [theme], [effect], [1])
+
+    values = rng.normal(size=50)
+    shown, shares = splits.typical(list(map(attempt, (0.5, 1, 4, 1.5, 0))))
+    assert shares == [0.2] and shown.effects[0]["estimate"] == 1 and splits.MAJORITY >= 0.5

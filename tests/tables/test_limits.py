@@ -9,6 +9,9 @@ import xlsxwriter
 from helpers import coin_frame
 
 import tellword
+from tellword import TellwordError
+from tellword.tables import limits
+from tellword.tables.reading import read_table
 from tellword.tables.table import fold
 
 resource = pytest.importorskip("resource")
@@ -89,3 +92,11 @@ def test_a_file_of_accepted_findings_that_was_edited_by_hand(tmp_path):
     path.write_text('{"format": 1, "train-test-overlap": 1e999, "accepted": []}')
     with pytest.raises(tellword.TellwordError, match="whole number"):
         tellword.audit(frame, accepted=path)
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_a_json_line_past_the_limit_is_refused(tmp_path, end):
+    line = '{"text": "a", "label": "b", "notes": "' + "x" * limits.LINE_CHARACTERS + '"}'
+    (tmp_path / "long.jsonl").write_text('{"text": "a", "label": "b"}\n' + line + end)
+    with pytest.raises(TellwordError, match="past the limit"):
+        read_table(tmp_path / "long.jsonl")

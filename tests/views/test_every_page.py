@@ -1,15 +1,21 @@
 """What holds for every kind of page, in a real browser."""
 
 import re
+import sys
+from types import ModuleType
 
 import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from helpers import codes, with_cities
-from made_up_choices import FLAGS, items
+from made_up_choices import FLAGS, as_preferences, items
 from playwright.sync_api import expect
 
 import tellword
+from tellword.base.result import Report
+from tellword.text.spans import cut_texts, window
+from tellword.text.tokens import Tokeniser
+from tellword.views.blocks import Page, Table
 from tellword.views.space import quiz_page
 
 KINDS = ["audit", "challenge", "repair", "compare", "choice audit", "choice repair"]
@@ -50,7 +56,7 @@ def results(reviews, audited, cities):
         "compare": (tellword.compare(old, new, "text", "label"), new),
         "review": (tellword.review(reviews, "review", "label"), reviews),
         "diagnose": (tellword.diagnose(new, turned, "text", "label"), new),
-        "effect": (effect, reviews),
+        "effect": (effect, reviews[:500]),
     }
 
 
@@ -74,15 +80,6 @@ def test_a_page_answers_first_and_fits_any_screen(open_page, results, kind):
         expect(page.locator(part).first).to_be_in_viewport()
     assert re.search(r"\d", page.inner_text("#size"))
     check_layout(page)
-
-
-@pytest.mark.parametrize("kind", KINDS[:-2])
-def test_the_next_command_runs(open_page, results, kind, tmp_path, monkeypatch):
-    result, frame = results[kind]
-    call = open_page(result.to_html()).locator("#next code").first.inner_text()
-    monkeypatch.chdir(tmp_path)
-    following = eval(call, {"tellword": tellword, "frame": frame, "new": frame})
-    assert "option-ignored" not in codes(following)
 
 
 def test_a_repair_names_its_columns_and_all_of_its_words(open_page, results):
@@ -112,3 +109,82 @@ def test_the_quiz_keeps_focus_in_sight_and_warns_of_gaps(open_page):
     assert "7 of 12 lines have no answer" in page.inner_text("#unanswered") and not downloads
     with page.expect_download():
         page.click("#save")
+
+
+def offered(result):
+    return [step.command for step in result._viewed().steps if step.command]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_command_on_a_page_runs_and_keeps_its_figures(results, kind, tmp_path, monkeypatch):
+    result, frame = results[kind]
+    if kind == "diagnose":
+        frames = {"frame": frame, "new": with_cities(400, 2, 0.3)}
+    else:
+        frames = {"frame": frame, "new": frame}
+    monkeypatch.chdir(tmp_path)
+    for call in offered(result):
+        then = eval(call, {"tellword": tellword} | frames)
+        assert "option-ignored" not in codes(then)
+        if kind == "effect":
+            assert then.estimate == result.estimate
+        elif kind.endswith("audit") and "repair" in call:
+            suspects = {story.id for story in result.stories if story.verdict == "suspect"}
+            assert {story["id"] for story in then.stories} == suspects
+        elif kind.endswith("repair") and "repair(" in call:
+            assert then.comparison == result.comparison
+        elif kind == "compare" and "inspect" in call:
+            share = result.changes[0]["new"]["share"]
+            assert len(then.rows) == pytest.approx(share * len(frame), rel=0.05)
+
+
+def test_a_new_kind_of_result_needs_one_view(monkeypatch):
+    class Tally(Report):
+        _command = "tally"
+
+    view = ModuleType("tellword.views.tally")
+    view.page = lambda result: Page(
+        result, "Three rows.", [Table(["class", ">rows"], [["zebra", "3"]])]
+    )
+    monkeypatch.setitem(sys.modules, view.__name__, view)
+    result = Tally({}, [])
+    for shown in str(result), result.to_markdown(), result.to_html():
+        assert "Three rows." in shown and "zebra" in shown
+
+
+def test_a_mark_never_cuts_through_a_word():
+    (text,) = cut_texts(["It ended.Then it began"], Tokeniser())
+    assert window(*text.mark_pattern(r"[a-z]\.[A-Z][a-z]")) == ["It ", "ended.Then", " it began"]
+
+
+def test_options_that_are_cut_short_show_their_lengths():
+    frame = as_preferences(items(300, 0, length=-1.5)).with_columns(
+        pl.col("chosen", "rejected") + " and so on" * 40
+    )
+    (story, *_) = (result := tellword.audit(frame)).stories
+    first = next(finding for finding in result.findings if finding.story == story.id)
+    assert all(text["field"].endswith("characters") for text in first.excerpts[0]["texts"][-2:])
+
+
+def test_one_screen_gives_no_quantity_two_values(reviews):
+    frame = reviews.with_columns(title=pl.col("review").shift(1, fill_value="none"))
+    result = tellword.audit(frame, ["title", "review"], "label", about="title")
+    said = " ".join(str(result).split())
+    assert "Reading all of “review” and nothing else" in said and "its cues get" in said
+    assert "guessing gets" not in result.to_html()
+
+
+def test_examples_have_labels_and_an_unknown_id_is_said_to_be(open_page, audited):
+    page = open_page(audited.to_html())
+    assert "positive" in page.locator(".story blockquote").first.inner_text()
+    page.evaluate("location.hash = 'story-lost-000000'")
+    expect(page.locator("#unknown")).to_contain_text("story-lost-000000")
+    page.get_by_role("link", name="Search for a word").press("Enter")
+    expect(page.locator("#search")).to_be_focused()
+
+
+def test_the_offered_repair_follows_the_marks(open_page, audited):
+    page = open_page(audited.to_html())
+    assert "accepted" not in page.inner_text("#next")
+    page.get_by_label("Accepted").first.check()
+    assert "accepted='marks.json'" in page.inner_text("#next")

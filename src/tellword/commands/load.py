@@ -1,31 +1,31 @@
 """`load`: a result, back from its JSON."""
 
 import json
+from importlib import import_module
 from pathlib import Path
 
-from tellword.auditing.inspection import Inspection
-from tellword.auditing.result import AuditResult
 from tellword.base.errors import TellwordError
 from tellword.base.files import PathLike
 from tellword.base.plain import Json
 from tellword.base.result import Result
 from tellword.base.version import JSON_FORMAT
-from tellword.causal.confirmation import Confirmation
-from tellword.causal.result import EffectResult
-from tellword.causal.validation import ValidationResult
-from tellword.challenging.result import ChallengeResult
 from tellword.commands.upgrading import upgraded
-from tellword.comparing.result import Comparison
-from tellword.concepts.results import SPACE_RESULTS
-from tellword.diagnosing.result import Diagnosis
-from tellword.examples import Demo
-from tellword.repairing.result import RepairResult
-from tellword.reviewing.result import Review
 
-_KINDS: tuple[type[Result], ...] = (
-    *(AuditResult, Inspection, Confirmation, ChallengeResult, RepairResult, Comparison),
-    *(Diagnosis, Review, EffectResult, ValidationResult, Demo, *SPACE_RESULTS),
-)
+# Where each command's result is defined. Only the one that is needed is imported.
+_MODULES = {
+    "audit": "auditing.result",
+    "challenge": "challenging.result",
+    "compare": "comparing.result",
+    "confirm": "causal.confirmation",
+    "demo": "examples",
+    "diagnose": "diagnosing.result",
+    "effect": "causal.result",
+    "inspect": "auditing.inspection",
+    "repair": "repairing.result",
+    "review": "reviewing.result",
+    "space": "concepts.results",
+    "validate": "causal.validation",
+}
 
 
 def load(saved: PathLike | Json) -> Result:
@@ -52,7 +52,10 @@ def load(saved: PathLike | Json) -> Result:
 
 def _result(saved: Json) -> Result:
     saved = upgraded(saved) if saved["format"] <= JSON_FORMAT else saved
-    kind = next((kind for kind in _KINDS if kind._command == saved.get("command")), None)
+    module = _MODULES.get(str(saved.get("command")).partition(" ")[0])
+    known = vars(import_module(f"tellword.{module}")).values() if module else ()
+    kind = next((own for own in known if getattr(own, "_command", None) == saved["command"]), None)
     if saved["format"] > JSON_FORMAT or kind is None:
         raise TellwordError("This result is from a later Tellword. Upgrade to open it.")
-    return kind._from_dict(saved)
+    result: Result = kind._from_dict(saved)
+    return result

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -82,9 +83,12 @@ def families_of(words: Sequence[str], space: Space, share: float = 0.5) -> list[
 
 def are_small(words: Sequence[str]) -> bool:
     """Whether most of the first few are among the commonest words, which have no subject."""
-    ranks = built_in().lookup(list(words[:5]))
-    endings = sum("'" in word for word in words[:5])
-    return bool(2 * (endings + ((ranks >= 0) & (ranks < _SMALL_WORDS)).sum()) > len(ranks))
+    return 2 * sum("'" in word or word in _small_words() for word in words[:5]) > len(words[:5])
+
+
+@cache
+def _small_words() -> frozenset[str]:
+    return frozenset(built_in().words.head(_SMALL_WORDS))
 
 
 def _listed(word: str, lang: str) -> str | None:

@@ -38,12 +38,8 @@ def pools_for(words: Collection[str], avoid: Collection[str]) -> Pools:
     """The stand-ins of those words that have some. They take the same article, *a* or *an*."""
     pools = {}
     for word, kind in _kinds_of([w for w in words if w.isascii() and w.isalnum()]).items():
-        alike = [
-            other
-            for other in KINDS[kind].split()
-            if other != word and _takes_an(other) == _takes_an(word)
-        ]
-        if pool := [other for other in alike if other not in avoid] or alike:
+        others = (other for other in KINDS[kind].split() if other != word and other not in avoid)
+        if pool := [other for other in others if _takes_an(other) == _takes_an(word)]:
             pools[word] = tuple(pool)
     return pools
 

@@ -25,10 +25,11 @@ class Masker:
 
     @classmethod
     def of(cls, shortcuts: list[Shortcut], study: Study, seed: int) -> Self:
-        """Stand-ins are in no finding, so that no tell takes the place of another."""
+        """Where they can be, stand-ins are in no finding, so no tell takes another's place."""
         words = {word for each in shortcuts if each.remedy == "swap" for word in each.words}
         avoid = words.union(*(finding.words for finding in study.findings))
-        return cls(shortcuts, pools_for(words, avoid), study.corpus.tokeniser, seed)
+        pools = {**pools_for(words, words), **pools_for(words, avoid)}
+        return cls(shortcuts, pools, study.corpus.tokeniser, seed)
 
     @property
     def edits_text(self) -> bool:
@@ -36,7 +37,8 @@ class Masker:
 
     def only(self, story: str) -> Self:
         own = [each for each in self.shortcuts if each.story == story]
-        pools = {w: self.stand_ins[w] for each in own if each.remedy == "swap" for w in each.words}
+        words = {word for each in own if each.remedy == "swap" for word in each.words}
+        pools = {word: pool for word, pool in self.stand_ins.items() if word in words}
         return replace(self, shortcuts=own, stand_ins=pools)
 
     def only_traces(self) -> Self:

@@ -42,10 +42,12 @@ def checked(
     if not masker.edits_text:
         return masker, study
     own = [s for s in masker.shortcuts if s.trace or (options.accepted and s.remedy != "reweight")]
+    given_up = {each.id for each in masker.shortcuts if each.remedy == "reweight"}
     pursued = {each.story for each in own}
     for remaining in reversed(range(_ROUNDS)):
         after = _audit(masker, data, replace(options, task_kind=study.kind.name), accepted)
-        left = [f for f in after.findings if f.verdict == "suspect" and f.story in pursued]
+        suspects = (f for f in after.findings if f.verdict == "suspect")
+        left = [f for f in suspects if f.story in pursued or (f.mark and f.id not in given_up)]
         made = [f for f in after.findings if f.standing == "stronger" and f.kind == "format"]
         failed = {f.story for f in left} & {s.story for s in masker.shortcuts if s.remedy == "swap"}
         known = {(each.id, each.cue.words) for each in masker.shortcuts}

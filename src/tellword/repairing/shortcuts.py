@@ -10,6 +10,7 @@ from scipy import sparse
 from tellword.auditing.counting import label_sizes
 from tellword.auditing.findings import WORDS_SHOWN, Finding
 from tellword.auditing.judging.causes import MARKS
+from tellword.auditing.judging.topics import STRAY
 from tellword.auditing.study import Study
 from tellword.base.errors import TellwordError
 from tellword.concepts.families import families_of
@@ -35,7 +36,8 @@ _WHY: dict[Remedy, str] = {
 }
 _SWAPPED = (*PROPER, "numbers")
 _MAY_CHANGE_LABEL = "Whom a text is about can decide its label, so no such word is swapped"
-_OF_THE_SUBJECT = 0.4  # The cosine with a theme from which a word of no family is one of its own.
+_LEADING = 10
+_OF_THE_SUBJECT = 0.33  # The cosine from which a word of another family belongs to a theme.
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,7 @@ class _Fitter:
         family = cause.family if cause.reason or cause.family != "one-field" else "topic"
         trace = cause.key if family == "source" and not (is_named and found.is_words) else None
         is_meant = not is_ruled and (family == "one-field" or cause.is_by_other_rows)
+        is_loose = cause.reason == STRAY  # Then no sentence is built around its words.
         if found.is_words and not (trace or is_meant or cue.traits.is_negation):
             cue = replace(cue, words=self.carriers(finding))
         label, lift = found.label, float(found.excess / found.rows)
@@ -163,18 +166,22 @@ class _Fitter:
             return done("delete", patterns=cue.removal.patterns) if may_go else done("reweight")
         words = self._editable(cue, finding, family, is_ruled)
         cue = replace(cue, words=words or cue.words)  # So the weights, too, go by the theme alone.
-        if family == "identity" or (family in PROPER and self._is_abuse):
+        if family == "identity" or (family in PROPER and self._is_abuse and not is_loose):
             return (
                 done("delete", words=words[:1])
                 if is_ruled and is_named
                 else done("reweight", _MAY_CHANGE_LABEL)
             )
         if family in _SWAPPED:
-            pools = pools_for(words, ()) if self._study.context.lang == "en" else {}
-            if pools:
+            pools = pools_for(words, words) if self._study.context.lang == "en" else {}
+            if pools and (not is_loose or pools.keys() >= set(words[:_LEADING])):
                 return done("swap", words=tuple(word for word in words if word in pools))
-            if not is_ruled:
+            if not (is_ruled or is_loose):
                 return done("reweight", "There is no stand-in of the same kind for its words")
+        if family == "numbers" and words:  # A date goes with its preposition.
+            return done(
+                "delete", words=words, patterns=(rf"(?i)\b(?:on|in) (?:{'|'.join(words)})\b",)
+            )
         return done("delete", words=words) if words else done("reweight")
 
     def carriers(self, finding: Finding) -> tuple[str, ...]:
@@ -212,14 +219,15 @@ class _Fitter:
         """
         study, words, lead = self._study, list(cue.words), finding.words[0]
         space, ids = study.context.space, positions(study.corpus.vocabulary, words)
-        z = study.leans.z(finding.field, study.evidence[finding.id].association.label, ids)
+        label = study.evidence[finding.id].association.label
+        z = study.leans.z(finding.field, label, ids)
         meanings = space.meanings(study.context.space_rows[ids])
         closeness = meanings @ unit_rows(z.clip(0) ** 2 @ meanings)
         kinds, kept = (
             families_of(words, space),
             self._negations | function_words(study.context.lang),
         )
-        subject = study.causes[finding.id].key
+        cause = study.causes[finding.id]
 
         def may_go(place: int) -> bool:
             word, kind = words[place], kinds[place]
@@ -233,10 +241,10 @@ class _Fitter:
                 or (word != lead and self._is_expected[ids[place]])
             ):
                 return False
-            if family in _SWAPPED:
+            if family in _SWAPPED and cause.reason != STRAY:
                 return kind in (*PROPER, "dates") or word == lead
-            is_near = closeness[place] >= _OF_THE_SUBJECT / (2 if kind else 1)
-            return kind == subject or (is_near and (bool(kind) or is_ruled or not self._is_abuse))
+            is_near = kind == cause.key or closeness[place] >= _OF_THE_SUBJECT
+            return is_near and (bool(kind) or is_ruled or not self._is_abuse)
 
         return tuple(words[place] for place in range(len(words)) if may_go(place))
 

@@ -10,6 +10,7 @@ from tellword.stats.blocks import Block
 _MEMORY = 12
 _MOST_STEPS = 200
 _TOLERANCE = 2e-5
+_TRIFLE = 0.004  # A fall in the mean loss that is not worth a further, slower fit.
 _ROUGH = 2e-4  # Close enough to compare penalties.
 
 
@@ -168,7 +169,7 @@ def _inverse_hessian_times(
 def choose_penalty(
     start: Softmax, blocks: Sequence[Block], y: np.ndarray, held_out: Sequence[np.ndarray]
 ) -> tuple[float, Softmax]:
-    """Weaken the penalty until the loss on held-out rows rises. Returns a warm start too."""
+    """Weaken the penalty until the held-out loss stops falling. Returns a warm start too."""
     splits = [
         (
             [b.take(np.flatnonzero(~out)) for b in blocks],
@@ -181,13 +182,15 @@ def choose_penalty(
     models = [start] * len(splits)
     penalty = float(np.sqrt(len(start.scale) / len(y))) * 10
     best = (np.inf, penalty, start)
-    for _ in range(12 if splits else 0):
+    for step in range(12 if splits else 0):
         loss = 0.0
         for i, (train, train_y, test, test_y) in enumerate(splits):
             models[i] = models[i].fit(train, train_y, penalty, tolerance=_ROUGH)
             loss += models[i].total_loss(test, test_y)
         if loss > best[0]:
             break
-        best = (loss, penalty, models[0])
+        gain, best = best[0] - loss, (loss, penalty, models[0])
+        if gain < _TRIFLE * sum(len(split[3]) for split in splits) and step > 2:
+            break
         penalty /= 3
     return best[1], best[2]

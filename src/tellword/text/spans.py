@@ -1,5 +1,6 @@
 """Finding where words and patterns stand in a text as it was written, in order to mark them."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,7 +14,7 @@ import polars as pl
 from tellword.base.privacy import without_contacts
 from tellword.text.tokens import Tokeniser
 
-_BEFORE, _LENGTH = 90, 240  # Characters before the first mark, and in the whole excerpt.
+_BEFORE, EXCERPT_LENGTH = 90, 240  # Characters before the first mark, and in the whole excerpt.
 
 
 class Marked(NamedTuple):
@@ -60,7 +61,18 @@ class CutText:
 
     def mark_pattern(self, pattern: str) -> Marked:
         text = "".join(self.pieces).replace("\0", "")
-        pieces = pl.Series([text]).str.replace_all(pattern, "\0${0}\0")[0].split("\0")
+        marked = pl.Series([text]).str.replace_all(pattern, "\0${0}\0")[0]
+        pieces = marked.split("\0")
+        for at in range(1, len(pieces) - 1, 2):  # A mark takes in the whole of a word that it cuts.
+            if pieces[at][:1].isalpha() and (
+                start := re.search(r"[A-Za-z]+\Z", pieces[at - 1][-30:])
+            ):
+                pieces[at - 1], pieces[at] = (
+                    pieces[at - 1].removesuffix(start[0]),
+                    start[0] + pieces[at],
+                )
+            if pieces[at][-1:].isalpha() and (end := re.match(r"[A-Za-z]+", pieces[at + 1])):
+                pieces[at], pieces[at + 1] = pieces[at] + end[0], pieces[at + 1][end.end() :]
         return Marked(pieces, [place % 2 == 1 for place in range(len(pieces))])
 
 
@@ -83,15 +95,15 @@ def window(pieces: list[str], marks: list[bool]) -> list[str]:
     """
     ends = [0, *accumulate(map(len, pieces))]
     first = ends[marks.index(True)] if True in marks else 0
-    start = max(0, min(first - _BEFORE, ends[-1] - _LENGTH))
+    start = max(0, min(first - _BEFORE, ends[-1] - EXCERPT_LENGTH))
     parts = ["…" if start else ""]
-    shown = slice(max(0, bisect_left(ends, start) - 1), bisect_left(ends, start + _LENGTH))
-    text = without_contacts("".join(pieces), start, start + _LENGTH + 20)
+    shown = slice(max(0, bisect_left(ends, start) - 1), bisect_left(ends, start + EXCERPT_LENGTH))
+    text = without_contacts("".join(pieces), start, start + EXCERPT_LENGTH + 20)
     for piece, mark, at in zip(pieces[shown], marks[shown], ends[shown], strict=False):
         if at >= start or len(piece) > 30:
             if mark != (len(parts) % 2 == 0):
                 parts.append("")
             parts[-1] += text[max(0, at - start) : max(0, at + len(piece) - start)]
-    if ends[-1] > start + _LENGTH:
+    if ends[-1] > start + EXCERPT_LENGTH:
         parts = [*parts, "…"] if len(parts) % 2 == 0 else [*parts[:-1], parts[-1] + "…"]
     return parts

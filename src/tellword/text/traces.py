@@ -70,7 +70,7 @@ TRACES = {
         "Lost or curly apostrophes",
         "How an apostrophe is written depends on the program that saved the text",
         # A zone's words are counted, so it must not start or end inside a word.
-        f"{LOST_NEGATION}|[A-Za-z]*{LOST_ENDING}[A-Za-z]*",
+        rf"{LOST_NEGATION}|[A-Za-z]+ (?:s|re|ve|ll) ",
     ),
     "encoding": Trace(
         "Broken or escaped characters",

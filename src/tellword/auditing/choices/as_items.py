@@ -14,8 +14,9 @@ from tellword.tables.choices.unrolling import LABEL
 from tellword.tables.grouping import text_keys
 from tellword.tables.labelled import Labelled
 from tellword.tables.pages import Column, Page
+from tellword.text.spans import EXCERPT_LENGTH
 
-_SHOWN = 160  # Characters of a prompt, or of the option that an example is compared with.
+_SHOWN = 160  # Characters of a prompt.
 
 
 def item_rows(data: Labelled) -> Labelled:
@@ -59,15 +60,18 @@ def in_items(findings: list[Finding], data: Labelled) -> list[Finding]:
         is_chosen[shown], starts + (starts == shown), winners[np.searchsorted(winners, starts)]
     )
     prompts = data.items.prompts.gather(numbers[shown]).fill_null("")
-    supply = zip(prompts, data.text(OPTION, rivals), is_chosen[shown], strict=True)
+    sizes = data.text(OPTION, shown).str.len_chars()
+    supply = zip(prompts, sizes, data.text(OPTION, rivals), is_chosen[shown], strict=True)
 
     def whole(excerpt: Excerpt) -> Excerpt:
-        prompt, rival, wins = next(supply)
+        prompt, size, rival, wins = next(supply)
         own, other = ("chosen", "rejected") if wins else ("rejected", "chosen")
+        if max(size, len(rival)) > EXCERPT_LENGTH:  # The cut would hide which is the longer.
+            own, other = f"{own}, {size:,} characters", f"{other}, {len(rival):,} characters"
         asked = quoted(prompt, max(0, len(prompt) - _SHOWN))
         texts = [MarkedText(field=PROMPT, parts=[asked])] if prompt else []
         texts.append(MarkedText(field=own, parts=excerpt["texts"][0]["parts"]))
-        texts.append(MarkedText(field=other, parts=[quoted(rival, 0, _SHOWN)]))
+        texts.append(MarkedText(field=other, parts=[quoted(rival, 0, EXCERPT_LENGTH)]))
         return Excerpt(row=item_of(excerpt["row"]), texts=texts)
 
     return [

@@ -19,7 +19,7 @@ from tellword.concepts.families import THINGS
 STRAYS_PATH = Path(__file__).with_name("strays.json")
 GROUP = 3.0  # The breadth from which words fix each other's sense. One *turkey* can be a film.
 # In large data nearly every subject leans a little. To be asked about, one must have this lift, and
-# explain this share of the label's variance.
+# explain this share of the label's variance. A word on its own must explain four times as much.
 _LEAST_LIFT, _MATERIAL = 0.2, 0.005
 _THINGS = 1 / 3
 
@@ -30,9 +30,10 @@ def stray_features(study: Study, profiles: Sequence[Profile]) -> dict[Profile, d
     asked = [
         p
         for p in profiles
-        if p.lift >= _LEAST_LIFT and p.finding.z**2 >= _MATERIAL * rows
+        if p.lift >= _LEAST_LIFT
+        and p.finding.z**2 >= _MATERIAL * rows * (1 if p.breadth >= GROUP else 4)
         # Praise or doubt can stand in any company, so only things can be judged by theirs.
-        if p.share(THINGS) >= _THINGS and not p.cue.traits.is_ordered
+        if p.share(THINGS | {"dates"}) >= _THINGS and not p.cue.traits.is_ordered
     ]
     companies = company_of(study, asked)
     # One word may be the very topic of its class, or a slur.

@@ -1,6 +1,7 @@
 """Which names, places, dates, identity terms and themes the label is not about."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +22,7 @@ FAMILIES = {
 }
 TIED = 1.5  # The standard deviations from which words are tied to their class in meaning.
 _AS_ONE_SIDED, _NEAR = 0.75, 0.4  # A share of a stray's lift, and a cosine with its meaning.
-_STRAY = "These words have no tie to their class or to the rest of their rows, yet they lean"
+STRAY = "These words have no tie to their class or to the rest of their rows, yet they lean"
 
 
 def causes_of_meaning(study: Study, profiles: Sequence[Profile]) -> list[Cause | None]:
@@ -32,6 +33,8 @@ def causes_of_meaning(study: Study, profiles: Sequence[Profile]) -> list[Cause |
     for stray in sorted(strays, key=lambda profile: -profile.finding.z):
         if stray not in causes and (study.kind.name != "topics" or _has_rival(stray, profiles)):
             cause = _suspect(families[stray] or stray.family, stray)
+            if families[stray] in (None, "dates"):  # No sentence needs it as a name.
+                cause = replace(cause, reason=STRAY)
             causes = dict.fromkeys([stray, *_same_theme(stray, profiles)], cause) | causes
     # Each topic brings its own places and names. A number can be a rating, or an amount.
     for family in FAMILIES.keys() - {"numbers"} if study.kind.name != "topics" else ():
@@ -73,7 +76,7 @@ def _is_tied(profile: Profile, family: str) -> bool:
 
 def _suspect(family: str | None, first: Profile) -> Cause:
     if family is None or family in SUBJECTS:
-        return Cause("topic", family or first.finding.id, family or "", _STRAY)
+        return Cause("topic", family or first.finding.id, family or "", STRAY)
     kind, title = FAMILIES[family]
     reason = f"Nothing suggests that the label is about {title.lower()}"
     if family == "identity":

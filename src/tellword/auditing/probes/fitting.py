@@ -26,6 +26,7 @@ from tellword.text.corpus import Corpus
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 1_500
 _MOST_ROWS = 50_000
+_ENOUGH_TO_CHOOSE = 600  # Held-out rows, by which a penalty is chosen.
 # Each step of a softmax regression costs rows times classes, so past this a closed form is used.
 _MANY_CLASSES, _WIDEST_CLOSED_FORM = 100, 5_000
 _MOST_CELLS = 1_200_000  # Rows times classes.
@@ -130,7 +131,9 @@ def train_probe(
         model, penalty = fit_discriminant(sample.blocks, sample.y, len(task.names), held)
         return model, {"penalty": penalty}
     start = Softmax.untrained(sample.blocks, len(task.names), task.loss)
-    penalty, warm = choose_penalty(start, sample.blocks, sample.y, held_out_folds(sample, seed))
+    penalty, warm = choose_penalty(
+        start, sample.blocks, sample.y, held_out_folds(sample, seed, _ENOUGH_TO_CHOOSE)
+    )
     return warm.fit(sample.blocks, sample.y, penalty, row_weights), {"penalty": penalty}
 
 
