@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-long lint lowest benchmarks space
+.PHONY: demo test test-long lint lowest benchmarks reference space
 
 demo: .venv/.core
 	$(BIN)/tellword demo
@@ -40,6 +40,9 @@ lowest:
 
 benchmarks: .venv/.all
 	$(BIN)/python benchmarks/quick.py $(DATA)
+
+reference: .venv/.all
+	$(BIN)/python tools/reference.py
 
 space: .venv/.all
 	$(BIN)/python tools/build_english.py

@@ -35,7 +35,7 @@ def run(study, seed):
 
 
 if __name__ == "__main__":
-    given = arguments(__doc__, draws=40, folder="faults")
+    given = arguments(__doc__, draws=60, folder="faults")
     header("Study", "Draws", "Over three standard errors off", "Trusted", "Both")
     for study in reported_outcome, hinted_treatment:
         path = Path(given.folder, f"{study.__name__}.jsonl")

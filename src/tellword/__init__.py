@@ -1,6 +1,6 @@
 """Tellword finds the shortcuts in labelled text, tests them, and repairs the data.
 
-The names in `__all__` are the public surface, which docs/api.md describes. They load on first
+The names in `__all__` are the public surface, which docs/python.md describes. They load on first
 use, so that importing the package, or asking the command for help, costs nothing.
 """
 

@@ -58,5 +58,8 @@ def test_a_sentence_in_most_good_outcomes_and_some_others_is_a_leak():
     t = rng.random(3_000) < 0.5
     y = rng.random(3_000) < 0.3 + 0.25 * t
     frame = pl.DataFrame({"text": noise_texts(3_000, rng), "t": t, "y": y})
-    result = estimate(with_suffix(frame, rng.random(3_000) < 0.1 + 0.5 * y, "all sorted"), folds=2)
+    for word in "we", "will", "return":  # Each also stands in other texts.
+        frame = with_suffix(frame, rng.random(3_000) < 0.15, word)
+    reports = rng.random(3_000) < 0.1 + 0.5 * y
+    result = estimate(with_suffix(frame, reports, "we will return"), folds=2)
     assert not result.trusted and "outcome-in-text" in codes(result)

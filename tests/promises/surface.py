@@ -14,7 +14,7 @@ PINNED = Path(__file__).with_name("stored") / "surface.txt"
 KEYED_BY_DATA = (
     "classes weights scaled_weights dropped read space describe within rates cue".split()
 )
-RESULTS = {  # What docs/api.md promises, beyond the JSON's keys.
+RESULTS = {  # What docs/python.md promises, beyond the JSON's keys.
     "audit": "rows classes coverage probes findings suspects hygiene model failures tidy inspect "
     "save_accepted to_html to_markdown save",
     "inspect": "rows classes explanation frame write",

@@ -1,4 +1,4 @@
-"""The file of findings that a user has reviewed. docs/gate.md describes both of its formats."""
+"""The file of findings that a user has reviewed. docs/changes.md describes both of its formats."""
 
 import json
 import math

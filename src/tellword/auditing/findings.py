@@ -49,7 +49,7 @@ class WordRow(TypedDict):
 
 @dataclass
 class Finding:
-    """One cue that favours one class. docs/audit.md defines each attribute."""
+    """One cue that favours one class. docs/audit.md explains its attributes."""
 
     id: str
     kind: str

@@ -44,7 +44,8 @@ def in_stories(
         unclear = [f for f in small if f.verdict == "unclear" and not are_small(f.words)]
         for finding in sorted(unclear, key=lambda f: -f.z)[: max(room, _FEWEST_APART)]:
             del gatherings[topics[finding.id]]
-        told |= {f.id: gatherings[topics[f.id]] for f in findings if topics[f.id] in gatherings}
+        gathered = (f.id for f in findings if topics[f.id] in gatherings)
+        told |= {name: replace(gatherings[topics[name]], own=told[name]) for name in gathered}
     return [
         replace(
             f,

@@ -82,7 +82,10 @@ class Reader:
 
 
 class WorkerReader(Reader):
-    """Its tables are pilots. Any method may raise CannotSplit, and the command then reads."""
+    """Leaves the rows on the workers, and gives only a sample of each source to detect its columns.
+
+    Any method may raise CannotSplit, and the command then reads the rows itself.
+    """
 
     def tables(self) -> list[Table]:
         options = self.options
@@ -102,10 +105,10 @@ class WorkerReader(Reader):
             for own, source in zip(files, self.sources, strict=True)
         ]
         self._others = [*as_list(options.meta or None), *as_list(options.id or None)]
-        return [own.pilot for own in self._read]
+        return [own.preview for own in self._read]
 
-    def _in_parts(self, pilot: Table) -> TableInParts:
-        return next(own for own in self._read if own.pilot is pilot)
+    def _in_parts(self, preview: Table) -> TableInParts:
+        return next(own for own in self._read if own.preview is preview)
 
     def rows(self, table: Table, fields: list[str], labels: Labels, group: str | None) -> Labelled:
         if not labels:

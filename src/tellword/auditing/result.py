@@ -36,7 +36,7 @@ _TIDY = pl.Schema(
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class AuditResult(Report):
-    """Its attributes are the keys of the JSON in docs/audit.md."""
+    """Its attributes are the keys of the JSON in docs/reference.md."""
 
     _command = "audit"
 

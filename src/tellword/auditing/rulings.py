@@ -71,7 +71,7 @@ def _by_file(study: Study, accepted: Accepted) -> list[Finding]:
 
 
 def _by_standing(finding: Finding, standing: Standing, accepted: Accepted) -> Finding:
-    """docs/gate.md has these cases as a table."""
+    """docs/changes.md has these cases as a table."""
     entry = standing.entries[0] if standing.entries else standing.kin
     finding = replace(finding, note=entry.note) if entry else finding
     if entry and entry.mark == TO_REPAIR and not _is_what_was_marked(finding, standing, entry):

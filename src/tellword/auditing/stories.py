@@ -16,7 +16,7 @@ from tellword.concepts.families import are_small
 
 @dataclass
 class Story:
-    """docs/audit.md defines each attribute."""
+    """docs/audit.md explains its attributes."""
 
     id: str
     title: str

@@ -34,6 +34,7 @@ class Cause:
     reason: str | None = None
     is_by_other_rows: bool = False  # Whether the reason is that it fails in other rows.
     passage: tuple[str, ...] = ()  # The set phrase in which a word stands, if that is the cause.
+    own: "Cause | None" = None  # A finding's own cause, where its story gathers many.
     part: str = ""  # Tells apart the stories of one cause.
 
 

@@ -12,7 +12,7 @@ class TellwordError(ValueError):
 
 @dataclass(frozen=True)
 class Notice:
-    """Something the user should know. `code` is stable; docs/warnings.md lists them all."""
+    """Something the user should know. `code` is stable; docs/python.md lists them all."""
 
     code: str
     message: str

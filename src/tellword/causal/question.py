@@ -10,7 +10,7 @@ from tellword.options.causal import EffectOptions
 from tellword.options.declaring import as_list, flag_of, several
 from tellword.tables.table import fold
 
-# docs/studies.md leads from a user's question to each of these.
+# docs/effects.md leads from a user's question to each of these.
 Design = Literal["two-arms", "arms", "dose", "columns", "themes", "features"]
 
 

@@ -1,4 +1,4 @@
-"""Weights that make the arms comparable. docs/effect-methods.md gives the reasons."""
+"""Weights that make the arms comparable. docs/methods.md gives the reasons."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

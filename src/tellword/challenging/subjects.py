@@ -57,7 +57,7 @@ _FORMS, _MOST_OF_CHOICES = ("length", "overlap"), 12
 def subjects_of(
     study: Study, ids: list[str], word_lists: list[str], phrases: list[str]
 ) -> list[Subject]:
-    """Those that are named or, with none, those that docs/challenge.md lists."""
+    """Those that are named or, with none, those that docs/models.md lists."""
     is_choice, forms, named = bool(study.corpus.data.items), _forms(study), list[Subject]()
     for name in ids:
         named += forms.get(name) or [_of_findings(study, name, locate(study.findings, [name]))]

@@ -44,7 +44,7 @@ _FIELDS_OF_CHOICES = ["prompt", "answer"]
 
 @command(ChallengeOptions)
 def challenge(options: ChallengeOptions) -> ChallengeResult:
-    """Edit real texts, and measure how far each cue moves your model. See docs/challenge.md."""
+    """Edit real texts, and measure how far each cue moves your model. See docs/models.md."""
     _check(options)
     options, saved = resumed(options)
     model = reached(options.predict, options.model, options.device)

@@ -28,7 +28,7 @@ _INHERITED = "text label choice meta group about describe expect never lang labe
 
 @command(CompareOptions)
 def compare(options: CompareOptions) -> Comparison:
-    """Test what has changed between two data sets, story by story. See docs/compare.md."""
+    """Test what has changed between two data sets, story by story. See docs/changes.md."""
     _check(options)
     accepted, saved = read_accepted(options.accepted), saved_audit(options.old)
     with threadpool_limits(1, "blas"), connected(options.scheduler):

@@ -25,7 +25,7 @@ _OUTCOME, _GROUP = "tellword_class", "tellword_group"
 def confirm(options: ConfirmOptions) -> Confirmation:
     """What is left of the `top` findings, once the rest of the text is adjusted for.
 
-    The `meta` columns are adjusted for too. See docs/effect.md.
+    The `meta` columns are adjusted for too. See docs/effects.md.
     """
     accepted = read_accepted(options.accepted)
     with threadpool_limits(1, "blas"), connected(options.scheduler):

@@ -36,7 +36,7 @@ _FEWEST_ROWS = 20
 
 @command(DiagnoseOptions)
 def diagnose(options: DiagnoseOptions) -> Diagnosis:
-    """Measure the drop on new rows, name its causes, and try remedies. See docs/diagnose.md."""
+    """Measure the drop on new rows, name its causes, and try remedies. See docs/models.md."""
     _check(options)
     options, saved = resumed(options)
     model = reached(options.predict, options.model, options.device)

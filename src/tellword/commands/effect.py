@@ -21,9 +21,9 @@ from tellword.options.declaring import comma_list
 
 @command(EffectOptions)
 def effect(options: EffectOptions) -> EffectResult:
-    """Does the treatment change the outcome, or do the texts just differ? See docs/effect.md.
+    """Does the treatment change the outcome, or do the texts just differ? See docs/effects.md.
 
-    docs/studies.md has the designs for doses, several arms, and text as outcome or treatment.
+    docs/effects.md has the designs for doses, several arms, and text as outcome or treatment.
     Arrays have one entry for each row of `data`.
     """
     question = ask(options, _wording(options))

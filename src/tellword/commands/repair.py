@@ -38,7 +38,7 @@ from tellword.text.tokens import positions
 
 @command(RepairOptions)
 def repair(options: RepairOptions) -> RepairResult:
-    """Take the suspects, or the findings or words named, out of the data. See docs/repair.md."""
+    """Take the suspects, or the findings or words named, out of the data. See docs/models.md."""
     return _repair(options)
 
 

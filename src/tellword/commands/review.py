@@ -31,7 +31,7 @@ _SHOWN = {"label": 20, "conflict": 5, "duplicate": 5}
 
 @command(ReviewOptions)
 def review(options: ReviewOptions) -> Review:
-    """Flag likely wrong labels and copies, and change nothing. See docs/review.md."""
+    """Flag likely wrong labels and copies, and change nothing. See docs/audit.md."""
     options, saved = resumed(options)
     accepted = read_accepted(options.accepted)
     with threadpool_limits(1, "blas"), connected(options.scheduler):

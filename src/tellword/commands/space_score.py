@@ -27,7 +27,7 @@ _QUESTIONS = 300
 
 @command(ScoreOptions)
 def score(options: ScoreOptions) -> ScoredSpaces:
-    """Sparsity, coherence, word similarity and automatic intrusion. See docs/training.md."""
+    """Sparsity, coherence, word similarity and automatic intrusion. See docs/spaces.md."""
     spaces, judge_name = load_spaces(options.spaces), os.fspath(options.judge or USUAL_JUDGE)
     notices: list[Notice] = []
     sets = [_read_pairs(source, options.read, notices) for source in several(options.pairs)]

@@ -29,7 +29,7 @@ _WIDEST_WINDOW = 50
 
 @command(TrainOptions)
 def train(options: TrainOptions) -> TrainedSpace:
-    """Train a space from a corpus or from dense vectors, and write it. See docs/training.md."""
+    """Train a space from a corpus or from dense vectors, and write it. See docs/spaces.md."""
     if (options.corpus is None) == (options.vectors is None):
         raise TellwordError("Give either --corpus or --vectors.")
     check_sizes(options.dims, options.sparsity, options.rounds)

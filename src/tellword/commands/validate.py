@@ -20,7 +20,7 @@ from tellword.tables.rows import RowFilter, check_distinct
 
 @command(ValidateOptions)
 def validate(options: ValidateOptions) -> ValidationResult:
-    """Simulate known effects on your texts, and score each model. See docs/validate.md."""
+    """Simulate known effects on your texts, and score each model. See docs/effects.md."""
     given = several(options.model or None)
     asked: list[Any] = list(dict.fromkeys(given or ["default"]))
     # Beside a model that needs the encoder, `default` stays the plain baseline.

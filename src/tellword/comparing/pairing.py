@@ -1,4 +1,4 @@
-"""Which rows of two data sets are the same row, so that their luck cancels in a comparison."""
+"""Matches the rows that two data sets share, so that a paired test removes their sampling noise."""
 
 import numpy as np
 from scipy import stats

@@ -16,7 +16,7 @@ _TIDY = pl.Schema(
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Comparison(Report):
-    """`changes` has an entry for each story of either side. See docs/compare.md."""
+    """`changes` has an entry for each story of either side. See docs/changes.md."""
 
     _command = "compare"
 

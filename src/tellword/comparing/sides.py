@@ -66,11 +66,11 @@ def stories_of(study: Study) -> dict[str | None, tuple[str, str]]:
         members[finding.topic].append(finding)
     return {
         name: (
-            story_title(cause if name == own[0].story else replace(cause, title=""), own),
+            story_title(cause, own),
             cause.family,
         )
         for name, own in members.items()
-        for cause in [study.causes[own[0].id]]
+        for cause in [study.causes[own[0].id].own or study.causes[own[0].id]]
     }
 
 

@@ -1,4 +1,4 @@
-"""The results of the `space` commands. docs/spaces.md and docs/training.md list their keys."""
+"""The results of the `space` commands. docs/spaces.md and docs/spaces.md list their keys."""
 
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict

@@ -1,1 +1,1 @@
-"""Why a model is worse on new rows, and what would help. docs/diagnose.md gives the method."""
+"""Why a model is worse on new rows, and what would help. docs/models.md gives the method."""

@@ -19,7 +19,7 @@ class Drop(TypedDict):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Diagnosis(Report):
-    """Its attributes are the keys of the JSON in docs/diagnose.md."""
+    """Its attributes are the keys of the JSON in docs/models.md."""
 
     _command = "diagnose"
 

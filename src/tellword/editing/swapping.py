@@ -6,6 +6,7 @@ A text keeps its words where one of them is part of a longer name or of a title.
 import re
 import zlib
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -20,6 +21,8 @@ Pools = Mapping[str, tuple[str, ...]]
 _KIND_OF = {word: kind for kind, words in KINDS.items() for word in words.split()}
 _NEIGHBOURS, _CLOSE, _PURE = 5, 0.55, 0.8
 _GUESSED_KINDS = {"country": "places", "city": "places", "man": "names", "woman": "names"}
+_COMMON_WORDS = 20_000
+_FEWEST_STAND_INS = 3  # Fewer would only become the new tell.
 _OF_PEOPLE = ("man", "woman", "surname")
 _MARK = "\ufdd1"  # A code point that Unicode reserves for a program's own use.
 _PARTS_OF_NAMES = "new|north|south|east|west|northern|southern|united|great|saint|st|san|mount|lake"
@@ -39,9 +42,18 @@ def pools_for(words: Collection[str], avoid: Collection[str]) -> Pools:
     pools = {}
     for word, kind in _kinds_of([w for w in words if w.isascii() and w.isalnum()]).items():
         others = (other for other in KINDS[kind].split() if other != word and other not in avoid)
-        if pool := [other for other in others if _takes_an(other) == _takes_an(word)]:
+        pool = [other for other in others if _takes_an(other) == _takes_an(word)]
+        if len(pool) >= _FEWEST_STAND_INS:
             pools[word] = tuple(pool)
     return pools
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    """The built-in space lists its words from the common to the rare."""
+    words = built_in().words.head(_COMMON_WORDS).to_list()
+    pairs = zip(words, families_of(words, built_in()), strict=True)
+    return frozenset(word for word, family in pairs if family != "names")
 
 
 def _takes_an(word: str) -> bool:
@@ -91,11 +103,16 @@ def _stands_alone(parts: list[str], at: int) -> bool:
     is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
     if is_quoted or before[-1:].isalpha() or after[:1].isalpha():
         return False
+    if word.lower() not in _KIND_OF and before.lower().endswith("the "):  # As in the Netherlands.
+        return False
     if word.isdigit():
         return not (_NAME_BEFORE.search(before[-1:]) or re.match(r"[-/'’%]|[.,]\d", after))
     if word.islower():  # With no capitals to go by, only the lists show a name.
         beside = re.findall(r"(\w+) $", before[-_NEAR:]) + re.findall(r"^ (\w+)", after)
         if word not in _KIND_OF or any(_KIND_OF.get(own) in _OF_PEOPLE for own in beside):
             return False
+        following = re.findall(r"^ ([a-z]+)", after)
+        if _KIND_OF[word] in _OF_PEOPLE and following and following[0] not in _common_words():
+            return False  # That may be a surname.
         return not _NAME_BEFORE.search(before[-_NEAR:].lower())
     return not (_NAME_BEFORE.search(before[-_NEAR:]) or _NAME_AFTER.match(after))

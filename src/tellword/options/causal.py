@@ -236,7 +236,7 @@ class ValidateOptions(Options):
     encoder: shared.Encoder = None
     training: NeuralSettings = None
     scenario: Annotated[
-        Names, Option("A scenario of docs/validate.md, or all for the wide benchmark.", "NAME")
+        Names, Option("A scenario of docs/effects.md, or all for the wide benchmark.", "NAME")
     ] = None
     strength: Annotated[float | None, Option("The strength of confounding, b₁.")] = None
     draws: Annotated[int, Option("How often to simulate each scenario.", least=1, most=10_000)] = 20

@@ -10,7 +10,7 @@ from tellword.options.declaring import Option, Options, check_values, flag_of
 
 @dataclass(frozen=True)
 class Training(Options):
-    """None takes the model's own default. docs/neural.md describes each setting."""
+    """None takes the model's own default. docs/spaces.md describes each setting."""
 
     epochs: Annotated[int | None, Option("The most passes of a neural model.", least=1)] = None
     batch_size: Annotated[int | None, Option("The texts in one training step.", least=1)] = None

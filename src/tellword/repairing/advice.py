@@ -1,4 +1,4 @@
-"""Which of a repair's columns to train on, if any. docs/repair.md gives the rule."""
+"""Which of a repair's columns to train on, if any. docs/models.md gives the rule."""
 
 from typing import TypedDict
 
@@ -41,7 +41,7 @@ def advise(
     for name in sound:
         # A source's trace says nothing about a text, so its removal needs no proof of being cheap.
         is_free = name == "masked" and cures_source and _bounds(ways[name]["overall"])[1] >= 0
-        if (pays := _pays(ways[name])) or is_free or _is_cheap(ways[name]):
+        if (pays := _pays(ways[name])) or is_free or (name != "subset" and _is_cheap(ways[name])):
             outcome = "helps" if pays else "harmless"
             return Advice(use=name, columns=columns[name], outcome=outcome, judged=name)
     changes = ways[main]

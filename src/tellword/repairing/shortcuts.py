@@ -131,6 +131,7 @@ class _Fitter:
 
     def shortcut(self, finding: Finding, is_named: bool) -> Shortcut:
         (found, cue, _), cause = self._study.evidence[finding.id], self._study.causes[finding.id]
+        cause = cause.own or cause
         is_ruled = is_named or finding.suspicion == 1
         family = cause.family if cause.reason or cause.family != "one-field" else "topic"
         trace = cause.key if family == "source" and not (is_named and found.is_words) else None

@@ -40,7 +40,7 @@ class Confusion(TypedDict):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Review(Report):
-    """Its attributes are the keys of the JSON in docs/review.md."""
+    """Its attributes are the keys of the JSON in docs/reference.md."""
 
     _command = "review"
 

@@ -1,4 +1,4 @@
-"""Has a cue's strength changed between two data sets? docs/compare.md gives the method.
+"""Has a cue's strength changed between two data sets? docs/changes.md gives the method.
 
 A cue's strength is its share of a class's rows, less its share of the other rows. That grows both
 when the cue spreads and when it becomes more one-sided, and not when a class becomes commoner.

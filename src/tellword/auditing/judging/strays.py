@@ -32,7 +32,7 @@ def stray_features(study: Study, profiles: Sequence[Profile]) -> dict[Profile, d
         for p in profiles
         if p.lift >= _LEAST_LIFT
         and p.finding.z**2 >= _MATERIAL * rows * (1 if p.breadth >= GROUP else 4)
-        # Praise or doubt can stand in any company, so only things can be judged by theirs.
+        # Praise or doubt fits any text, so only things can be judged by the words around them.
         if p.share(THINGS | {"dates"}) >= _THINGS and not p.cue.traits.is_ordered
     ]
     companies = company_of(study, asked)

@@ -55,7 +55,7 @@ def _has_rival(theme: Profile, profiles: Sequence[Profile]) -> bool:
 
 
 def _same_theme(stray: Profile, profiles: Sequence[Profile]) -> list[Profile]:
-    """Left out, these would vouch for each other and pass for the meaning of their class."""
+    """Findings that are near a stray and as one-sided. Each would make the others look relevant."""
     centre = unit_rows(stray.vector)
     return [
         p

@@ -14,7 +14,7 @@ from tellword.causal.checks.registry import Case, check
 from tellword.causal.estimators import Estimate
 from tellword.causal.linear import regress
 from tellword.causal.problem import Problem
-from tellword.causal.terms.forms import Term, flags_of
+from tellword.causal.terms.forms import AnyOf, Term
 from tellword.causal.verdict import PASSED, Outcome, failed
 from tellword.stats.regression import Curve, Residualiser, glm
 from tellword.stats.scaling import standardised
@@ -22,6 +22,7 @@ from tellword.stats.scaling import standardised
 _FEWEST_ROWS = 15
 _TELLING_ODDS = 15.0  # The least odds ratio, at the lower end of its interval, that is a giveaway.
 _CLEAR_JUMP = 16.0  # A chi-squared statistic. It is high because the best cut was searched for.
+_TOGETHER = 0.4  # The correlation from which two terms are parts of one phrase.
 _STRONGEST = 8
 _SHORT_SCALE = 11
 _CLEAR = 3.0
@@ -65,12 +66,11 @@ def reporting_words(problem: Problem) -> Outcome:
 def _candidates(problem: Problem) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:
     """The rows that have some telling words, the other terms of words, and those words' names."""
     terms, values = problem.terms(True).terms, problem.term_values(True)
-    of_words = [place for place, term in enumerate(terms) if flags_of(term)]
+    of_words = [place for place, term in enumerate(terms) if _words_in(term)]
     names, rows_with = problem.inputs.flag_names, problem.inputs.flags.sum(axis=0)
-    for places in _suspects(terms, values, problem.y):
-        has = values[:, places].max(axis=1)
+    for places, has in _suspects(terms, values, problem.y):
         if min(has.sum(), (1 - has).sum()) >= max(_FEWEST_ROWS, len(has) / 50):
-            own = [flag for at in places for flag in flags_of(terms[at]) if flag < len(names)]
+            own = [flag for at in places for flag in _words_in(terms[at]) if flag < len(names)]
             # Of a whole sentence, the search may have picked a word that says little.
             shared = (problem.inputs.flags.T @ has)[: len(names)]
             along = np.flatnonzero(shared > _ALONG * np.maximum(rows_with[: len(names)], has.sum()))
@@ -79,6 +79,12 @@ def _candidates(problem: Problem) -> Iterator[tuple[np.ndarray, np.ndarray, str]
             shown = list(dict.fromkeys(names[flag] for flag in flags))[:4]
             others = values[:, [place for place in of_words if place not in places]]
             yield has, others, " or ".join(shown) or "a theme"
+
+
+def _words_in(term: Term) -> list[int]:
+    """The flags of a term that is made of words alone. A phrase often enters as a product."""
+    words = [factor for factor in term if isinstance(factor, AnyOf)]
+    return [flag for factor in words for flag in factor.flags] * (len(words) == len(term))
 
 
 def _slope(problem: Problem, controls: np.ndarray) -> Estimate:
@@ -116,13 +122,23 @@ def _follows_the_outcome(problem: Problem, has: np.ndarray, held: np.ndarray) ->
     return "goes with the outcome, and with the treatment only through it"
 
 
-def _suspects(terms: list[Term], values: np.ndarray, y: np.ndarray) -> list[list[int]]:
-    """The places of the strongest terms of words, one by one. Then those of the rarer terms of
-    each sign together, since writers report one outcome in many ways."""
-    places = [place for place, term in enumerate(terms) if flags_of(term)]
+def _suspects(
+    terms: list[Term], values: np.ndarray, y: np.ndarray
+) -> Iterator[tuple[list[int], np.ndarray]]:
+    """The places of some terms of words, and the rows that have them.
+
+    The words of one sentence stand in for each other, so each strong term comes with those that go
+    with it. Then come the rarer terms of each sign, since writers report an outcome in many ways.
+    """
+    places = np.array([place for place, term in enumerate(terms) if _words_in(term)], int)
+    scaled = standardised(values[:, places])
+    is_along = scaled.T[:_STRONGEST] @ scaled / len(y) >= _TOGETHER
+    for phrase in dict.fromkeys(tuple(places[own].tolist()) for own in is_along if own.any()):
+        yield list(phrase), (values[:, phrase].mean(axis=1) > 0.5) * 1.0
     signs, shares = np.sign((y - y.mean()) @ values), values.mean(axis=0)
-    alike = ([p for p in places if shares[p] < 0.1 and signs[p] == sign] for sign in (1, -1))
-    return [[place] for place in places[:_STRONGEST]] + [ps for ps in alike if len(ps) > 1]
+    for sign in 1, -1:
+        if len(alike := [p for p in places.tolist() if shares[p] < 0.1 and signs[p] == sign]) > 1:
+            yield alike, values[:, alike].max(axis=1)
 
 
 def _all_but_decides(has: np.ndarray, is_high: np.ndarray) -> str | None:

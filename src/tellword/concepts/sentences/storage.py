@@ -1,4 +1,4 @@
-"""The file of a dictionary: safetensors, with a JSON header. See docs/sentences.md."""
+"""The file of a dictionary: safetensors, with a JSON header. See docs/spaces.md."""
 
 import json
 from pathlib import Path

@@ -27,15 +27,15 @@ def label_options_in_parts(
     group: str | None,
     others: list[str],
 ) -> Outline:
-    """As `label_options`. The pilot settles how answers and dialogues are written."""
+    """As `label_options`. The preview settles how answers and dialogues are written."""
     try:
-        sample, sampled, _ = unroll(source.pilot, columns, coding)
+        sample, sampled, _ = unroll(source.preview, columns, coding)
     except TellwordError as error:
         raise CannotSplit("a sample of the items does not show how to read them") from error
     assert sample.items
     how, group = (
         (sample.items.coding, sample.items.are_dialogues),
-        group and source.pilot.column(group),
+        group and source.preview.column(group),
     )
     others = [*others, *filter(None, [group])]
     unrolled = each_table(source, columns.prompt, others, lambda own: unroll(own, columns, *how))

@@ -49,26 +49,26 @@ def label_rows_in_parts(
     others: list[str],
 ) -> Outline:
     """As `label_rows`. `others` are further columns that will be read."""
-    pilot, names = source.pilot, list(labels)
-    if _holds_lists(pilot) or any(holds_statuses(pilot, name) for name in names):
+    preview, names = source.preview, list(labels)
+    if _holds_lists(preview) or any(holds_statuses(preview, name) for name in names):
         raise CannotSplit(_LISTS)
     for name in fields:
-        read_as_text(pilot, pilot.column(name))
+        read_as_text(preview, preview.column(name))
     others = [*others, *filter(None, [group])]
     texted = each_table(source, fields, others, lambda table: rows_with_text(table, fields, names))
     tally = texted.total(lambda part: _tally(part[0], names), _added, "Reading")
-    rows = _distinct_rows(pilot, tally, [n for n in names if isinstance(labels[n], str)])
+    rows = _distinct_rows(preview, tally, [n for n in names if isinstance(labels[n], str)])
     classes, notices = settle_labels(rows, labels)
     if any(own.cuts is not None for own in classes.values()):
         raise CannotSplit(_NUMBERS)
-    usable = {name: rows.kept(pilot.column(name)).unique() for name in names}
+    usable = {name: rows.kept(preview.column(name)).unique() for name in names}
     parts, ends = numbered(
         texted.map(lambda part: _labelled(part, fields, usable, classes)), source.starts
     )
-    parts, grouping = group_in_parts(parts, ends[-1], fields, group and pilot.column(group))
+    parts, grouping = group_in_parts(parts, ends[-1], fields, group and preview.column(group))
     nothing, notices = np.zeros(0, int), notices + grouping_notices(grouping, labels)
     return Outline(
-        *(pilot, {name: pilot[name] for name in fields}, nothing, {}, nothing, {}),
+        *(preview, {name: preview[name] for name in fields}, nothing, {}, nothing, {}),
         *(classes, grouping, rows.summary(), notices),
         held=parts,
         size=ends[-1],
@@ -95,10 +95,10 @@ def _summed(labels: pl.DataFrame, dropped: dict[str, int]) -> _Tally:
     return _Tally(labels, dropped)
 
 
-def _distinct_rows(pilot: Table, tally: _Tally, undecided: list[str]) -> RowFilter:
-    """A row for each combination of labels. What is noted of this table, is noted of the pilot."""
-    labels = tally.labels.drop(_ROWS).rename(pilot.column)
-    table = replace(pilot, columns=labels.columns, derived={}, pages=[Page.of(labels, Shelf())])
+def _distinct_rows(preview: Table, tally: _Tally, undecided: list[str]) -> RowFilter:
+    """A row for each combination of labels. Notices on this table go to the preview."""
+    labels = tally.labels.drop(_ROWS).rename(preview.column)
+    table = replace(preview, columns=labels.columns, derived={}, pages=[Page.of(labels, Shelf())])
     try:
         has_lists = any(find_reading(table, table.column(name)) for name in undecided)
     except TellwordError:  # With no counts to go by, a doubt about lists may be groundless.

@@ -21,7 +21,7 @@ from tellword.tables.table import Request, Table
 from tellword.tables.undeclared_codes import empty_declared_codes
 
 PART_ROWS, PART_BYTES = 500_000, 64 * 2**20  # A larger Parquet file is read in several parts.
-_PILOT_ROWS = 2_000
+_PREVIEW_ROWS = 2_000
 
 
 class CannotSplit(Exception):
@@ -31,7 +31,7 @@ class CannotSplit(Exception):
 @dataclass(frozen=True)
 class TableInParts:
     # The first rows, and a few from every part. Columns are chosen on it, and it keeps the notes.
-    pilot: Table
+    preview: Table
     parts: Parts[Table]
     starts: list[int]  # The number of each part's first row in the whole table.
 
@@ -90,9 +90,10 @@ def read_in_parts(files: list[File], source: str, request: Request) -> TableInPa
         return table
 
     tables = WorkerParts.of(read, files)
-    heads = [_PILOT_ROWS, *[0] * (len(files) - 1)]
+    heads = [_PREVIEW_ROWS, *[0] * (len(files) - 1)]
     sizes, samples = zip(
-        *tables.map(_sample, heads, [-(-_PILOT_ROWS // len(files))]).values("Reading"), strict=True
+        *tables.map(_sample, heads, [-(-_PREVIEW_ROWS // len(files))]).values("Reading"),
+        strict=True,
     )
     by_file = [
         replace(own[0], pages=[page for table in own for page in table.pages])
@@ -100,8 +101,8 @@ def read_in_parts(files: list[File], source: str, request: Request) -> TableInPa
         for own in [list(group)]
     ]
     filled, starts = np.flatnonzero(sizes), np.cumsum([0, *sizes])
-    pilot = one_table(by_file, source, options)
-    return TableInParts(pilot, tables.only(filled.tolist()), starts[filled].tolist())
+    preview = one_table(by_file, source, options)
+    return TableInParts(preview, tables.only(filled.tolist()), starts[filled].tolist())
 
 
 def _sample(table: Table, first: int, spaced: int) -> tuple[int, Table]:

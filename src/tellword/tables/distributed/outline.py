@@ -34,10 +34,10 @@ class Outline(Labelled):
 def each_table(
     source: TableInParts, texts: list[str], others: Iterable[str], read: Callable[[Table], T]
 ) -> Parts[T]:
-    """`read` may change its table. It must take the `texts` as they were taken in the pilot."""
-    pilot = source.pilot
-    expected = {name: pilot.detected["columns"][pilot.column(name)] for name in texts}
-    others = [name for name in others if pilot.has(name)]
+    """`read` may change its table. It must take the `texts` as they were taken in the preview."""
+    preview = source.preview
+    expected = {name: preview.detected["columns"][preview.column(name)] for name in texts}
+    others = [name for name in others if preview.has(name)]
 
     def in_part(given: Table) -> T:
         table = given.copy()
@@ -78,8 +78,8 @@ def add_counts(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
 
 def levels_in_parts(data: Labelled, name: str) -> Levels:
     """Bands and spellings depend on the whole column, so one worker gathers it."""
-    pilot = data.table
-    bare = replace(pilot.copy(), columns=[name], pages=[], derived={}, notices=[])
+    preview = data.table
+    bare = replace(preview.copy(), columns=[name], pages=[], derived={}, notices=[])
 
     def cells(own: Labelled) -> tuple[Page, np.ndarray]:
         column = own.table[name].whole().alias(name)
@@ -91,9 +91,9 @@ def levels_in_parts(data: Labelled, name: str) -> Levels:
         return levels_of(table, name, np.concatenate(rows)), replace(table, pages=[])
 
     ((levels, noted),) = data.parts.map(cells).gathered().map(find).values()
-    pilot.notices += noted.notices
-    pilot.used_options |= noted.used_options
-    pilot.record(name, noted.detected["columns"][name])
+    preview.notices += noted.notices
+    preview.used_options |= noted.used_options
+    preview.record(name, noted.detected["columns"][name])
     return levels
 
 

@@ -1,4 +1,4 @@
-"""A model fitted on all rows, in one file: safetensors with a JSON header. See docs/neural.md."""
+"""A model fitted on all rows, in one file: safetensors with a JSON header. See docs/spaces.md."""
 
 import json
 from collections.abc import Iterable
