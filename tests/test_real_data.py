@@ -4,9 +4,11 @@ import numpy as np
 import polars as pl
 import pytest
 from choices import SETS as CHOICE_SETS
-from common import load
+from common import load, without_probes
 from effects import NO_TEXT
+from helpers import check_headline
 from planted import recall
+from sets import english
 from themes import HELD_OUT
 
 import tellword
@@ -131,3 +133,35 @@ def test_hateval_falls_through_its_hashtags(shared):
     train, new = (load(shared, f"shifted/hateval/{part}") for part in ("train", "shifted"))
     result = tellword.diagnose(train, new[:200], "text", "label")
     assert "#buildthatwall" in result.causes[0]["title"] and "mask" in result.recommended
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "is_mixed", "title"),
+    [
+        ("isot", "plain", True, "The set phrase “featured image via”"),
+        ("halueval_qa", "relation", True, "A long answer (over 3 words) points to “hallucinated”"),
+        ("boolq", "relation", False, "The question alone"),
+        ("snips", "topics", False, None),
+        ("trec", "topics", False, None),
+    ],
+)
+def test_the_task_and_the_sources_are_judged_from_the_data(shared, name, kind, is_mixed, title):
+    result = without_probes(*english(shared, name))
+    assert (result.task_kind, result.form_alone["mixed_sources"]) == (kind, is_mixed)
+    titles = [story.title for story in result.stories if story.verdict == "suspect"]
+    assert title in titles if title else not titles
+
+
+def test_no_edit_cures_spamassassin_and_the_headline_says_so(shared):
+    result = tellword.repair(*english(shared, "spamassassin"), "label")
+    assert result.recommended["outcome"] == "no cure"
+    check_headline(result)
+
+
+def test_family_history_gives_its_published_total_and_direct_effects(shared):
+    asked = {"outcome": "therm", "treatment": "treated", "randomised": True}
+    asked["covariate"] = ["gender", "age", "party", "educ", "empathy_base"]
+    rows = load(shared, "effect/family_history")
+    assert tellword.effect(rows, **asked).estimate == pytest.approx(2.08, abs=0.85 / 2)
+    direct = tellword.effect(rows, **asked, mediator="empathy")
+    assert direct.estimate == pytest.approx(0.29, abs=0.76 / 2)

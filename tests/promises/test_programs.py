@@ -11,7 +11,10 @@ import surface
 import tellword
 
 RELEASE = programs.FIRST_RELEASE
-RESULTS = {path.name.removesuffix(".json.gz"): path for path in RELEASE.parent.glob("*/*.json.gz")}
+RESULTS = {
+    f"{path.parent.name}/{path.name.removesuffix('.json.gz')}": path
+    for path in RELEASE.parent.glob("*/*.json.gz")
+}
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +23,9 @@ def made(tmp_path_factory):
 
 
 def released(name):
-    return json.loads(gzip.decompress(RESULTS[name].read_bytes()))
+    return json.loads(
+        gzip.decompress(RESULTS[name if "/" in name else f"0.1.0/{name}"].read_bytes())
+    )
 
 
 def ids(findings):
@@ -33,10 +38,12 @@ def test_nothing_has_left_the_public_surface(made):
     assert not today - pinned, "The surface has grown. If it should, run tests/promises/surface.py."
 
 
-@pytest.mark.parametrize("name", ["audit", "audit-labels"])
+@pytest.mark.parametrize("name", ["audit", "audit-labels", "b1ff0aa/audit"])
 def test_each_released_finding_keeps_its_id(made, name):
     before = released(name)["findings"]
-    assert {finding["id"] for finding in before} <= ids(made[name].to_dict()["findings"])
+    assert {finding["id"] for finding in before} <= ids(
+        made[name.split("/")[-1]].to_dict()["findings"]
+    )
 
 
 def test_the_pinned_ids_are_of_every_released_kind():
@@ -44,14 +51,21 @@ def test_the_pinned_ids_are_of_every_released_kind():
     assert kinds == set("concept word negation phrase format length overlap meta".split())
 
 
-def test_a_released_file_of_accepted_findings_still_passes_the_gate():
+def test_each_released_story_still_finds_its_cues(made):
+    for story in released("b1ff0aa/audit")["stories"]:
+        found = made["audit"].inspect(story["id"]).findings
+        assert ids(finding.to_dict() for finding in found) & set(story["findings"]), story["id"]
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "b1ff0aa"])
+def test_a_released_file_of_accepted_findings_still_passes_the_gate(release):
     result = tellword.audit(
         programs.reviews(),
         ["review", "title"],
         "label",
         group="hotel",
         meta="channel",
-        accepted=RELEASE / "accepted.json",
+        accepted=RELEASE.parent / release / "accepted.json",
         fail_on="any",
     )
     assert result.findings and not result.failures
@@ -87,9 +101,9 @@ def test_a_result_survives_pickling_and_its_json(made, name, tmp_path):
 
 
 @pytest.mark.parametrize("name", sorted(RESULTS))
-def test_the_releases_json_opens_whole_and_can_be_shown(made, name):
+def test_the_releases_json_opens_whole_and_can_be_shown(name):
     result = tellword.load(released(name))
-    assert type(result) is type(made[name]) and str(result)
+    assert result.to_dict()["command"].split()[0] in name and str(result)
     assert_holds(result.to_dict(), released(name), name)
     assert not hasattr(result, "to_html") or (result.to_html() and result.to_markdown())
 

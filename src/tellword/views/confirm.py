@@ -34,6 +34,13 @@ def page(result: Confirmation) -> Page:
         f"{len(left)} of {count(len(effects), 'finding')} still predict{'s' * (len(left) == 1)} "
         "the label after adjustment."
     )
+    if doubted := sum(not e["trusted"] for e in effects):
+        unknown = f"For {doubted} of {count(len(effects), 'finding')} we cannot tell"
+        headline = (
+            f"{headline} For {doubted} we cannot tell."
+            if doubted < len(effects)
+            else f"{unknown} what is left after adjustment."
+        )
     method = (
         f"The findings were chosen on {count(result.chosen_on, 'row')} and estimated on the other "
         f"{result.estimated_on:,}. Each figure is how much the cue's words raise the chance of "
@@ -51,7 +58,7 @@ def page(result: Confirmation) -> Page:
             Fold("figures", "All figures", [table, Terms(_TERMS)], brief=1),
         ],
         subject=short_name(settings["data"]),
-        tone=_tone(effects, left),
+        tone="unsure" if doubted and not left else _tone(effects, left),
         size=_size(effects),
         trust=_trust(effects),
         steps=[Step("See the findings in all the rows, with examples and verdicts.", audit)],

@@ -202,8 +202,9 @@ def _trial(result: RepairResult) -> Fold:
     meanings = {
         "Agree, against": f"accuracy on the {unit}s in which the shortcuts point to the right "
         "answer, and to a wrong one. The gap between them is the model's reliance",
-        "Worst group": "the lowest accuracy among each class's rows with and without each story",
     }
+    if shown > 0:
+        meanings["Worst group"] = "the lowest accuracy of any class, with or without any story"
     table = Table(headers[:shown], [row[:shown] for row in rows], wide=["which"])
     blocks: list[Block] = [table, Terms(meanings)] if result.repaired else []
     return Fold("trial", "A model trained each way", blocks, is_open=True, brief=1)
