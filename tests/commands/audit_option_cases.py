@@ -43,7 +43,9 @@ def cases(folder):
             *each(command, base, "changes", expect="zebra,violin,paris", accepted="ok.json"),
             *each(command, base | {"accepted": "ok.json"}, "changes", never="zebra,violin,paris"),
             *each(command, base, "changes", describe={"a": " ".join(cities), "b": "violin cello"}),
-            *each(command, base, "changes", task_kind="relation"),
+            *each(
+                command, base, "changes", task_kind="topics" if command == "review" else "relation"
+            ),
             *each(command, base, "warns", encoder="some/encoder", about="text"),
             *each(command, base, "warns", never="unicorn", expect="unicorn"),
             *each(command, base, "warns", judge_model="large", judge_rows=2),

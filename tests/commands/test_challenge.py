@@ -206,7 +206,7 @@ def test_a_model_that_reads_one_field_is_caught_beside_another_rows_other_field(
     pairs = frame.select("label", premise=coin_frame(400, 1)["text"], hypothesis="text")
     asked = pairs, ["premise", "hypothesis"], "label"
     alone = model_of(lambda pair: 1 * ("zebra" in pair[1]))
-    found = tellword.challenge(*asked, predict=alone).results[0]
+    found = tellword.challenge(*asked, predict=alone, task_kind="relation").results[0]
     mismatch = next(edit for edit in found["edits"] if edit["edit"] == "mismatch")
     assert found["family"] == "one-field" and mismatch["p"] < 0.01 and mismatch["shift"] > 0.2
 

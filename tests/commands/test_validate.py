@@ -73,7 +73,7 @@ def test_the_wide_benchmark_runs_on_any_texts_and_its_truths_are_the_oracles(fra
     assert oracle["coverage"].mean() > 0.8 and oracle["bias"].abs().median() < 0.12
     # A model that reads no text cannot know that it is wrong.
     blind = table.filter(model="none", estimator="aipw", scenario="keyword")
-    assert blind["trusted_and_wrong"].item() == 1 and "trusted and yet" in " ".join(
+    assert blind["trusted_and_wrong"].item() == 1 and "was yet wrong" in " ".join(
         str(result).split()
     )
     with pytest.raises(tellword.TellwordError, match="need --confounder"):

@@ -20,7 +20,7 @@ def shown(page):
 def many():
     """Forty classes. Each has a word of its own, in `text` for the first thirty."""
     words = tellword.load_space().words[9_000:9_040].to_numpy().astype(str)
-    label = np.random.default_rng(0).integers(40, size=3000)
+    label = np.random.default_rng(2).integers(40, size=3000)  # Seeds 0 and 1 draw the lengths.
     frame = coin_frame(3000, 0).with_columns(label=label, other=coin_frame(3000, 1)["text"])
     frame = with_suffix(frame, label < 30, words[label])
     frame = with_suffix(frame, label >= 30, words[label], "other")

@@ -86,12 +86,22 @@ class Finding:
     topic: str | None = None
     merged_titles: list[str] = dataclasses.field(default_factory=list)  # In the order of `merged`.
     # The ids of its story under other verdicts, any of which a user may have stored.
-    former_stories: frozenset[str] = dataclasses.field(default=frozenset(), repr=False)
+    former_stories: frozenset[str] = dataclasses.field(
+        default=frozenset(), repr=False, compare=False
+    )
 
     @property
     def names(self) -> set[str]:
         """The ids that lead to it: its own, its story's, and those of the cues that joined it."""
         return {self.id, *self.merged, *filter(None, [self.story, self.topic])}
+
+    @property
+    def is_phrase(self) -> bool:
+        return bool(self.cue and self.cue.traits.is_ordered)
+
+    @property
+    def is_length(self) -> bool:
+        return bool(self.cue and self.cue.origin and self.cue.origin.key == "length")
 
     def to_dict(self) -> Json:
         return {k: v for k, v in public_fields(self).items() if k != "former_stories"}

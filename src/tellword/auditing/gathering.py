@@ -72,7 +72,7 @@ def _told_apart(strongest: list[Finding], causes: Mapping[str, Cause]) -> dict[s
             )
             if first := next(same, None):
                 told[f.id] = replace(cause, part=told[first.id].part, title=told[first.id].title)
-            elif len(leaders) < _PARTS and (key == MARKS or cause.passage or f.kind == "phrase"):
+            elif len(leaders) < _PARTS and (key == MARKS or cause.passage or f.is_phrase):
                 leaders.append(f)
                 title = f"The set phrase “{' '.join(cause.passage)}”" * bool(cause.passage)
                 told[f.id] = replace(cause, part=f.id.partition("-")[2], title=title)
@@ -103,7 +103,7 @@ def _other_causes(profile: Profile) -> list[Cause]:
         Cause("one-field", finding.field),
         Cause("style", f"{finding.kind} {profile.cue.key}"),
     ]
-    causes += [Cause("source", "signature")] * (finding.kind == "phrase")
+    causes += [Cause("source", "signature")] * finding.is_phrase
     if family:
         kind = FAMILIES[family][0] if family in FAMILIES else "topic"
         causes += [Cause(kind, family), Cause(kind, f"unclear {family}")]

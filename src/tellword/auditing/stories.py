@@ -73,11 +73,11 @@ def tell_stories(study: Study, gains: Gains) -> list[Story]:
 def story_title(cause: Cause, findings: list[Finding]) -> str:
     """`findings` go from the strongest to the weakest."""
     first = findings[0]
-    if first.kind == "length" and cause.key == "length" and first.cue and not first.cue.aspect:
+    if first.is_length and cause.key == "length" and first.cue and not first.cue.aspect:
         return _length_title(findings)
     if cause.title:
         return cause.title
-    if not first.words or first.kind == "phrase":
+    if not first.words or first.is_phrase:
         return first.title[:1].upper() + first.title[1:]
     words = _words(findings)[:5]
     if len(words) > 2 and are_small(words):
@@ -112,7 +112,7 @@ def in_order(stories: list[Story], findings: list[Finding]) -> list[Story]:
     it is the strongest finding of all, it leads. Of a mark and the lack of it, the rarer does.
     """
     strongest = max(findings, key=lambda finding: round(finding.z, 6), default=None)
-    first = strongest.story if strongest and strongest.kind == "length" else None
+    first = strongest.story if strongest and strongest.is_length else None
     return sorted(
         stories, key=lambda s: (s.verdict != "suspect", s.id != first, -round(s.gain, 4), s.rows)
     )

@@ -1,7 +1,7 @@
 """`--audit AUDIT.json`: a follow-up that starts from a saved audit."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tellword.auditing.fingerprint import fingerprint
 from tellword.auditing.reading import AuditData
@@ -22,7 +22,7 @@ def resumed(options: Given) -> tuple[Given, AuditResult | None]:
     saved = named if isinstance(named, AuditResult) else load(named)
     if not isinstance(saved, AuditResult):
         raise TellwordError("--audit needs the JSON of an audit, which --out FILE.json writes.")
-    taken: dict[str, Any] = study_options(saved.settings) | {"accepted": saved.settings["accepted"]}
+    taken = study_options(saved.settings) | {"accepted": saved.settings["accepted"]}
     if "read" in taken:
         taken["read"] = ReadOptions(**taken["read"])
     free = {own.name for own in declarations(type(options)) if not options.given(own.name)}

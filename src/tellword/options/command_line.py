@@ -60,7 +60,8 @@ def told_back(options: Options, with_outputs: bool = False) -> Json | None:
     """
     told: Json = {}
     for name, kind, _, option in declarations(type(options)):
-        if not options.given(name) or option.flag == "argument":
+        is_about_the_run = name == "scheduler" and not with_outputs
+        if not options.given(name) or option.flag == "argument" or is_about_the_run:
             continue
         value = getattr(options, name)
         if option.group:

@@ -48,7 +48,7 @@ def checked(
         after = _audit(masker, data, replace(options, task_kind=study.kind.name), accepted)
         suspects = (f for f in after.findings if f.verdict == "suspect")
         left = [f for f in suspects if f.story in pursued or (f.mark and f.id not in given_up)]
-        made = [f for f in after.findings if f.standing == "stronger" and f.kind == "format"]
+        made = [f for f in after.findings if f.standing == "stronger" and not f.words]
         failed = {f.story for f in left} & {s.story for s in masker.shortcuts if s.remedy == "swap"}
         known = {(each.id, each.cue.words) for each in masker.shortcuts}
         found = fit_shortcuts(

@@ -27,6 +27,18 @@ class Terms:
     meanings: Mapping[str, str]
 
 
+class Linked(str):
+    """A table's cell that, on a page, leads to an address within it."""
+
+    address: str
+
+    @classmethod
+    def to(cls, address: str, text: str) -> "Linked":
+        cell = cls(text)
+        cell.address = address
+        return cell
+
+
 class Toned(NamedTuple):
     """A table's cell in the colour of its tone."""
 

@@ -86,7 +86,7 @@ def set_phrases(study: Study, findings: list[Finding]) -> dict[str, tuple[str, .
     words = {
         f: cut(corpus.data.text(f, rows).to_list()) for f in {f.field for f in findings if f.words}
     }
-    for finding in (f for f in findings if f.words and f.kind != "phrase"):
+    for finding in (f for f in findings if f.words and not f.is_phrase):
         having = [own for own in words[finding.field] if finding.words[0] in own]
         runs = Counter(
             run

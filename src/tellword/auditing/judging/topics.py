@@ -30,6 +30,8 @@ def causes_of_meaning(study: Study, profiles: Sequence[Profile]) -> list[Cause |
     families = dict(zip(profiles, in_rows.families_in_use(study, profiles), strict=True))
     causes: dict[Profile, Cause] = {}
     strays = [p for p, features in stray_features(study, profiles).items() if is_stray(features)]
+    # What a class is named or described as is what the label is about.
+    strays = [p for p in strays if p.meaning and p.meaning.named < 2 * TIED]
     for stray in sorted(strays, key=lambda profile: -profile.finding.z):
         if stray not in causes and (study.kind.name != "topics" or _has_rival(stray, profiles)):
             cause = _suspect(families[stray] or stray.family, stray)

@@ -249,7 +249,7 @@ def _pairs(study: Study, feature: Feature, used: np.ndarray) -> list[Pair]:
     """Texts with and without a feature that are otherwise alike."""
     inputs, is_high = study.problem.inputs, feature.values > feature.values.mean()
     sides = used & is_high, used & ~is_high
-    if feature.kind == "length":  # One unit is twice as many words.
+    if len(np.unique(feature.values)) > 2:  # That is length, whose unit is twice as many words.
         middle = np.median(feature.values)
         sides = used & (feature.values >= middle + 0.3), used & (feature.values <= middle - 0.7)
     # Within a block there are so few rows that the texts of all can be compared.

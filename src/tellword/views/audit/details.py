@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from typing import cast
+from urllib.parse import urlencode
 
 from tellword.auditing.entries import OVERLAP
 from tellword.auditing.findings import Finding
@@ -9,7 +10,7 @@ from tellword.auditing.hygiene import Repeats
 from tellword.auditing.probes.fitting import Probe
 from tellword.auditing.result import AuditResult
 from tellword.base.wording import count, percent, series, shortened
-from tellword.views.blocks import Block, Fold, Quote, Sentence, Table, Terms, aside
+from tellword.views.blocks import Block, Fold, Linked, Quote, Sentence, Table, Terms, aside
 
 _IDENTITY_TERMS, _CLASSES_BESIDE_TERMS, _MOST_WEIGHTED_CLASSES = 60, 6, 100
 _RULES = {
@@ -97,7 +98,7 @@ def _classes(result: AuditResult) -> Fold:
     }
     rows = [
         [
-            shortened(name, 60),
+            Linked.to(f"findings?{urlencode({'label': name})}", shortened(name, 60)),
             count(result.classes[name]),
             *map(percent, scores.get(name, (None,) * 3)),
             f"{sum(f.verdict == 'suspect' for f in findings[name])} of {len(findings[name])}",

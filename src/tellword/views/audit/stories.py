@@ -15,7 +15,7 @@ class Told:
 
     @property
     def title(self) -> str:
-        if (first := self.findings[0]).kind == "phrase":
+        if (first := self.findings[0]).is_phrase:
             is_named = self.story.title.lower().endswith(first.title.lower())
             return self.story.title + f": {first.title}" * (not is_named)
         return with_words(self.story.title, self.story.words)

@@ -97,11 +97,8 @@ def _feature(feature: TextFeature, result: EffectResult) -> Card:
     blocks.append(aside(listed * (len(words) > 5)))
     pairs = [pair for pair in result.pairs or [] if pair["term"] == feature["title"]]
     for pair in pairs[:_PAIRS_OF_A_FEATURE]:
-        names = ["with it", "without it"]
-        if feature["kind"] == "length":
-            names = [count(2**value, "word") for value in pair["treatments"]]
-        elif feature["kind"] == "dose":
-            names = [f"at {value:.4g}" for value in pair["treatments"]]
+        amount = _AMOUNT_OF_A_FEATURE.get(feature["kind"])
+        names = list(map(amount, pair["treatments"])) if amount else ["with it", "without it"]
         texts = pair.get("marked", pair["shown"][:1]), pair["shown"][1:]
         for text, row, name in zip(texts, (pair["treated"], pair["control"]), names, strict=True):
             blocks.append(Quote({"": text}, f"row {row:,}, {name}"))
