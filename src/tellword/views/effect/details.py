@@ -1,5 +1,6 @@
 """What an effect's page shows of its texts: examples, pairs, confounders and overlap."""
 
+from collections.abc import Callable
 from itertools import groupby
 
 from tellword.base.wording import amount, count, percent, sentences
@@ -34,6 +35,11 @@ _OF_OVERLAP = {
     "Propensity": "A row's predicted chance of treatment. The arms can be compared where both "
     "have rows.",
     "Trimming": "Leaving out rows that have no counterpart in the other arm.",
+}
+# How to say how much of a feature a text has, for features that are more than present or absent.
+_AMOUNT_OF_A_FEATURE: dict[str, Callable[[float], str]] = {
+    "length": lambda doublings: count(2**doublings, "word"),
+    "dose": lambda dose: f"at {dose:.4g}",
 }
 
 
