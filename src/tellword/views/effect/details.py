@@ -103,8 +103,8 @@ def _feature(feature: TextFeature, result: EffectResult) -> Card:
     blocks.append(aside(listed * (len(words) > 5)))
     pairs = [pair for pair in result.pairs or [] if pair["term"] == feature["title"]]
     for pair in pairs[:_PAIRS_OF_A_FEATURE]:
-        amount = _AMOUNT_OF_A_FEATURE.get(feature["kind"])
-        names = list(map(amount, pair["treatments"])) if amount else ["with it", "without it"]
+        worded = _AMOUNT_OF_A_FEATURE.get(feature["kind"])
+        names = list(map(worded, pair["treatments"])) if worded else ["with it", "without it"]
         texts = pair.get("marked", pair["shown"][:1]), pair["shown"][1:]
         for text, row, name in zip(texts, (pair["treated"], pair["control"]), names, strict=True):
             blocks.append(Quote({"": text}, f"row {row:,}, {name}"))
