@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from choices import SETS as CHOICES
 from common import arguments, header, load, row
 from repair import accuracies
-from sets import ENGLISH, english
+from sets import ENGLISH, OTHERS, english
 
 import tellword
+from tellword.base.wording import percent
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
@@ -75,6 +77,24 @@ def costs(data, names):
         row(name, *shares, *changes, left, result.recommended["outcome"])
 
 
+def other_headlines(data):
+    """The sets of choices, of tags and in other languages, with the trial's own accuracies."""
+    header("Set", "As it is", "Recommended", "Its accuracy", "Outcome")
+    runs = {f"choices/{name}": flags for name, flags in CHOICES.items()} | OTHERS
+    for name, flags in runs.items():
+        try:
+            result = tellword.repair(data / f"{name}.jsonl.gz", **flags)
+        except tellword.TellwordError as refusal:
+            row(name, "", "", "", f"refused: {refusal}")
+            continue
+        check_headline(result)
+        overall = {entry["training"]: entry["all"]["accuracy"] for entry in result.comparison}
+        before, after = (
+            percent(overall.get(way), 1) for way in ("original", result.recommended["use"])
+        )
+        row(name, before, result.recommended["use"] or "none", after, result.recommended["outcome"])
+
+
 def slurs(data):
     """The words that are model-labelled as genuine include the common slurs."""
     frame = tellword.repair(load(data, "audit/hatexplain/train"), "text", "label").frame
@@ -96,4 +116,5 @@ def slurs(data):
 if __name__ == "__main__":
     given = arguments(__doc__, sets=",".join(name for name in ENGLISH if "," not in name))
     slurs(given.data)
+    other_headlines(given.data)
     costs(given.data, given.sets.split(","))

@@ -1,4 +1,4 @@
-"""The English data sets, with the flags that name their columns and no others."""
+"""The data sets of the audit, with the flags that name their columns and no others."""
 
 import re
 
@@ -38,6 +38,13 @@ ENGLISH = {
     "stac": ("stac/train", ["arg1", "arg2"], "label"),
     "toxic_comments": ("toxic_comments/all", ["text"], "label"),
     "trec": ("trec/train", ["text"], "coarse"),
+}
+OTHERS = {
+    "audit/goemotions/train": {"text": "text", "label": "labels"},
+    "audit/fr_allocine/train": {"text": "text", "label": "label", "lang": "fr"},
+    "audit/fr_tweets/train": {"text": "text", "label": "label", "lang": "fr"},
+    "audit/zh_hotel/all": {"text": "text", "label": "label", "lang": "zh"},
+    "audit/zh_waimai/all": {"text": "text", "label": "label", "lang": "zh"},
 }
 
 

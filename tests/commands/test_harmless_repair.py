@@ -133,7 +133,8 @@ def test_a_repair_that_takes_out_the_meaning_says_so_first():
 def trial(overall, even_odds, reliance):
     given = {"overall": overall, "even_odds": even_odds, "reliance": reliance}
     changes = {k: {"change": np.mean(ends), "interval": list(ends)} for k, ends in given.items()}
-    return [{"training": "masked", "changes": changes}], {"masked": ["t_masked"]}
+    scores = {rows: {"accuracy": 0.5} for rows in ("all", "agree", "against", "worst_group")}
+    return [{"training": "masked", "changes": changes} | scores], {"masked": ["t_masked"]}
 
 
 @pytest.mark.parametrize(
@@ -153,6 +154,17 @@ def test_a_column_is_recommended_only_on_evidence(overall, even_odds, reliance, 
     assert bool(advice["columns"]) == (outcome in ("helps", "harmless"))
     assert not advise(*trial(overall, even_odds, reliance), makes_new_suspect=True)["use"]
     assert advise(*trial(overall, even_odds, reliance), stays_mixed=True)["outcome"] == "no cure"
+
+
+@pytest.mark.parametrize(
+    ("overall", "against", "use"),
+    [(0.5, 0.5, "masked"), (0.5, 0.6, "weights"), (0.49, 0.6, "masked"), (0.6, 0.49, "masked")],
+)
+def test_edited_text_gives_way_to_weights_that_are_better_throughout(overall, against, use):
+    (masked,), columns = trial((-0.008, 0.002), (-0.02, 0.03), (-0.2, -0.1))
+    scores = {"all": {"accuracy": overall}, "against": {"accuracy": against}}
+    weights = masked | {"training": "weights"} | scores
+    assert advise([masked, weights], columns | {"weights": ["tellword_weight"]})["use"] == use
 
 
 @settings(max_examples=40, deadline=None)

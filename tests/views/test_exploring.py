@@ -109,7 +109,10 @@ def test_a_large_audit_keeps_a_row_for_every_finding(open_page, many):
     assert len(html.encode()) < 2_000_000 and copies[-1]["id"] not in html  # It is deflated.
     page = open_page(html)
     page.fill("#search", copies[-1]["id"])
-    expect(page.locator(f"#{copies[-1]['id']} mark").first).to_be_visible()
+    expect(page.locator(f"#{copies[-1]['id']} blockquote").first).to_be_visible()
+    last_word = [copy["id"] for copy in copies if copy["kind"] == "word"][-1]  # Length has no mark.
+    page.fill("#search", last_word)
+    expect(page.locator(f"#{last_word} mark").first).to_be_visible()
 
 
 def test_a_page_that_cannot_hold_every_finding_says_so(audited, monkeypatch):

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from tellword.repairing.trial import Changes, Retrained
+from tellword.repairing.trial import Changes, Retrained, accuracies
 from tellword.stats.scores import Change
 
 HARMLESS = 0.01  # The loss of accuracy that a repair may cost without having to pay for it.
@@ -32,22 +32,39 @@ def advise(
     main = next(iter(ways))
     if stays_mixed:
         return Advice(use=None, columns=[], outcome="no cure", judged=main)
-    sound = [
-        name
+    outcomes = {
+        name: outcome
         for name, changes in ways.items()
-        if _bounds(changes["reliance"])[1] < 0 and not (name == "masked" and makes_new_suspect)
-    ]
-    # Edited text works with every trainer, and a subset throws rows away, so the order decides.
-    for name in sound:
-        # A source's trace says nothing about a text, so its removal needs no proof of being cheap.
-        is_free = name == "masked" and cures_source and _bounds(ways[name]["overall"])[1] >= 0
-        if (pays := _pays(ways[name])) or is_free or (name != "subset" and _is_cheap(ways[name])):
-            outcome = "helps" if pays else "harmless"
+        if not (name == "masked" and makes_new_suspect)
+        and (outcome := _outcome(name, changes, cures_source))
+    }
+    table = {entry["training"]: accuracies(entry) for entry in comparison}
+    # Edited text works with every trainer, and a subset throws rows away, so the order decides
+    # between ways of which neither is better throughout.
+    for name, outcome in outcomes.items():
+        if not any(_beats(table[other], table[name]) for other in outcomes):
             return Advice(use=name, columns=columns[name], outcome=outcome, judged=name)
     changes = ways[main]
     may_pay = (changes["even_odds"]["interval"] or [0, 0])[1] > _cost(changes)
     outcome = "costs more" if _bounds(changes["overall"])[1] < 0 and not may_pay else "cannot tell"
     return Advice(use=None, columns=[], outcome=outcome, judged=main)
+
+
+def _outcome(way: str, changes: Changes, cures_source: bool) -> str | None:
+    """None for a way that the evidence does not support."""
+    if _bounds(changes["reliance"])[1] >= 0:
+        return None
+    if _pays(changes):
+        return "helps"
+    # A source's trace says nothing about a text, so its removal needs no proof of being cheap.
+    is_free = way == "masked" and cures_source and _bounds(changes["overall"])[1] >= 0
+    return "harmless" if is_free or (way != "subset" and _is_cheap(changes)) else None
+
+
+def _beats(one: dict[str, float | None], other: dict[str, float | None]) -> bool:
+    """Rows that agree with the shortcuts do not count: a gain on them is more reliance."""
+    leads = [(one[rows] or 0) - (other[rows] or 0) for rows in ("all", "against", "worst_group")]
+    return min(leads) >= 0 and max(leads) > 0
 
 
 def _bounds(change: Change) -> list[float]:

@@ -46,6 +46,16 @@ class Retrained(TypedDict):
     changes: Changes
 
 
+def accuracies(entry: Retrained) -> dict[str, float | None]:
+    worst = entry["worst_group"]
+    return {
+        "all": entry["all"]["accuracy"],
+        "agree": entry["agree"]["accuracy"],
+        "against": entry["against"]["accuracy"],
+        "worst_group": worst["accuracy"] if worst else None,
+    }
+
+
 class Right(NamedTuple):
     """Whether a model is right on each scored row, as it is and without its source's traces."""
 

@@ -1,11 +1,21 @@
 """How a repair is shown, of classes or of choices."""
 
-from tellword.base.wording import count, percent, quoted, sentences, series, short_name
+from tellword.base.wording import (
+    count,
+    percent,
+    point_span,
+    points,
+    quoted,
+    sentences,
+    series,
+    short_name,
+    shortened,
+)
 from tellword.options.command_line import command_line, study_options
 from tellword.repairing.account import Treated
 from tellword.repairing.columns import EASY, KEEP, ORDER, SPLIT, WEIGHT
 from tellword.repairing.result import RepairResult
-from tellword.repairing.trial import Retrained
+from tellword.repairing.trial import Retrained, accuracies
 from tellword.stats.scores import Change
 from tellword.views.blocks import (
     Block,
@@ -83,12 +93,6 @@ def _judged(result: RepairResult) -> Retrained | None:
     return next((entry for entry in result.comparison[1:] if entry["training"] == judged), None)
 
 
-def _accuracies(entry: Retrained) -> list[float | None]:
-    """In the order of `_ROWS`."""
-    scores = entry["all"], entry["agree"], entry["against"], entry["worst_group"]
-    return [own["accuracy"] if own else None for own in scores]
-
-
 def _headline(result: RepairResult) -> str:
     advice, entry = result.recommended, _judged(result)
     if not advice and result.repaired:
@@ -113,32 +117,33 @@ def _headline(result: RepairResult) -> str:
 
 
 def _largest_cost(result: RepairResult, entry: Retrained) -> str:
-    pairs = zip(_ROWS.values(), _accuracies(result.comparison[0]), _accuracies(entry), strict=True)
-    falls = [
-        (a - b, rows, a, b) for rows, a, b in pairs if a is not None and b is not None and a > b
-    ]
+    falls = [(a - b, key, a, b) for key, a, b in _before_and_after(result, entry) if a > b]
     if not falls:
         return "at no cost that we measured"
-    _, rows, before, after = max(falls)
-    where = rows.format(_unit(result))
+    _, key, before, after = max(falls)
+    where = _ROWS[key].format(_unit(result))
     return f"but on {where} accuracy falls from {percent(before, 1)} to {percent(after, 1)}"
 
 
+def _before_and_after(result: RepairResult, entry: Retrained) -> list[tuple[str, float, float]]:
+    before, after = accuracies(result.comparison[0]), accuracies(entry)
+    pairs = [(key, before[key], after[key]) for key in _ROWS]
+    return [(key, a, b) for key, a, b in pairs if a is not None and b is not None]
+
+
 def _in_points(change: Change) -> str:
-    low, high = change["interval"] or (-1, 1)
-    return f"{100 * (change['change'] or 0):+.1f} points ({100 * low:+.1f} to {100 * high:+.1f})"
+    span = point_span(change["interval"] or (-1, 1), "+")
+    return f"{points(change['change'] or 0, '+')} points ({span})"
 
 
 def _evidence(result: RepairResult) -> str:
     if not (entry := _judged(result)):
         return f"{count(result.rows['used'], _unit(result))}."
-    before, unit = result.comparison[0], _unit(result)
+    unit = _unit(result)
     parts = [
-        f"from {percent(a, 1)} to {percent(b, 1)} on {rows.format(unit)}"
-        for (key, rows), a, b in zip(
-            _ROWS.items(), _accuracies(before), _accuracies(entry), strict=True
-        )
-        if key != "agree" and a is not None and b is not None
+        f"from {percent(a, 1)} to {percent(b, 1)} on {_ROWS[key].format(unit)}"
+        for key, a, b in _before_and_after(result, entry)
+        if key != "agree"
     ]
     has_source = any(story["family"] == "source" for story in result.stories)
     return sentences(
@@ -181,7 +186,7 @@ def _trial(result: RepairResult) -> Fold:
         [
             entry["training"],
             count(entry["effective_rows"]),
-            *(percent(share, 1) for share in _accuracies(entry)),
+            *(percent(share, 1) for share in accuracies(entry).values()),
             f"“{worst['label']}” with{'out' * (not worst['has'])} "
             f"{quoted(titles.get(worst['story'], ''), 40)}, {count(worst['rows'], unit)}"
             if (worst := entry["worst_group"])
@@ -238,7 +243,7 @@ def _card(story: Treated, result: RepairResult) -> Card:
 def _findings(result: RepairResult) -> Fold:
     rows = [
         [
-            e["title"][:80],
+            shortened(e["title"], 80),
             e["label"],
             count(e["rows"]),
             *map(percent, (e["base_rate"], e["rate"], e["weighted_rate"], e["kept_rate"])),
