@@ -82,7 +82,7 @@ def test_words_are_compared_within_blocks():
     assert found["words"][0] in SPORTS and found["outcome_gap"] == pytest.approx(3, abs=0.8)
     assert (
         result.trusted
-        and {"name": "estimators", "status": "passed", "reason": None} in result.checks
+        and {"name": "placebo-outcome", "status": "passed", "reason": None} in result.checks
     )
     assert result.estimates["aipw_full"] == pytest.approx(1, abs=0.25)
 

@@ -72,7 +72,8 @@ def test_a_placebo_outcome_fails_where_every_estimator_shares_a_blind_spot():
     frame, nothing = confounded(), np.zeros(ROWS)
     blind = (nothing + 1, nothing + 1, nothing + frame["t"].mean())
     result = estimate(frame, predictions=blind)
-    assert status(result, "estimators") == "passed" and "placebo-outcome-failed" in codes(result)
+    assert result.estimates["tmle"] == pytest.approx(result.estimate, abs=result.se)
+    assert "placebo-outcome-failed" in codes(result)
 
     balanced = estimate(frame, predictions=blind, weighting="balance")
     assert_near(balanced, -1)

@@ -67,6 +67,17 @@ def test_a_bend_withholds_trust_from_the_slope(frame):
     assert min(first, last) > max(middle)
 
 
+@pytest.mark.parametrize(("curve", "is_trusted"), [(0.5, False), (0.05, True)])
+def test_a_slope_that_a_few_large_doses_set_is_not_trusted(curve, is_trusted):
+    """For an exponential dose d and the outcome d + c d², the line has the slope 1 + 4c, and the
+    mean slope over the rows is 1 + 2c. Without the d, the line's is twice the mean for any c."""
+    rng = np.random.default_rng(0)
+    dose = rng.exponential(size=5_000)
+    y = dose * is_trusted + curve * dose**2 + rng.normal(size=5_000)
+    result = estimate(pl.DataFrame({"t": dose, "y": y}), text=None)
+    assert result.curves["t"]["p"] < 0.001 and result.trusted == is_trusted
+
+
 def test_each_arm_is_its_two_armed_effect_with_a_wider_interval(frame):
     result = estimate(frame, outcome="y_arm", treatment="arm", folds=3)
     mild, strong = result.contrasts

@@ -40,10 +40,10 @@ def test_trimming_says_whom_it_dropped(frame):
     )
 
 
-def test_estimators_that_disagree_withhold_trust(frame):
+def test_weights_that_ignore_a_known_propensity_are_not_trusted(frame):
     nothing, g = np.zeros(ROWS), np.where(frame["z"], 0.7, 0.25)
     result = estimate(frame, text=None, predictions=(nothing, nothing, g), weighting="outcome")
-    assert not result.trusted and codes(result)[0] == "estimators-disagree"
+    assert not result.trusted and codes(result)[0] == "placebo-outcome-failed"
 
 
 def test_a_labelled_property_is_not_trusted_when_the_text_changes_the_answer(frame):

@@ -68,12 +68,5 @@ def merged(verdicts: dict[str, Verdict]) -> Verdict:
 
 def with_usual_checks(outcomes: dict[str, Outcome], reason: str) -> Verdict:
     """Every check of a two-armed effect is listed. `reason` says why the rest do not apply."""
-    usual = (
-        "overlap",
-        "leak",
-        "stronger-reader",
-        "unseen-balance",
-        "estimators",
-        "placebo-outcome",
-    )
+    usual = ("overlap", "leak", "stronger-reader", "unseen-balance", "placebo-outcome")
     return Verdict(dict.fromkeys(usual, not_run(reason)) | outcomes)

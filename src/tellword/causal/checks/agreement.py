@@ -1,4 +1,4 @@
-"""Do other estimators, placebos and other readings of the data give the same answer?"""
+"""Do placebos and other readings of the data give the same answer?"""
 
 from dataclasses import replace
 
@@ -11,11 +11,10 @@ from tellword.causal.estimators import Estimate
 from tellword.causal.problem import Problem
 from tellword.causal.verdict import PASSED, Outcome, failed, not_run
 
-_NAMES = {"aipw_full": "AIPW on the full propensity", "tmle": "TMLE"}
 _BEYOND_CHANCE = 3.0  # In standard errors of a gap.
 _ENOUGH_TO_MATTER = 1.5  # In standard errors of the estimate.
 _CLEAR_PLACEBO, _CLEAR_BEND = 0.01, 0.001  # Values of p.
-_BEND_THAT_MATTERS = 0.25  # The variance that it adds, as a share of the line's.
+_BEND_THAT_MATTERS = 0.5  # How far a typical row's own slope is from the line's, as a share of it.
 
 
 def _matters(gap: Estimate, problem: Problem, main: Estimate) -> bool:
@@ -24,26 +23,6 @@ def _matters(gap: Estimate, problem: Problem, main: Estimate) -> bool:
     return abs(gap.value) > max(
         _BEYOND_CHANCE * standard_error(gap, problem), _ENOUGH_TO_MATTER * se
     )
-
-
-@check("estimators", 60)
-def check_estimators(case: Case) -> Outcome:
-    problem, split = case.problem, case.fit.typical
-    if isinstance(case.fit, ArmsContrast):
-        others = {_NAMES[name]: estimate for name, estimate in split.checks.items()}
-    elif split.plain is None:
-        return not_run("this model gives only one estimate of a slope")
-    else:
-        others = {"plain partialling out": split.plain}
-    for name, other in others.items():
-        if _matters(split.main - other, problem, split.main):
-            message = (
-                f"The estimators disagree by more than chance: {problem.shown(split.main.value)} "
-                f"here, but {problem.shown(other.value)} by {name}. The model of the outcome or of "
-                "the treatment is wrong. Try another --model, and compare them with `validate`."
-            )
-            return failed(Notice("estimators-disagree", message))
-    return PASSED
 
 
 @check("placebo-outcome", 70)

@@ -9,7 +9,6 @@ from tellword.causal.estimators import Estimate
 from tellword.causal.for_whom import wald_p
 from tellword.causal.linear import effective_clusters, regress
 from tellword.causal.problem import Problem
-from tellword.stats.regression import Residualiser
 from tellword.stats.scaling import standardised
 
 _BANDS = 8
@@ -17,7 +16,7 @@ _FEWEST_IN_BAND = 25
 
 
 def dose_curve(problem: Problem, fit: Partialled) -> tuple[DoseCurve, float]:
-    """Also returns the variance that a bend adds, as a share of the line's."""
+    """Also returns how far a typical row's own slope is from the line's, as a share of it."""
     p, bend = _bend(problem, fit)
     curve: DoseCurve = {
         "bins": _bands(problem, fit),
@@ -25,8 +24,7 @@ def dose_curve(problem: Problem, fit: Partialled) -> tuple[DoseCurve, float]:
         "spread": float(np.sqrt(np.cov(problem.t, aweights=problem.w))),
         "explained": fit.explained,
     }
-    line = fit.main.value**2 * np.average((problem.t - fit.expected_dose) ** 2, weights=problem.w)
-    return curve, float(bend / max(line, 1e-300))
+    return curve, bend / max(abs(fit.main.value), 1e-300)
 
 
 def _cuts(dose: np.ndarray, bands: int) -> np.ndarray:
@@ -75,13 +73,14 @@ def _bands(problem: Problem, fit: Partialled) -> list[DoseBin]:
 
 
 def _bend(problem: Problem, fit: Partialled) -> tuple[float | None, float]:
-    """The p of hinges at the quartiles, and the variance that they add to the line."""
+    """The p of hinges at the quartiles, and the root mean square of what they add to the slope."""
     knots = _cuts(problem.t, 4)
     # A hinge at the lowest dose is the line itself. One at the next dose shows a jump from it.
     knots = np.unique(np.maximum(knots, np.unique(problem.t)[1]))
     if not len(knots := knots[knots < problem.t.max()]):
         return None, 0.0
-    hinges = standardised(np.maximum(problem.t[:, None] - knots, 0))
+    beyond = np.maximum(problem.t[:, None] - knots, 0)
+    hinges = standardised(beyond)
     controls = np.hstack([fit.controls, standardised(problem.t[:, None])])
     slopes = regress(problem, hinges, problem.y, controls)
     values = np.array([slope.estimate.value for slope in slopes])
@@ -89,7 +88,7 @@ def _bend(problem: Problem, fit: Partialled) -> tuple[float | None, float]:
         [np.bincount(problem.grouping.clusters, s.estimate.influence) for s in slopes]
     )
     clusters = min(effective_clusters(slope.alpha, problem) for slope in slopes)
-    added = Residualiser(controls, problem.blocks, problem.w)(hinges @ values)
-    return wald_p(values, errors / len(hinges), clusters), float(
-        np.average(added**2, weights=problem.w)
-    )
+    (of_line,) = regress(problem, problem.t[:, None], hinges @ values, fit.controls)
+    added = (problem.t[:, None] >= knots) @ (values / beyond.std(axis=0)) - of_line.estimate.value
+    bend = float(np.sqrt(np.average(added**2, weights=problem.w)))
+    return wald_p(values, errors / len(hinges), clusters), bend

@@ -31,7 +31,7 @@ class Partialled:
     expected_outcome: np.ndarray
     expected_dose: np.ndarray
     controls: np.ndarray  # Given these, a regression on the dose is adjusted as the slope is.
-    plain: Estimate | None = None  # From the model's predictions as they came.
+    is_balanced: bool = False  # Whether the weights were moved to balance the words too.
 
 
 def by_regression(problem: Problem, controls: np.ndarray, folds: np.ndarray) -> Partialled:
@@ -76,7 +76,6 @@ def by_model(
     fit = by_regression(
         problem, np.hstack([terms, standardised(np.column_stack([dose, rest]))]), folds
     )
-    fit.plain = from_predictions(problem, rest + guess * dose, dose, folds).main
     return _balanced(problem, fit) if reads_text else fit
 
 
@@ -99,9 +98,8 @@ def _balanced(problem: Problem, fit: Partialled) -> Partialled:
         Estimate(fit.main.value + float((own * fit.residual).mean()), own * errors)
         for own in (alpha, tighter)
     )
-    return replace(
-        fit, main=replace(main, doubt=beyond_chance([other - main], problem)), alpha=alpha
-    )
+    main = replace(main, doubt=beyond_chance([other - main], problem))
+    return replace(fit, main=main, alpha=alpha, is_balanced=True)
 
 
 def _partialled(

@@ -35,7 +35,6 @@ class SlopeContrast(FittedContrast[Partialled]):
 
     @cached_property
     def curve(self) -> tuple[DoseCurve, float]:
-        """Also the variance that a bend would add, as a share of the line's."""
         return dose_curve(self.problem, self.typical)
 
     @property

@@ -42,7 +42,7 @@ def fit_doses(study: Study, model: TextModel, plan: Plan) -> Fitted:
         fits = [fitter(problem, *split) for split in splits]
         fit = SlopeContrast(term.name, problem, plan, seed, fits, fitter, splits[0][0], controls)
         parts.append(Part.of(term, study, fit, correction))
-    is_balanced = plan.reads_text and fits[0].plain is not None
+    is_balanced = fits[0].is_balanced
     estimator = "regression" if _is_linear(study, model) else "partialling-out"
     return Fitted("slope", estimator, parts, {"weighting": "balance" if is_balanced else None})
 

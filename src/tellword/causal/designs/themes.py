@@ -81,7 +81,6 @@ def answer_themes(study: Study) -> EffectResult:
     ]
     outcomes = {
         "overlap": all_of(overlaps),
-        "estimators": not_run("each theme is one regression, with no model to differ on"),
         "placebo-outcome": not_run("each theme is one regression, with no model to differ on"),
         "sample": sample_size(replace(problem, y=lengths + 2)),
     }

@@ -41,7 +41,7 @@ _ROWS_FOR_EACH_COVARIATE = 10  # With fewer checked rows, covariates enter only 
 _PENALTY, _TEXT_PENALTY = 2.0, 100.0
 _MOST_LOG_ODDS = 3.0
 _CLEAR = 0.001  # The p from which a checked column is taken for a confounder.
-_OF_THE_NAIVE_ESTIMATOR = ("estimators", "placebo-outcome", "line")
+_OF_THE_NAIVE_ESTIMATOR = ("placebo-outcome", "line")
 
 
 class _Labels(NamedTuple):

@@ -14,7 +14,6 @@ _CLAIMS = {
     "leak": "no word that may report the outcome moves the answer",
     "stronger-reader": "a stronger reader finds no more confounding",
     "unseen-balance": "the arms match on features that the model was not given",
-    "estimators": "other estimators agree",
     "placebo-outcome": "a placebo outcome shows no effect",
     "sample": "there are enough clusters and events",
     "missing-outcomes": "few outcomes are missing in a way that can be predicted",
