@@ -12,7 +12,7 @@ from scipy import sparse
 
 from tellword.cues.base import length_strata
 from tellword.stats.folds import assign_folds
-from tellword.stats.matrices import indicator, ones_like
+from tellword.stats.matrices import indicator, ones_like, unit_tfidf
 from tellword.stats.ridge import ridge_scores
 from tellword.tasks.base import Task
 from tellword.text.corpus import Corpus
@@ -111,7 +111,5 @@ def _is_right(fields: list[sparse.csr_array], y: np.ndarray, halves: np.ndarray)
 def _tfidf(counts: sparse.csr_array) -> sparse.csr_array:
     x = ones_like(counts)
     rows_with = np.bincount(x.indices, minlength=x.shape[1])
-    x, rows_with = x[:, rows_with > 1], rows_with[rows_with > 1]
-    x.data *= (1 + np.log(x.shape[0] / rows_with)).astype(np.float32)[x.indices]
-    x.data /= np.repeat(np.sqrt((x * x).sum(axis=1)), np.diff(x.indptr))
-    return x
+    rarity = 1 + np.log(x.shape[0] / rows_with[rows_with > 1])
+    return unit_tfidf(x[:, rows_with > 1], rarity, damped=False)

@@ -23,10 +23,11 @@ def in_stories(
     profiles: Sequence[Profile],
     causes: Mapping[str, Cause],
     scope: str,
+    studies: int,
 ) -> tuple[list[Finding], dict[str, Cause]]:
     """The findings with the ids of their stories, and the cause that each one's story tells of.
 
-    `scope` tells apart the stories of several label columns.
+    `scope` tells apart the stories of several `studies`, as of tags, which share the room.
     """
 
     def id_of(cause: Cause) -> str:
@@ -36,13 +37,13 @@ def in_stories(
     told = dict(causes) | _told_apart(strongest, causes)
     topics = {name: id_of(cause) for name, cause in told.items()}
     leaders = list({id_of(told[f.id]): f for f in reversed(strongest)}.values())
-    if len(leaders) > _MOST_STORIES:
+    if len(leaders) > (most := _MOST_STORIES // studies):
         by_class = len({finding.label for finding in findings}) <= _MOST_CLASSES
         small = [f for f in leaders if f.verdict != "suspect"]
         gatherings = {topics[f.id]: _gathering(f, told[f.id], by_class) for f in small}
-        room = _MOST_STORIES - len(leaders) + len(small) - len(set(gatherings.values()))
+        room = most - len(leaders) + len(small) - len(set(gatherings.values()))
         unclear = [f for f in small if f.verdict == "unclear" and not are_small(f.words)]
-        for finding in sorted(unclear, key=lambda f: -f.z)[: max(room, _FEWEST_APART)]:
+        for finding in sorted(unclear, key=lambda f: -f.z)[: max(room, _FEWEST_APART // studies)]:
             del gatherings[topics[finding.id]]
         gathered = (f.id for f in findings if topics[f.id] in gatherings)
         told |= {name: replace(gatherings[topics[name]], own=told[name]) for name in gathered}

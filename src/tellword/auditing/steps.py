@@ -41,7 +41,7 @@ def judged_studies(
         opinions, unjudged = opinions_of(study, descriptions[study.task.column], options)
         findings, causes = judged(study, profiles, data.columns.about, opinions)
         scope = study.task.column if len(data.tasks) > 1 else ""
-        findings, causes = in_stories(findings, profiles, causes, scope)
+        findings, causes = in_stories(findings, profiles, causes, scope, len(data.tasks))
         study, untitled = with_titles(replace(study, findings=findings, causes=causes), options)
         findings, used = rulings.overruled(study, options, accepted)
         studies.append(replace(study, findings=sorted(findings, key=importance)))

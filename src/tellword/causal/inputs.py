@@ -13,7 +13,7 @@ from scipy import sparse
 from tellword.causal.characters import Characters, read_characters
 from tellword.causal.terms.forms import Material
 from tellword.concepts.space import Space, unit_rows
-from tellword.stats.matrices import ones_like
+from tellword.stats.matrices import ones_like, unit_tfidf
 from tellword.stats.regression import with_curves
 from tellword.stats.scaling import standardised
 from tellword.text.tokens import Tokeniser, Tokens, batch_edges, tokenise
@@ -152,11 +152,7 @@ class Inputs:
 
     def weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
         """TF-IDF for counts of the common words. Rows have unit length."""
-        values = counts.copy()
-        rarity = 1 + np.log((len(self) + 1) / (self.present.sum(axis=0) + 1))
-        values.data = ((1 + np.log(values.data)) * rarity[values.indices]).astype(np.float32)
-        values.data /= np.repeat(np.sqrt((values * values).sum(axis=1)), np.diff(values.indptr))
-        return values
+        return unit_tfidf(counts, 1 + np.log((len(self) + 1) / (self.present.sum(axis=0) + 1)))
 
     @cached_property
     def axes(self) -> np.ndarray:

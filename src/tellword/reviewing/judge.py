@@ -12,7 +12,7 @@ from tellword.auditing.reading import AuditData
 from tellword.base.threads import thread_map
 from tellword.stats.blocks import Block
 from tellword.stats.folds import assign_folds, scramble
-from tellword.stats.matrices import ones_like
+from tellword.stats.matrices import ones_like, unit_tfidf
 from tellword.stats.softmax import Loss, Softmax
 from tellword.tasks.tags import tags_of
 from tellword.text.tokens import Tokens
@@ -68,10 +68,7 @@ class Judge:
 
     def tfidf(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Rows by `words`."""
-        x = counts[:, self.words].astype(np.float32)
-        x.data = (1 + np.log(x.data)) * self._rarity[x.indices].astype(np.float32)
-        x.data /= np.repeat(np.sqrt((x * x).sum(axis=1)), np.diff(x.indptr))
-        return x
+        return unit_tfidf(counts[:, self.words], self._rarity)
 
     def features(self, tokens: Mapping[str, Tokens], rows: np.ndarray) -> list[Block]:
         """The first two for each field are of its words, and of their meanings."""

@@ -22,6 +22,15 @@ def squared(x: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((x.data**2, x.indices, x.indptr), x.shape)
 
 
+def unit_tfidf(x: sparse.csr_array, rarity: np.ndarray, damped: bool = True) -> sparse.csr_array:
+    """Counts times their columns' rarity, in rows of length 1. A `damped` count is 1 + its log."""
+    values = x.data.astype(np.float32)
+    values = (1 + np.log(values) if damped else values) * rarity.astype(np.float32)[x.indices]
+    x = sparse.csr_array((values, x.indices, x.indptr), x.shape)
+    x.data /= np.repeat(np.sqrt(squared(x).sum(axis=1)), np.diff(x.indptr))
+    return x
+
+
 def cells_where(values: np.ndarray, is_kept: np.ndarray) -> sparse.csr_array:
     """Some cells of a dense matrix. Quicker than scipy's own conversion."""
     (rows, width), at = values.shape, np.flatnonzero(is_kept)

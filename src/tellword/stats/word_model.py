@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from tellword.stats.blocks import Block
+from tellword.stats.matrices import unit_tfidf
 from tellword.stats.softmax import Loss, Softmax, log_loss
 
 Counts = Sequence[sparse.csr_array]  # For each field, rows by words.
@@ -36,11 +37,8 @@ def fit_with(
     def features(parts: Counts) -> list[Block]:
         blocks = []
         for part, rows, words in zip(parts, holding, known, strict=True):
-            x = part[:, words].astype(np.float32)
             rarity = np.log((1 + len(targets)) / (1 + rows[words])) + 1
-            x.data *= rarity.astype(np.float32)[x.indices]
-            x.data /= np.repeat(np.sqrt((x * x).sum(axis=1)), np.diff(x.indptr))
-            blocks.append(Block("words", (), x))
+            blocks.append(Block("words", (), unit_tfidf(part[:, words], rarity, damped=False)))
         return blocks
 
     width = sum(map(len, known)) + sum(block.width for block in others)

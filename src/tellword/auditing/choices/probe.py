@@ -16,6 +16,7 @@ from tellword.cues.selection import Selection
 from tellword.stats.blocks import Block
 from tellword.stats.folds import assign_folds
 from tellword.stats.items import ItemRuns
+from tellword.stats.matrices import unit_tfidf
 from tellword.stats.softmax import Softmax
 from tellword.tables.choice_columns import OPTION
 from tellword.tasks.base import Task
@@ -36,11 +37,8 @@ def features(context: Context, corpus: Corpus, rows: np.ndarray) -> list[Block]:
     """TF-IDF, length, layout, and any sentence concepts. No label plays a part in them."""
     train = context.corpus
     rarity = np.log((1 + train.size) / (1 + train.rows_with[OPTION])) + 1
-    words = corpus.counts(OPTION, rows).astype(np.float32)
-    words.data = (1 + np.log(words.data)) * rarity.astype(np.float32)[words.indices]
-    words.data /= np.repeat(np.sqrt((words * words).sum(axis=1)), np.diff(words.indptr))
     blocks = [
-        Block("words", (OPTION,), words),
+        Block("words", (OPTION,), unit_tfidf(corpus.counts(OPTION, rows), rarity)),
         Block("length", (OPTION,), length_terms(corpus, rows).astype(np.float32)),
     ]
     for cues in Format.candidates(context):

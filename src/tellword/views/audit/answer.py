@@ -36,7 +36,7 @@ def _is_guessable(result: AuditResult) -> bool:
 
 
 def headline(result: AuditResult, suspects: list[Told]) -> str:
-    first = quoted(suspects[0].story.title, 70) if suspects else ""
+    first = quoted(suspects[0].title, 80) if suspects else ""
     if is_mixed(result):
         return sentences(
             "The classes were written or processed differently, so a model need not read.",

@@ -130,7 +130,7 @@ def quoted_series(names: Sequence[str]) -> str:
     return series(f"“{name}”" for name in names)
 
 
-def _checked_name(result: EffectResult, column: str) -> str:
+def checked_name(result: EffectResult, column: str) -> str:
     """With `--gold`, the answer is about the checked values, and not the model's labels."""
     columns = result.gold["columns"] if result.gold else []
     return next((own["checked"] for own in columns if own["model"] == column), column)
@@ -141,7 +141,7 @@ def treatment_name(result: EffectResult) -> str:
     if words := result.settings["treatment_words"]:
         return f"using “{', '.join(words[:4])}{', …' * (len(words) > 4)}”"
     level = arm_name(result.levels["treated"] if result.levels else "")
-    name = f"“{_checked_name(result, result.settings['treatment'])}”"
+    name = f"“{checked_name(result, result.settings['treatment'])}”"
     return name if level.lower() in ("1", "true", "yes") else f"{name} = {level}"
 
 
@@ -150,7 +150,7 @@ def outcome_name(result: EffectResult) -> str:
     if trials := settings["trials"]:
         return f"the rate of “{settings['outcome']}” in “{trials}”"
     value = f" = {settings['positive']}" * (settings["positive"] is not None)
-    name = _checked_name(result, settings["outcome"])
+    name = checked_name(result, settings["outcome"])
     return "the chance of " * result.binary + f"“{name}”{value}"
 
 
@@ -172,7 +172,7 @@ def adjusted_for(result: EffectResult) -> str:
         settings["by"],
         settings["within"],
     ]
-    names = [_checked_name(result, name) for name in dict.fromkeys(filter(None, given))]
+    names = [checked_name(result, name) for name in dict.fromkeys(filter(None, given))]
     parts += [f"“{name}”" for name in names] if len(names) < 5 else [f"{len(names)} columns"]
     if found := sum(entry["dim"] is None for entry in result.confounders):
         parts.append(count(found, "sentence concept"))

@@ -19,7 +19,7 @@ from tellword.views.blocks import (
     Terms,
     aside,
 )
-from tellword.views.effect.estimates import Estimated, Units, estimates
+from tellword.views.effect.estimates import Estimated, Units, checked_name, estimates
 
 _MOST_DRAWN = 120
 _FURTHER_COLUMNS = ("treated", "control", "rows", "unadjusted", "given_rest")
@@ -157,7 +157,7 @@ def _forest(result: EffectResult, own: list[Term], name: str = "") -> Forest:
             rows.append(Row(term.name, [mark], note, term.kind == "main"))
     is_mixed = name == "estimates" and any(term.kind == "unsure" for term in own)
     legend: dict[str, Colour] = {"clear": clear, "not clear": "grey"} if is_mixed else {}
-    outcome = result.settings["outcome"] or "the share of answers"
+    outcome = checked_name(result, result.settings["outcome"]) or "the share of answers"
     return Forest(f"Change in {outcome}{units.suffix}", rows, legend, name=name)
 
 
