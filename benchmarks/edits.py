@@ -38,7 +38,7 @@ def main(given):
         is_enough = usual.edited_rows >= 100 or not named
         result = usual if is_enough else tellword.repair(frame, audit=audited, finding=named)
         edited = result.frame.filter(pl.col("text") != pl.col("text_masked"))
-        drawn = edited.sample(min(100, len(edited)), seed=1)
+        drawn = edited.sample(min(100, len(edited)), seed=given.seed)
         pairs = list(map(difference, drawn["text"], drawn["text_masked"]))
         Path(given.folder).mkdir(exist_ok=True)
         pl.DataFrame(pairs, ["before", "after"], orient="row").write_csv(
@@ -49,4 +49,4 @@ def main(given):
 
 
 if __name__ == "__main__":
-    main(arguments(__doc__, folder="edits", model="openai-community/gpt2"))
+    main(arguments(__doc__, folder="edits", seed=2, model="openai-community/gpt2"))

@@ -37,10 +37,16 @@ def test_names_of_places_are_swapped_and_the_sentence_stays_whole(reviews):
         "a film of the 1950's",
         "they live in new england",
         "Paris Hilton was in it, and she went to Denmark.",
+        "When Paris is Burning came out, I missed it.",
+        "the history of latin american cinema",
+        "add irving berlin to my list",
+        "He is killed by her latest john today.",
+        "a luke-warm film",
+        "It shows the 1950 World Cup.",
     ],
 )
 def test_a_longer_name_a_title_and_an_address_stay_whole(text):
-    pools = pools_for(["korea", "denmark", "american", "paris", "1950", "england"], ())
+    pools = pools_for("korea denmark american paris 1950 england berlin john luke".split(), ())
     assert swapped(pl.Series([text]), pools, np.arange(1))[0] == text
 
 

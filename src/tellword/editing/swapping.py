@@ -21,13 +21,16 @@ Pools = Mapping[str, tuple[str, ...]]
 _KIND_OF = {word: kind for kind, words in KINDS.items() for word in words.split()}
 _NEIGHBOURS, _CLOSE, _PURE = 5, 0.55, 0.8
 _GUESSED_KINDS = {"country": "places", "city": "places", "man": "names", "woman": "names"}
-_COMMON_WORDS = 20_000
+_COMMON_WORDS = 2_000
 _FEWEST_STAND_INS = 3  # Fewer would only become the new tell.
 _OF_PEOPLE = ("man", "woman", "surname")
 _MARK = "\ufdd1"  # A code point that Unicode reserves for a program's own use.
-_PARTS_OF_NAMES = "new|north|south|east|west|northern|southern|united|great|saint|st|san|mount|lake"
+_PARTS_OF_NAMES = (
+    "(?:north|south|east|west)(?:ern)?|central|latin|native|new|united|great|saint|st|san|mount"
+    "|lake"
+)
 _OPENERS = "I|A|An|The|This|That|In|At|On|From|To|For|With|But|And|If|When|My|Our|We|It"
-_LINK = r"(?:,? (?:of|de|van|von|in|and|&)|,)? "
+_LINK = r"(?:,? (?:of|de|van|von|in|at|is|and|&)|,)? "
 # What stands before and after a word that is part of a longer name, a title, an address or a date.
 _NAME_BEFORE = re.compile(
     rf"(?:\b(?!(?:{_OPENERS})\b)[A-Z][\w']*{_LINK}|\b(?:[A-Z]|(?i:{_PARTS_OF_NAMES}))\.? "
@@ -103,16 +106,16 @@ def _stands_alone(parts: list[str], at: int) -> bool:
     is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
     if is_quoted or before[-1:].isalpha() or after[:1].isalpha():
         return False
-    if word.lower() not in _KIND_OF and before.lower().endswith("the "):  # As in the Netherlands.
-        return False
+    before, listed = before[-_NEAR:], _KIND_OF.get(word.lower())
     if word.isdigit():
-        return not (_NAME_BEFORE.search(before[-1:]) or re.match(r"[-/'’%]|[.,]\d", after))
-    if word.islower():  # With no capitals to go by, only the lists show a name.
-        beside = re.findall(r"(\w+) $", before[-_NEAR:]) + re.findall(r"^ (\w+)", after)
-        if word not in _KIND_OF or any(_KIND_OF.get(own) in _OF_PEOPLE for own in beside):
+        return not (_NAME_BEFORE.search(before[-1:]) or re.match(r"[-/'’%]|[.,]\d| [A-Z]", after))
+    if not listed and re.search(r"(?i)\b(?:the|by) $", before):  # The Hague; directed by Kazan.
+        return False
+    if word.islower():
+        # With no capital to show where a name ends, any word but a common one may be a part of it.
+        # Beside other capitals, a person's name that lacks one is often a noun, as *john* is.
+        beside = re.findall(r"(\w+) $", before.lower()) + re.findall(r"^ (\w+)", after.lower())
+        may_be_noun = listed in _OF_PEOPLE and not "".join(parts).islower()
+        if may_be_noun or not (listed and _common_words().issuperset(beside)):
             return False
-        following = re.findall(r"^ ([a-z]+)", after)
-        if _KIND_OF[word] in _OF_PEOPLE and following and following[0] not in _common_words():
-            return False  # That may be a surname.
-        return not _NAME_BEFORE.search(before[-_NEAR:].lower())
-    return not (_NAME_BEFORE.search(before[-_NEAR:]) or _NAME_AFTER.match(after))
+    return not (_NAME_BEFORE.search(before) or _NAME_AFTER.match(after))

@@ -36,8 +36,10 @@ def stray_features(study: Study, profiles: Sequence[Profile]) -> dict[Profile, d
         if p.share(THINGS | {"dates"}) >= _THINGS and not p.cue.traits.is_ordered
     ]
     companies = company_of(study, asked)
-    # One word may be the very topic of its class, or a slur.
-    fewest = GROUP if study.kind.name in ("topics", "abuse") else 0
+    # One word may be the very topic of its class, or a slur. Beyond English, its sense is only an
+    # encoder's guess from the word alone: *navet* is a turnip, and also a bad film.
+    is_guessed = study.context.space.about.get("lang", "en") != "en"
+    fewest = GROUP if is_guessed or study.kind.name in ("topics", "abuse") else 0
     return {
         p: {
             "constant": 1.0,
