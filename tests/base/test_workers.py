@@ -1,5 +1,6 @@
 """Dask, with a real scheduler and workers."""
 
+import os
 import time
 
 import numpy as np
@@ -37,6 +38,22 @@ def test_two_workers_give_the_same_results(frame, whole, small_pieces, dask):
         assert run(scheduler=client.scheduler.address).to_dict() == run().to_dict()
         assert (tasks_done(client) - before).sum() >= 4
     assert (tasks_done(client) > first).all()
+
+
+def test_the_folds_on_a_worker_share_one_copy_of_the_features(frame, dask, tmp_path):
+    class Telling:
+        name = "telling"
+
+        def fit_predict(self, fold):
+            features = fold.inputs.tfidf
+            (tmp_path / f"{os.getpid()} {id(features)} {fold.test[0]}").touch()
+            return tellword.Predictions(*np.full((3, len(fold.test)), 0.5))
+
+    options = {"outcome": "g", "treatment": "label", "treated": "a", "text": "text", "folds": 6}
+    tellword.effect(frame, **options, model=Telling(), scheduler=dask[0].scheduler.address)
+    workers, copies, folds = zip(*(path.name.split() for path in tmp_path.iterdir()), strict=True)
+    assert len(folds) == 6 and str(os.getpid()) not in workers
+    assert len(set(zip(workers, copies, strict=True))) == len(set(workers))
 
 
 def test_a_workers_error_reaches_the_user(frame, dask):

@@ -7,12 +7,14 @@ import numpy as np
 import polars as pl
 import pytest
 from helpers import codes, noise_texts, with_suffix
+from made_up_effects import estimate, hinting
 from markdown_it import MarkdownIt
 from polars.testing import assert_frame_equal
 from test_every_page import check_layout
 from test_users_text import HOSTILE
 
 import tellword
+from tellword.base.wording import amount
 from tellword.views.effect.steps import next_steps
 
 ROWS = 400
@@ -55,6 +57,40 @@ def test_a_design_has_a_page_that_fits_and_keeps_text_as_text(open_page, result)
     rendered = MarkdownIt().enable("table").render(result.to_markdown())
     assert not any(tag in rendered for tag in ("<script", "<img", "<a "))
     assert "\x1b" not in str(result)
+
+
+def test_the_examples_of_a_feature_show_it_and_give_no_outcome(open_page):
+    rng = np.random.default_rng(0)
+    sizes, has = rng.integers(3, 40, 1_500), rng.random(1_500) < 0.3
+    words = " ".join(noise_texts(3_000, rng)).split()
+    texts = [" ".join(rng.choice(words, size)) for size in sizes]
+    frame = pl.DataFrame({"text": texts, "y": np.log2(sizes) + 2 * has + rng.normal(size=1_500)})
+    frame = with_suffix(frame, has, "zebra")
+    result = tellword.effect(frame, role="treatment", text="text", outcome="y")
+    titles = {feature["kind"]: feature["title"] for feature in result.features}
+    page = open_page(result.to_html())
+    assert result.features[0]["title"].lower() in page.inner_text("h1").lower()
+    assert set(page.locator("#features mark").all_text_contents()) == {"zebra"}
+    said = page.text_content("#features")
+    assert "with it" in said and "without it" in said and "y:" not in said
+    lengths = [pair for pair in result.pairs if pair["term"] == titles["length"]]
+    assert lengths
+    for pair in lengths:
+        longer, shorter = (
+            len(frame["text"][pair[side]].split()) for side in ("treated", "control")
+        )
+        assert longer >= 2 * shorter and f"{longer} words" in said and f"{shorter} words" in said
+
+
+def test_the_confounders_are_set_against_the_bias_and_a_failed_check_is_counted():
+    result = estimate(hinting(0.5), folds=3)
+    named = sum(own["bias"] for own in result.confounders)
+    removed, page = result.unadjusted - result.estimate, result.to_html()
+    assert 0 < named < removed and "The rest comes from many words" in page
+    for size in (removed, named):
+        assert amount(size, result.se, "+") in page
+    statuses = [check["status"] for check in result.checks]
+    assert f"{statuses.count('passed')} passed, {statuses.count('failed')} failed" in page
 
 
 def test_a_design_has_its_exports_and_loads_again(result, tmp_path):
