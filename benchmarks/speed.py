@@ -1,5 +1,6 @@
 """Time and memory from process start to report, beside a peer run in turn. Use a quiet machine."""
 
+import compileall
 import json
 import sys
 import tempfile
@@ -8,6 +9,8 @@ from pathlib import Path
 import numpy as np
 from common import arguments, header, load, row, timed
 from scale import TELLWORD, effect_on
+
+import tellword
 
 PEERS = [sys.executable, Path(__file__).with_name("peers.py")]
 
@@ -49,6 +52,8 @@ def follow_ups(data, folder, runs):
 
 
 def main(data, runs):
+    # pip compiled the peers when it installed them, which it does not do for a checkout.
+    compileall.compile_dir(Path(tellword.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         report = ["--out", folder / "report.html"]

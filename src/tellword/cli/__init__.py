@@ -51,6 +51,8 @@ def main() -> None:
     # Looking for cycles among the many objects that imports make costs a tenth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # A thread that returns from numpy waits this long for Python's lock: by default, 5 ms a call.
+    sys.setswitchinterval(0.0002)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So files are tidied.
     try:
         # On Windows, Typer would expand a pattern that the user had quoted.

@@ -124,7 +124,7 @@ def _repair_classes(
     accepted: Accepted,
     trainer: OwnTrainer | None,
 ) -> tuple[Outcome, list[Notice]]:
-    masker, after = self_audit.checked(
+    masker, left, stays_mixed = self_audit.checked(
         Masker.of(shortcuts, study, options.seed), data, study, options, accepted
     )
     shortcuts = masker.shortcuts[: len(shortcuts)]  # A remedy may have changed.
@@ -135,7 +135,6 @@ def _repair_classes(
         tables.append(held_out_table(data.test, study.task, shortcuts, masker, balanced))
 
     stories, edited_rows = account.treatments(shortcuts, balanced, study, masker)
-    left = self_audit.what_is_left(study, after)
     evened = {story["id"] for story in stories if story["remedy"] == "even out"}
     columns = {"masked": _masked_columns(data)} if edited_rows else {}
     columns |= {"weights": [WEIGHT], "subset": [KEEP]} if shortcuts else {}
@@ -145,7 +144,7 @@ def _repair_classes(
             comparison,
             columns,
             any(own["is_new"] for own in left),
-            after.is_mixed,
+            stays_mixed,
             bool(evened - {own["id"] for own in left}),
         ),
         stories=stories,

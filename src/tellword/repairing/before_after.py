@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,7 @@ from tellword.repairing.trial import Group, Retrained, Right, Scored
 from tellword.stats import word_model
 from tellword.stats.folds import assign_folds
 from tellword.text.corpus import Corpus
-from tellword.text.tokens import tokenise
+from tellword.text.tokens import count_words
 
 _MOST_ROWS, _ENOUGH_HELD_OUT, _FOLDS = 30_000, 4_000, 5
 _MOST_CELLS = 600_000  # Rows times classes.
@@ -123,10 +124,10 @@ def _texts(versions: Versions) -> dict[str, Version]:
 def _by_word_model(versions: Versions, classes: int) -> Guess:
     texts, train = _texts(versions), versions["plain"][0]
     distinct = {id(own): own for own in texts.values()}
-    supply = iter(
-        tokenise([t for own in distinct.values() for t in own], train.corpus.tokeniser)[1]
-    )
-    counts = {key: [next(supply).counts for _ in own] for key, own in distinct.items()}
+    columns = [column for own in distinct.values() for column in own]
+    _, every = count_words(pl.concat([c.alias("") for c in columns]), train.corpus.tokeniser)
+    edges = pairwise(accumulate(map(len, columns), initial=0))
+    counts = {key: [every[slice(*next(edges))] for _ in own] for key, own in distinct.items()}
 
     def guess(version: str, inside: np.ndarray, weights: np.ndarray, out: np.ndarray) -> np.ndarray:
         def of(name: str, rows: np.ndarray) -> list[sparse.csr_array]:

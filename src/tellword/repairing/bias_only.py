@@ -16,8 +16,10 @@ def fit_bias_only(cues: sparse.csr_array, y: np.ndarray, classes: int) -> Softma
         rows = np.flatnonzero(scramble(np.arange(len(y))) % len(y) < _MOST_FITTED)
         cues, y = cues[rows], y[rows]
     width = cues.shape[1] + 1
-    start = Softmax(np.zeros(width), np.full(width, 0.2), np.zeros((width + 1, classes)))
-    return start.fit(_blocks(cues), y, 10 / len(y))
+    # Two classes need one column, which is as much shrunk as two would be by half the penalty.
+    outputs, penalty = (1, 5) if classes == 2 else (classes, 10)
+    start = Softmax(np.zeros(width), np.full(width, 0.2), np.zeros((width + 1, outputs)))
+    return start.fit(_blocks(cues), y, penalty / len(y))
 
 
 def class_chances(model: Softmax, cues: sparse.csr_array) -> np.ndarray:

@@ -32,15 +32,15 @@ class Left(TypedDict):
 
 def checked(
     masker: Masker, data: AuditData, study: Study, options: StudyOptions, accepted: Accepted
-) -> tuple[Masker, Study]:
-    """The audit of the repaired text, and the masker that made it.
+) -> tuple[Masker, list[Left], bool]:
+    """The final masker, the suspects in its text, and whether form still gives the label away.
 
     A strong trace hides weaker ones of its kind. Those that come to light are evened out too. With
     a file of accepted findings the text must pass a gate, so there every edited story is pursued,
     as is a mark that the edits made telling.
     """
     if not masker.edits_text:
-        return masker, study
+        return masker, _what_is_left(study, study), study.is_mixed
     own = [s for s in masker.shortcuts if s.trace or (options.accepted and s.remedy != "reweight")]
     given_up = {each.id for each in masker.shortcuts if each.remedy == "reweight"}
     pursued = {each.story for each in own}
@@ -59,7 +59,7 @@ def checked(
             break
         own = [deleted_instead(s, study) if s.story in failed else s for s in masker.shortcuts]
         masker = Masker.of(own + more, study, options.seed)
-    return masker, after
+    return masker, _what_is_left(study, after), after.is_mixed
 
 
 def _audit(masker: Masker, data: AuditData, options: StudyOptions, accepted: Accepted) -> Study:
@@ -76,7 +76,7 @@ def _audit(masker: Masker, data: AuditData, options: StudyOptions, accepted: Acc
     return judged_studies(again, count_candidates(again), options, accepted)[0][0]
 
 
-def what_is_left(before: Study, after: Study) -> list[Left]:
+def _what_is_left(before: Study, after: Study) -> list[Left]:
     """A suspect is new if none of its cues was a finding before, and its story no suspect."""
     known = {finding.story for finding in before.findings if finding.verdict == "suspect"}
     seen = {name for finding in before.findings for name in (finding.id, *finding.merged)}

@@ -77,14 +77,17 @@ class CutText:
 
 
 def cut_texts(texts: Sequence[str], tokeniser: Tokeniser) -> list[CutText]:
-    pieces = tokeniser.pieces(pl.Series(texts, dtype=pl.String))
+    distinct = list(dict.fromkeys(texts))
+    pieces = tokeniser.pieces(pl.Series(distinct, dtype=pl.String))
     spellings = pieces.explode(empty_as_null=False).unique()
     words_in = dict(zip(spellings.to_list(), tokeniser.split(spellings).to_list(), strict=True))
     spellings_of = defaultdict(set)
     for spelling, words in words_in.items():
         for word in words:
             spellings_of[word].add(spelling)
-    return [CutText(own, words_in, spellings_of) for own in pieces.to_list()]
+    each = zip(distinct, pieces.to_list(), strict=True)
+    cut = {text: CutText(own, words_in, spellings_of) for text, own in each}
+    return [cut[text] for text in texts]
 
 
 def window(pieces: list[str], marks: list[bool]) -> list[str]:

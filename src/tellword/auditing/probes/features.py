@@ -8,11 +8,15 @@ from scipy import sparse
 from tellword.stats.blocks import Block
 
 _DENSE_FROM = 0.2  # The share of non-zero cells from which dense products are faster.
+_MOST_CELLS = 4_000_000
+
+
+def _dense(matrix: sparse.csr_array | np.ndarray) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
 def _compact(matrix: sparse.csr_array | np.ndarray) -> sparse.csr_array | np.ndarray:
-    is_full = sparse.issparse(matrix) and matrix.size > _DENSE_FROM * np.prod(matrix.shape)
-    return matrix.toarray() if is_full else matrix  # type: ignore[union-attr]
+    return _dense(matrix) if matrix.size > _DENSE_FROM * np.prod(matrix.shape) else matrix
 
 
 def word_shares(counts: sparse.csr_array, known: np.ndarray) -> sparse.csr_array:
@@ -28,6 +32,13 @@ def mean_vector_blocks(counts: dict[str, sparse.csr_array], codes: sparse.csr_ar
     known = np.diff(codes.indptr) > 0
     right = codes.toarray() if codes.nnz > 0.5 * known.sum() * codes.shape[1] else codes
     blocks = [Block(f, (f,), word_shares(part, known), right) for f, part in counts.items()]
+    # For long texts a dense row is the quicker to multiply, if all rows take little memory so.
+    blocks = [
+        Block(b.name, b.fields, _dense(b.matrix()))
+        if b.left.shape[0] * b.width < min(_MOST_CELLS, (b.left.size + right.size) / _DENSE_FROM)
+        else b
+        for b in blocks
+    ]
     if len(blocks) > 1:
         means = {block.name: block.matrix() for block in blocks}
         for (a, u), (b, v) in combinations(means.items(), 2):
