@@ -1,7 +1,8 @@
 """C-BERT and C-ATM: two sources that confound, the slides' ablations, and their real effects.
 
 Finished folds are cached, so a run that is stopped goes on where it was. `--only` picks parts, and
-`--models` rows. `--authors` runs their full setting, which needs a GPU.
+`--models` rows. `--rows` draws a sample for the ablations.
+`--authors` runs their full setting, which needs a GPU.
 """
 
 import time
@@ -90,6 +91,7 @@ def spread(values):
 def ablation(given, name, simulate, **question):
     """Every model sees the same draws. Each draw's Q-only estimate is shown, for paired reading."""
     frame = load(given.data, f"effect/{name}")
+    frame = frame.sample(given.rows, seed=given.seed) if given.rows else frame
     draws = [simulate(frame, np.random.default_rng([given.seed, n])) for n in range(given.draws)]
     t = frame[question["treatment"]].to_numpy() == 1
     unadjusted = spread([y[t].mean() - y[~t].mean() for y, _ in draws])
@@ -136,7 +138,7 @@ PARTS = {part.__name__: part for part in (sources, peerread, reddit, real)}
 
 if __name__ == "__main__":
     models = ",".join(dict.fromkeys(model for model, _ in MODELS.values()))
-    options = {"draws": 3, "max_tokens": 64, "seed": 0, "authors": False}
+    options = {"draws": 3, "rows": 0, "max_tokens": 64, "seed": 0, "authors": False}
     given = arguments(
         __doc__, only=",".join(PARTS), models=models, encoder=QUICK_ENCODER, **options
     )
