@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 import tellword
 from tellword import TellwordError
 from tellword.challenging.answering import Answered
-from tellword.challenging.pairs import Pair, Trial
+from tellword.challenging.pairs import EditedPair, EditTrial
 from tellword.challenging.shifts import reliances
 from tellword.challenging.subjects import Subject
 from tellword.tables.reading import read_table
@@ -91,11 +91,11 @@ def test_the_cost_is_given_in_answers(frame):
 
 
 def answered(name, with_cue, without, controls):
-    pairs = [Pair(row, 0, ("with",), ("without",), own) for row, own in enumerate(controls)]
+    pairs = [EditedPair(row, 0, ("with",), ("without",), own) for row, own in enumerate(controls)]
     both = np.column_stack([with_cue, without])
     chances = np.stack([both, 1 - both], axis=2)
     subject = Subject(str(name), "cue", "words", "text", 0, {"cue": 1})
-    return Answered(Trial(subject, "insert", pairs), chances, chances)
+    return Answered(EditTrial(subject, "insert", pairs), chances, chances)
 
 
 def judged(answers):

@@ -17,7 +17,7 @@ from tellword.base.progress import listening
 from tellword.concepts import health
 from tellword.concepts.training import coding, method, nmf, spine, word2sense
 from tellword.concepts.training.run import METHODS
-from tellword.concepts.training.source import Source, from_corpus
+from tellword.concepts.training.source import TrainingSource, from_corpus
 from tellword.text.tokens import Tokeniser
 
 THEMES, EACH = 8, 25
@@ -45,7 +45,7 @@ def planted():
     truth = truth[truth.any(axis=1)]
     vectors = truth @ rng.normal(size=(20, 40)) + 0.1 * rng.normal(size=(len(truth), 40))
     words = pl.Series([f"w{n}" for n in range(len(truth))])
-    return Source("planted", words, given=vectors.astype(np.float32)), truth
+    return TrainingSource("planted", words, given=vectors.astype(np.float32)), truth
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -67,7 +67,7 @@ def test_each_method_recovers_the_themes_of_a_corpus(corpus, tmp_path, name):
 def test_planted_atoms_are_recovered_whatever_the_scale(planted, kind, sparsity, scale):
     """SPINE's losses cannot make codes denser than the planted ones, whose sparsity is 0.925."""
     source, truth = planted
-    source = Source("scaled", source.words, given=source.given * scale)
+    source = TrainingSource("scaled", source.words, given=source.given * scale)
     chosen = kind(source, 30, sparsity, kind.usual_rounds)
     found = chosen.codes(method.run(chosen, 0)[0]).toarray()
     likeness = np.corrcoef(truth.T, found[:, found.any(axis=0)].T)[:20, 20:]

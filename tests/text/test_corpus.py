@@ -59,7 +59,7 @@ def test_a_streamed_repair_writes_the_same_file(frame, tmp_path, request, ending
 @given(st.lists(st.integers(0, 1499), max_size=30))
 def test_any_rows_can_be_gathered_from_pages(frame, rows):
     table = read_table(frame)
-    table.pages = [pages.Page.of(part, shelf.Shelf()) for part in table.frame.iter_slices(130)]
+    table.pages = [pages.RowPage.of(part, shelf.Shelf()) for part in table.frame.iter_slices(130)]
     assert table["text"].gather(rows).to_list() == [frame["text"][row] for row in rows]
 
 

@@ -15,7 +15,7 @@ import tellword
 from tellword.base.result import Report
 from tellword.text.spans import cut_texts, window
 from tellword.text.tokens import Tokeniser
-from tellword.views.blocks import Page, Table
+from tellword.views.blocks import Page, TableBlock
 from tellword.views.space import quiz_page
 
 KINDS = ["audit", "challenge", "repair", "compare", "choice audit", "choice repair"]
@@ -144,7 +144,7 @@ def test_a_new_kind_of_result_needs_one_view(monkeypatch):
 
     view = ModuleType("tellword.views.tally")
     view.page = lambda result: Page(
-        result, "Three rows.", [Table(["class", ">rows"], [["zebra", "3"]])]
+        result, "Three rows.", [TableBlock(["class", ">rows"], [["zebra", "3"]])]
     )
     monkeypatch.setitem(sys.modules, view.__name__, view)
     result = Tally({}, [])

@@ -22,7 +22,7 @@ _SUM_TOLERANCE = 0.1
 
 
 @dataclass
-class Reader:
+class AnswerReader:
     speaker: str  # What a message calls the model.
     form: ClassVar[str]  # What each answer should be.
     gives_classes_only: bool = field(default=False, init=False)
@@ -84,7 +84,7 @@ def _without_prefix(name: str) -> str:
     return name.removeprefix(_PREFIXES[0]).removeprefix(_PREFIXES[1])
 
 
-class RewardReader(Reader):
+class RewardReader(AnswerReader):
     form = "For each (prompt, answer), give one number: the higher, the better the answer."
 
     def _answer(self, answer: Any) -> Answer:
@@ -98,7 +98,7 @@ class RewardReader(Reader):
 
 
 @dataclass
-class ChanceReader(Reader):
+class ChanceReader(AnswerReader):
     renamed: Mapping[str, str]  # From the model's own name for an output to the data's.
 
     def _chances(self, given: Mapping[Any, Any]) -> Answer:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from tellword.asking import functions, networks
-from tellword.asking.answers import Answer, ClassReader, Reader, RewardReader, TagReader
+from tellword.asking.answers import Answer, AnswerReader, ClassReader, RewardReader, TagReader
 from tellword.asking.prompts import prompts_of
 from tellword.asking.users_code import users_code
 from tellword.base.errors import Notice, TellwordError
@@ -37,7 +37,7 @@ def reached(predict: Any, model: Any, device: str) -> Any:
 
 def reader_for(
     data: Labelled, tasks: Sequence[Task], speaker: str, rename: Mapping[str, str] | None = None
-) -> Reader:
+) -> AnswerReader:
     if tasks[0].kind == "choice":
         if rename:
             raise TellwordError("--rename has no meaning for choices, where a model gives scores.")
@@ -59,14 +59,14 @@ class UserModel:
     """It is asked about each text once."""
 
     predict: functions.Predict
-    reader: Reader
+    reader: AnswerReader
     batch_size: int
     # Its own classes for some texts, where its probabilities come without their names.
     own_classes: Callable[[list[Any]], Any] | None = None
     known: dict[Texts, Answer] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, model: Any, reader: Reader, fields: list[str], batch_size: int) -> Self:
+    def of(cls, model: Any, reader: AnswerReader, fields: list[str], batch_size: int) -> Self:
         if isinstance(reader, RewardReader):
             return cls(functions.of_reward_model(model), reader, batch_size)
         own_classes = getattr(model, "predict", None) if hasattr(model, "predict_proba") else None

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from tellword.asking.answers import Reader
+from tellword.asking.answers import AnswerReader
 from tellword.asking.functions import imported
 from tellword.asking.model import CHECKED_ROWS, Texts, UserModel, name_of, reader_for
 from tellword.asking.users_code import users_code
@@ -27,7 +27,7 @@ class OwnTrainer:
     name: str
     tasks: list[Task]
     fields: list[str]
-    new_reader: Callable[[], Reader]
+    new_reader: Callable[[], AnswerReader]
     batch_size: int
 
     @classmethod

@@ -28,7 +28,7 @@ from tellword.tables.missing.marks import is_blank
 from tellword.tables.reading import read_table, request_for
 from tellword.tables.table import Table
 from tellword.text.corpus import Corpus, build_corpora
-from tellword.text.sampled import Plan, sampled_corpora
+from tellword.text.sampled import SamplePlan, sampled_corpora
 from tellword.text.tokens import Tokeniser
 
 Labels = Mapping[str, Classes | str]
@@ -129,7 +129,9 @@ class WorkerReader(Reader):
     ) -> list[Corpus]:
         self._read = []  # Dask can now free the tables as they were first read.
         most = MOST_FITTED if sets[0].items else SAMPLE_ROWS
-        plan = Plan(most, {0, self.options.seed}, meta, list(dict.fromkeys(meta + as_list(key))))
+        plan = SamplePlan(
+            most, {0, self.options.seed}, meta, list(dict.fromkeys(meta + as_list(key)))
+        )
         return sampled_corpora(cast(list[Outline], sets), tokeniser, plan)
 
     def levels(self, data: Labelled, column: str) -> Levels:

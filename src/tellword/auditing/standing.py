@@ -14,7 +14,7 @@ from tellword.auditing.discovery import ALPHA
 from tellword.auditing.entries import digest
 from tellword.auditing.findings import Finding, finding_id
 from tellword.auditing.matching import SAME_ROWS, Names, former_names, likeness, renames
-from tellword.auditing.strength import Probe, can_measure, design_effects, measure, renamed
+from tellword.auditing.strength import ClassCue, can_measure, design_effects, measure, renamed
 from tellword.auditing.study import Study
 from tellword.stats.change import MATERIAL, Strengths, chance_missed, changes, z_to_pass
 
@@ -56,9 +56,10 @@ def standings(study: Study, before: Accepted) -> tuple[list[Standing], list[Reme
     earlier = [
         (entry, probe)
         for entry in before.entries
-        if entry.cue and can_measure(probe := Probe(renamed(entry.cue, names), entry.label), study)
+        if entry.cue
+        and can_measure(probe := ClassCue(renamed(entry.cue, names), entry.label), study)
     ]
-    today = [Probe(study.evidence[finding.id].cue, finding.label) for finding in study.findings]
+    today = [ClassCue(study.evidence[finding.id].cue, finding.label) for finding in study.findings]
     found = [Standing(former_names(study, finding, names)) for finding in study.findings]
     _link_by_id(found, before, study)
     again: list[Remeasured] = []

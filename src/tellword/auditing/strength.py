@@ -19,7 +19,7 @@ _MOST_ROWS = 200_000
 Keys = tuple[np.ndarray, np.ndarray]  # For each row: of its text, and of its group.
 
 
-class Probe(NamedTuple):
+class ClassCue(NamedTuple):
     """A cue, with the name of the label that it is thought to favour."""
 
     cue: Cue
@@ -47,7 +47,7 @@ def label_places(study: Study) -> dict[str, int]:
     return {name.strip().casefold(): place for place, name in enumerate(study.task.names)}
 
 
-def can_measure(probe: Probe, study: Study) -> bool:
+def can_measure(probe: ClassCue, study: Study) -> bool:
     columns = {*study.corpus.fields, *study.corpus.meta}
     return probe.label.strip().casefold() in label_places(study) and {*probe.cue.fields} <= columns
 
@@ -57,7 +57,7 @@ def renamed(cue: Cue, names: dict[str, str]) -> Cue:
 
 
 def measure(
-    probes: Sequence[Probe], study: Study, alike: Sequence[Study] = (), keys: Keys | None = None
+    probes: Sequence[ClassCue], study: Study, alike: Sequence[Study] = (), keys: Keys | None = None
 ) -> Measured:
     """Length is held fixed just where `study` does so, and the studies that are to be `alike`.
 

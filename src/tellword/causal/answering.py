@@ -36,13 +36,13 @@ from tellword.causal.pairs import find_pairs, model_scores
 from tellword.causal.question import Question
 from tellword.causal.reading import read_columns, start_reading
 from tellword.causal.result import EffectResult
-from tellword.causal.study import Study
+from tellword.causal.study import EffectStudy
 from tellword.causal.suspecting import has_hinted_confounder, suspect
 from tellword.causal.treatments import kind_of
 from tellword.causal.verdict import Verdict, merged
 
 _SEARCHES = {"themes": answer_themes, "features": answer_features}
-_DESIGNS: dict[str, Callable[[Study, TextModel, Plan], Fitted]] = {
+_DESIGNS: dict[str, Callable[[EffectStudy, TextModel, Plan], Fitted]] = {
     "two-arms": fit_two_arms,
     "arms": fit_arms,
     "dose": fit_doses,
@@ -57,7 +57,7 @@ def answer(asked: Question) -> EffectResult:
     if q.design == "two-arms" and q.treatment:
         reading.q = q = replace(q, design=kinds[q.treatment])
     check_options(q)
-    study = Study.read(reading, kinds)
+    study = EffectStudy.read(reading, kinds)
     if q.design in _SEARCHES:
         return _SEARCHES[q.design](study)
     result = _of_contrasts(study)
@@ -77,7 +77,7 @@ class _Answer:
     corrected: Corrected | None
 
 
-def _of_contrasts(study: Study) -> EffectResult:
+def _of_contrasts(study: EffectStudy) -> EffectResult:
     q = study.q
     model, plan = choose(q, study.source)
     checked = read_checked(study) if q.gold else None  # Any refusal comes before any fit.
@@ -125,7 +125,7 @@ def _of_contrasts(study: Study) -> EffectResult:
     return result
 
 
-def _answered(part: Part, corrected: Corrected | None, whole: Study) -> _Answer:
+def _answered(part: Part, corrected: Corrected | None, whole: EffectStudy) -> _Answer:
     case, fit, options = part.case, part.case.fit, whole.q.options
     verdict = run_checks(case)
     source, problem, in_subgroups = part.study.source, fit.problem, fit.in_subgroups
@@ -150,7 +150,7 @@ def _answered(part: Part, corrected: Corrected | None, whole: Study) -> _Answer:
     return _Answer(part, verdict, details, corrected)
 
 
-def _add_estimates(result: EffectResult, study: Study, answers: list[_Answer]) -> None:
+def _add_estimates(result: EffectResult, study: EffectStudy, answers: list[_Answer]) -> None:
     """A single contrast stands at the top of the result. Several get simultaneous intervals."""
     if corrected := [own.corrected for own in answers if own.corrected]:
         estimates, freedom = [c.estimate for c in corrected], [c.freedom for c in corrected]
@@ -239,7 +239,7 @@ def _pairs(part: Part, is_one_of_several: bool) -> list[Pair]:
     return [{**pair, "term": fit.name if is_one_of_several else None} for pair in pairs]
 
 
-def _notices(study: Study, fitted: Fitted, model: TextModel, plan: Plan) -> list[Notice]:
+def _notices(study: EffectStudy, fitted: Fitted, model: TextModel, plan: Plan) -> list[Notice]:
     options, notices = study.q.options, list[Notice]()
     for part in fitted.parts:
         fit = part.case.fit
@@ -260,7 +260,7 @@ def _notices(study: Study, fitted: Fitted, model: TextModel, plan: Plan) -> list
     return notices + unused_options(study.q, model, plan)
 
 
-def _model_settings(study: Study, model: TextModel, plan: Plan, folds: np.ndarray) -> Json:
+def _model_settings(study: EffectStudy, model: TextModel, plan: Plan, folds: np.ndarray) -> Json:
     options, is_fitted = study.q.options, study.q.options.predictions is None
     return {
         "model": model.name if is_fitted else "predictions",

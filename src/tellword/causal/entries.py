@@ -3,7 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 
-class Levels(TypedDict):
+class ArmNames(TypedDict):
     control: str
     treated: str
 
@@ -229,7 +229,7 @@ class Contrast(Effect, Details):
     trusted: bool
 
 
-class Example(TypedDict):
+class ThemeExample(TypedDict):
     row: int
     arm: str
     text: list[str]  # Plain and marked parts in turn.
@@ -251,7 +251,7 @@ class Theme(Tested):
     level: str
     treated: float  # The share of that level's answers that hold the theme.
     control: float
-    examples: list[Example]
+    examples: list[ThemeExample]
 
 
 class TextFeature(Tested):

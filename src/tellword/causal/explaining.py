@@ -58,13 +58,13 @@ class Gaps:
         }
 
 
-class Explanation(NamedTuple):
+class Confounding(NamedTuple):
     balance: list[Balance]
     confounders: list[Confounder]
     observed: list[ObservedStrength]
 
 
-def explain(problem: Problem, analysis: Analysis, source: Source) -> Explanation:
+def explain(problem: Problem, analysis: Analysis, source: Source) -> Confounding:
     words, concepts, covariates = [], [], source.covariates
     for part in problem.inputs.words:
         flags = ones_like(part.counts)
@@ -84,7 +84,7 @@ def explain(problem: Problem, analysis: Analysis, source: Source) -> Explanation
     strengths += [strength for _, strength in concepts]
     confounders = [concept for concept, _ in concepts]
     confounders += [_of_sentences(each, problem, analysis) for each in source.sentences]
-    return Explanation(
+    return Confounding(
         balance + sorted(words, key=lambda entry: -abs(entry["before"]))[:_WORDS],
         sorted(confounders, key=lambda entry: -abs(entry["bias"])),
         sorted(strengths, key=lambda entry: -entry["strength"])[:5],

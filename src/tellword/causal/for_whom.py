@@ -16,7 +16,7 @@ from tellword.causal.estimators import Estimate
 from tellword.causal.linear import effective_clusters, excludes_zero, together
 from tellword.causal.problem import Problem
 from tellword.causal.searching.choosing import Search, choose_features
-from tellword.causal.searching.evidence import Evidence, choosing_rows
+from tellword.causal.searching.evidence import SearchEvidence, choosing_rows
 from tellword.causal.terms.forms import columns_of
 from tellword.causal.terms.search import find_terms
 from tellword.stats.regression import Residualiser
@@ -88,7 +88,7 @@ def by_concepts(
     # Where the effect is larger than elsewhere, this product is above zero.
     target = surprise * _own_residual(problem, is_choosing)
     no_controls = np.zeros((len(target), 0))
-    evidence = Evidence(replace(problem, blocks=None), is_choosing, target, no_controls)
+    evidence = SearchEvidence(replace(problem, blocks=None), is_choosing, target, no_controls)
     themes = choose_features(problem.inputs, evidence, search)
 
     fits = [[effect.estimates(rows) for rows in sides(theme.values)] for theme in themes]

@@ -9,7 +9,7 @@ from tellword.causal.crossfit import cross_fit, make_folds
 from tellword.causal.entries import MissingOutcomes
 from tellword.causal.models import make_model
 from tellword.causal.problem import Problem
-from tellword.causal.verdict import PASSED, Outcome, failed
+from tellword.causal.verdict import PASSED, CheckResult, failed
 from tellword.stats.regression import Blocks
 
 _CLEAR = 3.0
@@ -21,7 +21,7 @@ _LEAST_CHANCE = 0.05
 class Correction:
     problem: Problem
     entry: MissingOutcomes | None = None
-    outcome: Outcome = PASSED
+    outcome: CheckResult = PASSED
     notices: tuple[Notice, ...] = ()
 
 

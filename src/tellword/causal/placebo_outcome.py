@@ -10,7 +10,7 @@ from scipy import special
 
 from tellword.causal.estimators import Estimate
 from tellword.causal.models.protocol import Predictions
-from tellword.stats.regression import Blocks, Curve, Residualiser
+from tellword.stats.regression import Blocks, Residualiser, Spline
 
 
 def placebo_outcome(
@@ -27,7 +27,7 @@ def placebo_outcome(
     q0, q1, g = predictions
     # Each fold's model has its own level, which says nothing about a row.
     level = Blocks(folds)(q0 + q1)
-    bends = Curve(level)(level) if level.std() > 1e-9 * np.abs(q0 + q1).max() else terms[:, :0]
+    bends = Spline(level)(level) if level.std() > 1e-9 * np.abs(q0 + q1).max() else terms[:, :0]
     chances = Blocks(folds)(np.column_stack([g, special.logit(np.clip(g, 1e-3, 1 - 1e-3))]))
     features = np.hstack([terms, bends, chances])
     features -= features.mean(axis=0)

@@ -49,7 +49,7 @@ class EffectResult(Report):
     by_concepts: entries.ByConcepts | None = None
     pairs: list[entries.Pair] | None = None
 
-    levels: entries.Levels | None = None
+    levels: entries.ArmNames | None = None
     estimates: entries.Estimates | None = None
     intervals: dict[str, list[float]] = field(default_factory=dict)
     overlap: entries.Overlap | None = None

@@ -45,7 +45,7 @@ def terms_of(treatment: Treatment) -> list[Term]:
 
 
 @dataclass
-class Study:
+class EffectStudy:
     """`problem.t` is the first treatment, as a dose or as the numbers of its arms."""
 
     q: Question
@@ -58,7 +58,7 @@ class Study:
         return [term for treatment in self.treatments for term in terms_of(treatment)]
 
     @classmethod
-    def read(cls, reading: Reading, kinds: dict[str, Kind]) -> "Study":
+    def read(cls, reading: Reading, kinds: dict[str, Kind]) -> "EffectStudy":
         """`kinds` says how each treatment's column is to be read."""
         q = reading.q
         if q.design == "two-arms":

@@ -7,7 +7,7 @@ from scipy import special
 
 from tellword.base.errors import TellwordError
 from tellword.causal.entries import Suspected
-from tellword.causal.study import Study
+from tellword.causal.study import EffectStudy
 from tellword.causal.verdict import Verdict
 from tellword.stats.matrices import ones_like
 from tellword.stats.regression import Residualiser
@@ -28,7 +28,7 @@ def has_hinted_confounder(verdict: Verdict) -> bool:
     return any(own.doubts for name, own in verdict.outcomes.items() if name == OF_HINTS)
 
 
-def suspect(study: Study) -> Suspected:
+def suspect(study: EffectStudy) -> Suspected:
     problem = study.problem
     without_controls = Residualiser(problem.inputs.controls(False), problem.blocks)
     t, y = without_controls(problem.t), without_controls(problem.y)
@@ -36,7 +36,7 @@ def suspect(study: Study) -> Suspected:
     return Suspected(treated_words=treated, control_words=controls, columns=_columns(study, t, y))
 
 
-def _telling_words(study: Study, t: np.ndarray, y: np.ndarray) -> tuple[list[str], list[str]]:
+def _telling_words(study: EffectStudy, t: np.ndarray, y: np.ndarray) -> tuple[list[str], list[str]]:
     """Those that go with the treatment, and most of all if they go with the outcome as most do."""
     found: list[tuple[float, str]] = []
     for part in study.problem.inputs.words:
@@ -53,7 +53,7 @@ def _telling_words(study: Study, t: np.ndarray, y: np.ndarray) -> tuple[list[str
     return treated[:_WORDS], controls[:_WORDS]
 
 
-def _columns(study: Study, t: np.ndarray, y: np.ndarray) -> list[str]:
+def _columns(study: EffectStudy, t: np.ndarray, y: np.ndarray) -> list[str]:
     """The unused ones that go with both, by how far each would move the raw answer."""
     q, rows, table = study.q, study.source.rows, study.source.table.copy()
     used = [*q.treatments, *q.text, *q.covariate, *(own.checked for own in q.gold), q.outcome]

@@ -8,7 +8,7 @@ from tellword.base.errors import Notice
 from tellword.causal.entries import Check
 
 
-class Outcome(NamedTuple):
+class CheckResult(NamedTuple):
     doubts: tuple[Notice, ...] = ()  # Any doubt makes `trusted` false.
     not_run: str | None = None  # The reason, if the check could not be made.
 
@@ -18,24 +18,24 @@ class Outcome(NamedTuple):
         return {"name": name, "status": "failed" if self.doubts else "passed", "reason": None}
 
 
-PASSED = Outcome()
+PASSED = CheckResult()
 
 
-def failed(*doubts: Notice) -> Outcome:
-    return Outcome(doubts)
+def failed(*doubts: Notice) -> CheckResult:
+    return CheckResult(doubts)
 
 
-def not_run(reason: str) -> Outcome:
-    return Outcome((), reason)
+def not_run(reason: str) -> CheckResult:
+    return CheckResult((), reason)
 
 
-def all_of(outcomes: Iterable[Outcome]) -> Outcome:
+def all_of(outcomes: Iterable[CheckResult]) -> CheckResult:
     return failed(*(doubt for outcome in outcomes for doubt in outcome.doubts))
 
 
 @dataclass
 class Verdict:
-    outcomes: dict[str, Outcome] = field(default_factory=dict)  # By the check's name.
+    outcomes: dict[str, CheckResult] = field(default_factory=dict)  # By the check's name.
 
     @property
     def doubts(self) -> list[Notice]:
@@ -48,7 +48,7 @@ class Verdict:
 
 def merged(verdicts: dict[str, Verdict]) -> Verdict:
     """A check fails if it does for one of several terms, which its message then names."""
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, CheckResult] = {}
     for check in dict.fromkeys(name for each in verdicts.values() for name in each.outcomes):
         own = {term: v.outcomes[check] for term, v in verdicts.items() if check in v.outcomes}
         terms_of: dict[Notice, list[str]] = {}
@@ -66,7 +66,7 @@ def merged(verdicts: dict[str, Verdict]) -> Verdict:
     return Verdict(outcomes)
 
 
-def with_usual_checks(outcomes: dict[str, Outcome], reason: str) -> Verdict:
+def with_usual_checks(outcomes: dict[str, CheckResult], reason: str) -> Verdict:
     """Every check of a two-armed effect is listed. `reason` says why the rest do not apply."""
     usual = ("overlap", "leak", "stronger-reader", "unseen-balance", "placebo-outcome")
     return Verdict(dict.fromkeys(usual, not_run(reason)) | outcomes)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from tellword.stats.regression import Curve, glm
+from tellword.stats.regression import Spline, glm
 from tellword.stats.slabs import Slabs
 
 Centre = Callable[[np.ndarray], np.ndarray]
@@ -19,7 +19,7 @@ def outcome_propensity(
     """The chance of treatment given the predicted outcomes alone (Gui and Veitch 2023)."""
     # Each fold's model has its own level, which says nothing about a row.
     level, gap = (centring(folds, np.ones(len(t)))(v) for v in (q0 + q1, q1 - q0))
-    curve = Curve(level)
+    curve = Spline(level)
     x = np.column_stack(
         [np.ones(len(t)), curve(level), gap / max(np.hypot(level.std(), gap.std()), 1e-9)]
     )

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from tellword.asking.model import Texts
-from tellword.challenging.pairs import Pair, Trial
+from tellword.challenging.pairs import EditedPair, EditTrial
 from tellword.text.edits import first_difference
 
 Scores = Callable[[Sequence[Texts]], np.ndarray]
@@ -22,7 +22,7 @@ _TIE = 1e-4  # In standard deviations of the model's scores.
 class Answered:
     """Arrays are pairs, by with the cue and without it, by labels."""
 
-    trial: Trial
+    trial: EditTrial
     chances: np.ndarray
     standard: np.ndarray
     unseen: int = 0  # Pairs that were left out, since the model does not read as far as the edit.
@@ -36,7 +36,7 @@ class Answering:
     gives_classes_only: bool
     spare_texts: int  # How many more the model may be asked about.
 
-    def of(self, trial: Trial) -> Answered:
+    def of(self, trial: EditTrial) -> Answered:
         pairs = trial.pairs
         sides = [pair.with_cue for pair in pairs], [pair.without for pair in pairs]
         both = np.stack(list(map(self.scores, sides)), axis=1)
@@ -65,7 +65,7 @@ class Answering:
         is_reward = scores.shape[-1] == 1
         return scores if is_reward else special.logit(scores.clip(_SUREST, 1 - _SUREST))
 
-    def _unseen(self, trial: Trial, both: np.ndarray) -> np.ndarray:
+    def _unseen(self, trial: EditTrial, both: np.ndarray) -> np.ndarray:
         """Where a model that tells rows apart gives one score to both versions of a row, and
         to the row with another's text in place of all from the edit on."""
         if _FEW_SCORES * len(np.unique(self.unedited, axis=0)) <= len(self.unedited):
@@ -80,7 +80,7 @@ class Answering:
         return np.asarray(is_tied)
 
 
-def _ended_otherwise(pairs: list[Pair], at: int, column: int) -> Texts:
+def _ended_otherwise(pairs: list[EditedPair], at: int, column: int) -> Texts:
     one, other = pairs[at].with_cue, pairs[at].without
     start = one[column][: first_difference(one[column], other[column])]
     return (*one[:column], f"{start} {pairs[at - 1].without[column]}", *one[column + 1 :])

@@ -11,7 +11,7 @@ import polars as pl
 from tellword.asking.model import Texts, texts_of
 from tellword.challenging.form_edits import FormEdits
 from tellword.challenging.ordinary import OrdinaryWords
-from tellword.challenging.pairs import Rows
+from tellword.challenging.pairs import ChallengeRows
 from tellword.challenging.subjects import Subject
 from tellword.challenging.word_edits import WordEdits
 from tellword.editing.stand_ins import StandIns
@@ -22,7 +22,7 @@ from tellword.stats.items import ItemRuns
 Editor = WordEdits | FormEdits
 
 
-class Accuracy(TypedDict):
+class AccuracyOfEdits(TypedDict):
     as_is: float
     evened: float
     crossed: float
@@ -31,7 +31,7 @@ class Accuracy(TypedDict):
     cues: list[str]  # The ids of those that were evened out and crossed.
 
 
-def editors_of(rows: Rows, subjects: Sequence[Subject]) -> list[Editor]:
+def editors_of(rows: ChallengeRows, subjects: Sequence[Subject]) -> list[Editor]:
     """None is for metadata, which no text holds."""
     ordinary, stand_ins = cache(partial(OrdinaryWords, rows)), StandIns(rows.study.context.space)
     editors: list[Editor] = []
@@ -53,7 +53,9 @@ class WholeRows:
     cues: list[str]
 
     @classmethod
-    def of(cls, rows: Rows, editors: Sequence[Editor], count: int, seed: int) -> "WholeRows":
+    def of(
+        cls, rows: ChallengeRows, editors: Sequence[Editor], count: int, seed: int
+    ) -> "WholeRows":
         data, places = rows.corpus.data, rows.corpus.sample(count, seed)
         y, texts = rows.study.task.targets(data)[places], texts_of(data, places)
         # An identity term is no suspect, and an edit of these others changes the right answer.
@@ -94,7 +96,7 @@ class WholeRows:
             list(dict.fromkeys(each.subject.id for each in editors)),
         )
 
-    def accuracy(self, scores: dict[str, np.ndarray]) -> Accuracy:
+    def accuracy(self, scores: dict[str, np.ndarray]) -> AccuracyOfEdits:
         """`scores` has the model's for each version. Each class counts equally."""
         strata = np.where(self.y == CHOSEN, 0, -1) if self.items else self.y
         right = {
@@ -105,7 +107,7 @@ class WholeRows:
         means = {
             n: balanced_mean(r[:, None], strata[:, None], self.units) for n, r in right.items()
         }
-        return Accuracy(
+        return AccuracyOfEdits(
             as_is=means["as_is"].value,
             evened=means["evened"].value,
             crossed=means["crossed"].value,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tellword.asking.answers import Answer, ClassReader, Reader
+from tellword.asking.answers import Answer, AnswerReader, ClassReader
 from tellword.asking.model import Texts
 from tellword.base import purposes
 from tellword.base.errors import Notice, TellwordError, listing
@@ -38,7 +38,7 @@ def write_edits(path: PathLike, texts: Sequence[Texts], fields: list[str]) -> li
 
 
 def read_scores(
-    source: Any, texts: Sequence[Texts], fields: list[str], reader: Reader
+    source: Any, texts: Sequence[Texts], fields: list[str], reader: AnswerReader
 ) -> tuple[dict[Texts, Answer], list[Notice]]:
     """The rows of the file may be in any order."""
     table = read_table(source, [ID])

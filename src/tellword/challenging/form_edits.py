@@ -8,7 +8,7 @@ from itertools import cycle
 import numpy as np
 import polars as pl
 
-from tellword.challenging.pairs import Edit, Rows, Trial, word_places
+from tellword.challenging.pairs import ChallengeRows, Edit, EditTrial, word_places
 from tellword.challenging.subjects import PADDING, Subject
 from tellword.text import edits
 
@@ -44,12 +44,12 @@ def resized(text: str, size: int, more: Sequence[str] = ()) -> str:
 class FormEdits:
     """Those of one subject."""
 
-    def __init__(self, rows: Rows, subject: Subject) -> None:
+    def __init__(self, rows: ChallengeRows, subject: Subject) -> None:
         self._rows, self.subject = rows, subject
         self._rng, self._texts = rows.rng(subject), rows.texts[subject.field]
         self._order = rows.evenly(self._rng)[: 3 * rows.most]
 
-    def trials(self) -> list[Trial]:
+    def trials(self) -> list[EditTrial]:
         made = {
             "length": {"pad": self._longer(False), "repeat": self._longer(True)},
             "overlap": {"share": self._sharing(), "unshare": self._unsharing()},

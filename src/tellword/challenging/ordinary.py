@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.challenging.pairs import Rows
+from tellword.challenging.pairs import ChallengeRows
 from tellword.concepts.identity import IDENTITY_TERMS
 from tellword.cues.negation import negations_in
 from tellword.text.tokens import positions
@@ -22,7 +22,7 @@ _FUNCTION_WORDS, _READ_ROWS, _READ_CHARACTERS = 30, 5_000, 600
 class OrdinaryWords:
     """Those of one field."""
 
-    def __init__(self, rows: Rows, field: str) -> None:
+    def __init__(self, rows: ChallengeRows, field: str) -> None:
         self._rows, self._field, study = rows, field, rows.study
         self._vocabulary, context = study.corpus.vocabulary, study.context
         # A word that the data lacks may be unknown to the model, so it is set against others such.

@@ -25,14 +25,14 @@ _SEARCHED_ROWS = 20_000
 class Edit(NamedTuple):
     """Two versions of one field of a row. Both have been edited alike."""
 
-    at: int  # Among the `Rows`.
+    at: int  # Among the `ChallengeRows`.
     with_cue: str
     without: str
     control: int = 0  # The number of the ordinary word that stands in for the cue, if one does.
     words: int = 1  # How many of the cue's words are put in, taken out or swapped.
 
 
-class Pair(NamedTuple):
+class EditedPair(NamedTuple):
     row: int
     truth: int  # The row's label.
     with_cue: Texts
@@ -43,12 +43,12 @@ class Pair(NamedTuple):
 
 
 @dataclass
-class Trial:
+class EditTrial:
     """One kind of edit, for one subject."""
 
     subject: Subject
     edit: str
-    pairs: list[Pair]
+    pairs: list[EditedPair]
     is_local: bool = True  # Whether it changes a few words, and not the text as a whole.
 
     @property
@@ -60,7 +60,7 @@ class Trial:
         return [own for p in self.pairs for own in (p.with_cue, p.without, p.rival) if own]
 
 
-class Rows:
+class ChallengeRows:
     """The rows of `corpus` that are edited. Related rows would not be independent evidence, so
     only one of each group is used. They are numbered from 0, and that number is called `at`."""
 
@@ -109,7 +109,7 @@ class Rows:
 
     def trials(
         self, subject: Subject, name: str, edits: Iterable[Edit], is_local: bool = True
-    ) -> list[Trial]:
+    ) -> list[EditTrial]:
         """One, or none if too few rows could be edited."""
         if len(made := list(islice(edits, self.most))) < FEWEST_PAIRS:
             return []
@@ -117,7 +117,7 @@ class Rows:
         places = self._places[[edit.at for edit in made]]
         rivals = texts_of(data, self._rivals(places)) if data.items else [None] * len(made)
         pairs = [
-            Pair(
+            EditedPair(
                 int(data.source_rows[place]),
                 int(self.y[edit.at]),
                 (*texts[:column], edit.with_cue, *texts[column + 1 :]),
@@ -130,7 +130,7 @@ class Rows:
                 made, places, texts_of(data, places), rivals, strict=True
             )
         ]
-        return [Trial(subject, name, pairs, is_local)]
+        return [EditTrial(subject, name, pairs, is_local)]
 
     def _rivals(self, places: np.ndarray) -> np.ndarray:
         """The chosen option of the same item or, for that one, the next."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from tellword.base.result import Report
-from tellword.challenging.editing import Accuracy
+from tellword.challenging.editing import AccuracyOfEdits
 from tellword.challenging.shifts import Reliance
 from tellword.tables.rows import RowCounts
 
@@ -23,7 +23,7 @@ class ChallengeResult(Report):
 
     rows: RowCounts
     texts: int
-    accuracy: Accuracy | None = None  # None until a model has answered.
+    accuracy: AccuracyOfEdits | None = None  # None until a model has answered.
     results: list[Reliance]
     untested: list[Untested]
     failures: list[str]

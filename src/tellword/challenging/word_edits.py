@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from tellword.challenging.ordinary import CONTROLS, OrdinaryWords
-from tellword.challenging.pairs import Edit, Rows, Trial
+from tellword.challenging.pairs import ChallengeRows, Edit, EditTrial
 from tellword.challenging.subjects import Subject
 from tellword.cues.base import delete
 from tellword.editing.stand_ins import StandIns
@@ -53,7 +53,7 @@ class WordEdits:
     """Those of one subject."""
 
     def __init__(
-        self, rows: Rows, subject: Subject, ordinary: OrdinaryWords, stand_ins: StandIns
+        self, rows: ChallengeRows, subject: Subject, ordinary: OrdinaryWords, stand_ins: StandIns
     ) -> None:
         self._rows, self.subject, self._rng = rows, subject, rows.rng(subject)
         self._ordinary, self._stand_ins, self._field = ordinary, stand_ins, subject.field
@@ -66,7 +66,7 @@ class WordEdits:
         self._having = order[(has[self._field] & (fields_with == 1))[order]]
         self._lacking, self._order = order[fields_with[order] == 0], order
 
-    def trials(self) -> list[Trial]:
+    def trials(self) -> list[EditTrial]:
         made = {place: self._insertions(place) for place in ("prepend", "append", "insert")}
         made |= {"delete": self._deletions(), "swap": self._swaps()}
         return [t for name, own in made.items() for t in self._rows.trials(self.subject, name, own)]

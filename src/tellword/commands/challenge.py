@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tellword.asking.answers import Reader
+from tellword.asking.answers import AnswerReader
 from tellword.asking.model import (
     CHECKED_ROWS,
     Texts,
@@ -27,7 +27,7 @@ from tellword.base.workers import connected
 from tellword.challenging import exchange
 from tellword.challenging.answering import Answered, Answering
 from tellword.challenging.editing import WholeRows, editors_of
-from tellword.challenging.pairs import FEWEST_PAIRS, Rows, Trial
+from tellword.challenging.pairs import FEWEST_PAIRS, ChallengeRows, EditTrial
 from tellword.challenging.result import ChallengeResult, Untested
 from tellword.challenging.shifts import reliances
 from tellword.challenging.subjects import Subject, subjects_of
@@ -62,7 +62,7 @@ def challenge(options: ChallengeOptions) -> ChallengeResult:
         reader = reader_for(train, [task], speaker, options.rename)
         (study,), notices = judged_studies(data, count_candidates(data), options, accepted)
         subjects = subjects_of(study, ids, _word_lists(options) + lists, as_list(options.phrase))
-        rows = Rows(study, data.test or data.corpus, options.pairs, options.seed)
+        rows = ChallengeRows(study, data.test or data.corpus, options.pairs, options.seed)
         editors = editors_of(rows, subjects)
         trials = [trial for each in track("Editing texts", editors) for trial in each.trials()]
         whole = WholeRows.of(rows, editors, whole_rows, options.seed)
@@ -112,7 +112,7 @@ def challenge(options: ChallengeOptions) -> ChallengeResult:
 def _asked(
     result: ChallengeResult,
     model: Any,
-    reader: Reader,
+    reader: AnswerReader,
     texts: list[Texts],
     fields: list[str],
     options: ChallengeOptions,
@@ -127,9 +127,9 @@ def _asked(
 def _judge(
     result: ChallengeResult,
     model: UserModel,
-    trials: list[Trial],
+    trials: list[EditTrial],
     whole: WholeRows,
-    rows: Rows,
+    rows: ChallengeRows,
     options: ChallengeOptions,
 ) -> None:
     """Sets the accuracy, the results and the failures."""
@@ -182,7 +182,9 @@ def _by_length(texts: Texts) -> tuple[int, Texts]:
     return sum(map(len, texts)), texts
 
 
-def _within(trials: list[Trial], limit: int, others: int) -> tuple[list[Trial], list[Notice]]:
+def _within(
+    trials: list[EditTrial], limit: int, others: int
+) -> tuple[list[EditTrial], list[Notice]]:
     """`others` are the texts that belong to no trial."""
     each, most_texts = 2 + any(trial.pairs[0].rival for trial in trials), limit - others
     sizes = np.array([len(trial.pairs) for trial in trials], int)
@@ -199,7 +201,7 @@ def _within(trials: list[Trial], limit: int, others: int) -> tuple[list[Trial], 
     return cut, [Notice("edits-capped", message)]
 
 
-def _without_edits(subjects: list[Subject], trials: list[Trial]) -> list[Untested]:
+def _without_edits(subjects: list[Subject], trials: list[EditTrial]) -> list[Untested]:
     tried = {trial.subject.id for trial in trials}
     return [
         Untested(

@@ -29,7 +29,7 @@ from tellword.repairing.before_after import retrain
 from tellword.repairing.choices.steps import repair_choices
 from tellword.repairing.columns import EASY, KEEP, ORDER, SPLIT, WEIGHT
 from tellword.repairing.masking import Masker
-from tellword.repairing.result import Outcome, RepairResult
+from tellword.repairing.result import RepairOutput, RepairResult
 from tellword.repairing.shortcuts import Shortcut, fit_shortcuts, of_words
 from tellword.tables.destination import destination
 from tellword.tables.writing import check_new_columns
@@ -123,7 +123,7 @@ def _repair_classes(
     options: RepairOptions,
     accepted: Accepted,
     trainer: OwnTrainer | None,
-) -> tuple[Outcome, list[Notice]]:
+) -> tuple[RepairOutput, list[Notice]]:
     masker, left, stays_mixed = self_audit.checked(
         Masker.of(shortcuts, study, options.seed), data, study, options, accepted
     )
@@ -139,7 +139,7 @@ def _repair_classes(
     columns = {"masked": _masked_columns(data)} if edited_rows else {}
     columns |= {"weights": [WEIGHT], "subset": [KEEP]} if shortcuts else {}
     repaired = account.describe(shortcuts, study, balanced)
-    outcome = Outcome(
+    outcome = RepairOutput(
         recommended=advise(
             comparison,
             columns,

@@ -17,7 +17,7 @@ from tellword.commands.running import command
 from tellword.cues.selection import Selection
 from tellword.options.review import ReviewOptions
 from tellword.reviewing.copies import Copies, find_copies
-from tellword.reviewing.judge import Judge
+from tellword.reviewing.judge import LabelModel
 from tellword.reviewing.labels import LabelCheck
 from tellword.reviewing.predictions import read_given
 from tellword.reviewing.result import Confusion, Judged, Review
@@ -50,7 +50,9 @@ def review(options: ReviewOptions) -> Review:
         step("Finding copies")
         copies = find_copies([own for own in (data.test, corpus) if own])
         step("Training")
-        judge = Judge(data, _units(rows, copies, len(test.places) if test else 0), options.seed)
+        judge = LabelModel(
+            data, _units(rows, copies, len(test.places) if test else 0), options.seed
+        )
         suspects = [
             f for own in studies for f in own.findings if f.verdict == "suspect" and not f.accepted
         ]

@@ -8,7 +8,7 @@ from tellword.commands.running import command
 from tellword.concepts import health
 from tellword.concepts.choosing import load_spaces
 from tellword.concepts.judging import intrusion as intruders
-from tellword.concepts.judging.automatic import USUAL_JUDGE, Judge, ScoredPairs, similarity
+from tellword.concepts.judging.automatic import USUAL_JUDGE, IntruderJudge, ScoredPairs, similarity
 from tellword.concepts.results import AutomaticIntrusion, ScoredSpaces, SpaceScore
 from tellword.options.declaring import several
 from tellword.options.reading import ReadOptions
@@ -42,7 +42,7 @@ def score(options: ScoreOptions) -> ScoredSpaces:
     }
     groups = [top for part in tops.values() for top in part]
     groups += [question.words for part in asked.values() for question in part]
-    judge = Judge(judge_name, [word for group in groups for word in group])
+    judge = IntruderJudge(judge_name, [word for group in groups for word in group])
     scores: list[SpaceScore] = []
     for name, space in spaces.items():
         notices += health.problems(space)

@@ -12,10 +12,15 @@ from tellword.base.errors import Notice, TellwordError, check_at_least
 from tellword.base.progress import step
 from tellword.commands.running import command
 from tellword.concepts import choosing, health
-from tellword.concepts.results import Origin, TrainedSpace
+from tellword.concepts.results import SpaceOrigin, TrainedSpace
 from tellword.concepts.storage import save_space
 from tellword.concepts.training.run import check_sizes, configured, method_class, train_space
-from tellword.concepts.training.source import FEWEST_WORDS, Source, from_corpus, from_vectors
+from tellword.concepts.training.source import (
+    FEWEST_WORDS,
+    TrainingSource,
+    from_corpus,
+    from_vectors,
+)
 from tellword.options.declaring import as_list
 from tellword.options.reading import ReadOptions
 from tellword.options.space import TrainOptions
@@ -53,7 +58,7 @@ def train(options: TrainOptions) -> TrainedSpace:
         source.notices += (options.read or ReadOptions()).ignoring(reason)
     chosen = configured(kind, source, options.dims, options.sparsity, options.rounds)
     aim = 1 - chosen.active / chosen.dims
-    origin: Origin = {
+    origin: SpaceOrigin = {
         "method": options.method,
         "lang": lang,
         "sources": [Path(source.name).name],
@@ -90,7 +95,7 @@ def train(options: TrainOptions) -> TrainedSpace:
     )
 
 
-def _count_corpus(options: TrainOptions, tokeniser: Tokeniser) -> Source:
+def _count_corpus(options: TrainOptions, tokeniser: Tokeniser) -> TrainingSource:
     corpus, text, read = options.corpus, as_list(options.text), options.read or ReadOptions()
     name = str(corpus).lower() if isinstance(corpus, str | os.PathLike) else ""
     if name.endswith((".txt", ".txt.gz")) and not text and not read.format:

@@ -8,7 +8,7 @@ from tellword.auditing.entries import strength_of
 from tellword.auditing.findings import Finding
 from tellword.auditing.matching import former_names, renames
 from tellword.auditing.strength import (
-    Probe,
+    ClassCue,
     can_measure,
     design_effects,
     measure,
@@ -42,7 +42,7 @@ def _of_task(old: Study, new: Study, counted: tuple[Counted, Counted]) -> list[F
     back = {later: earlier for earlier, later in names.items()}
     of_old = completed(_probes(old, names), new.corpus, counted[1], old.corpus)
     of_new = completed(_probes(new, back), old.corpus, counted[0], new.corpus)
-    probes = of_old + [Probe(renamed(probe.cue, names), probe.label) for probe in of_new]
+    probes = of_old + [ClassCue(renamed(probe.cue, names), probe.label) for probe in of_new]
     found = unmeasured(old, {}, is_old=True) + unmeasured(new, names, is_old=False)
     owners = list(range(len(found)))
     shared = rows_in_common(old.corpus, new.corpus) / max(len(s.corpus.data) for s in (old, new))
@@ -53,9 +53,9 @@ def _of_task(old: Study, new: Study, counted: tuple[Counted, Counted]) -> list[F
         for place, (finding, each) in enumerate(zip(old.findings, old.associations, strict=True)):
             if each.is_words and len(finding.words) < len(probes[place].cue.words):
                 leading = replace(probes[place].cue, words=tuple(finding.words))
-                probes.append(Probe(leading, finding.label))
+                probes.append(ClassCue(leading, finding.label))
                 owners.append(place)
-    earlier = [Probe(renamed(probe.cue, back), probe.label) for probe in probes]
+    earlier = [ClassCue(renamed(probe.cue, back), probe.label) for probe in probes]
     kept = [i for i, p in enumerate(probes) if can_measure(p, new) and can_measure(earlier[i], old)]
     if not kept:
         return found
@@ -74,8 +74,8 @@ def _of_task(old: Study, new: Study, counted: tuple[Counted, Counted]) -> list[F
     return found
 
 
-def _probes(study: Study, names: dict[str, str]) -> list[Probe]:
-    return [Probe(renamed(study.evidence[f.id].cue, names), f.label) for f in study.findings]
+def _probes(study: Study, names: dict[str, str]) -> list[ClassCue]:
+    return [ClassCue(renamed(study.evidence[f.id].cue, names), f.label) for f in study.findings]
 
 
 def unmeasured(study: Study, names: dict[str, str], is_old: bool) -> list[Fate]:

@@ -10,15 +10,15 @@ from dataclasses import replace
 import numpy as np
 
 from tellword.auditing.counting import Counted
-from tellword.auditing.strength import Probe
+from tellword.auditing.strength import ClassCue
 from tellword.cues.word_sets import WordSets, word_ids_of
 from tellword.text.corpus import Corpus
 from tellword.text.tokens import positions
 
 
 def completed(
-    probes: list[Probe], other: Corpus, counted: Counted, home: Corpus | None
-) -> list[Probe]:
+    probes: list[ClassCue], other: Corpus, counted: Counted, home: Corpus | None
+) -> list[ClassCue]:
     """Each with the words that the most alike version of its concept has in the `other` data.
 
     Where the rows of its `home` are at hand, only words that those lack are added.
@@ -42,5 +42,5 @@ def completed(
             best = rivals[int(np.argmax(likeness))]
             added = other.vocabulary.gather(best[~is_known[best]]).to_list()
             cue = replace(cue, words=tuple(dict.fromkeys([*cue.words, *added])))
-        done.append(Probe(cue, probe.label))
+        done.append(ClassCue(cue, probe.label))
     return done

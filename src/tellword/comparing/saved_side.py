@@ -7,7 +7,7 @@ from tellword.auditing.counting import Counted
 from tellword.auditing.matching import renames
 from tellword.auditing.result import AuditResult
 from tellword.auditing.standing import Remeasured, standings
-from tellword.auditing.strength import Probe, renamed
+from tellword.auditing.strength import ClassCue, renamed
 from tellword.auditing.study import Study
 from tellword.comparing.both_sides import own_level, unmeasured
 from tellword.comparing.changes import FALLS, Fate, Level
@@ -54,7 +54,7 @@ def _confirmed(
     fallen = [each.entry for each in remeasured if each.change in FALLS]
     if not fallen:
         return remeasured
-    probes = [Probe(renamed(entry.cue, names), entry.label) for entry in fallen if entry.cue]
+    probes = [ClassCue(renamed(entry.cue, names), entry.label) for entry in fallen if entry.cue]
     whole = completed(probes, study.corpus, counted, None)
     entries = [replace(entry, cue=probe.cue) for entry, probe in zip(fallen, whole, strict=True)]
     second = {each.entry.id: each for each in standings(study, replace(before, entries=entries))[1]}

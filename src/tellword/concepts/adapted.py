@@ -17,7 +17,7 @@ from tellword.concepts.kmeans import (
     principal_components,
     projection,
 )
-from tellword.concepts.results import Origin
+from tellword.concepts.results import SpaceOrigin
 from tellword.concepts.space import Space, unit_rows
 from tellword.concepts.storage import built_in, read_space, save_space
 from tellword.encoders.locating import identity
@@ -75,7 +75,7 @@ def adapted_space(
     dims = int(np.clip(len(words) // _WORDS_PER_CONCEPT, 8, 400))
     own = cluster_codes(vectors, np.ones(len(words)), dims, active=10)
     codes = sparse.hstack([_english_concepts(vectors, model), own], format="csr")
-    about: Origin = {"method": "kmeans", "lang": lang, "sources": [encoder]}
+    about: SpaceOrigin = {"method": "kmeans", "lang": lang, "sources": [encoder]}
     dense = principal_components(vectors, 128)
     path.parent.mkdir(parents=True, exist_ok=True)
     save_space(Space(f"{lang} (from the data)", words, codes, dense, tokeniser, about), path)

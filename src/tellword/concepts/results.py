@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict
 from tellword.base.result import Result
 
 
-class Origin(TypedDict, total=False):
+class SpaceOrigin(TypedDict, total=False):
     """How a space was made. A file of published vectors says little of this."""
 
     method: str
@@ -16,7 +16,7 @@ class Origin(TypedDict, total=False):
     repeated_words: int
 
 
-class SpaceFacts(Origin):
+class SpaceFacts(SpaceOrigin):
     name: str
     words: int
     dims: int

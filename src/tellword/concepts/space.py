@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from tellword.concepts.results import Origin, SpaceFacts
+from tellword.concepts.results import SpaceFacts, SpaceOrigin
 from tellword.text.tokens import Tokeniser, positions
 
 
@@ -25,7 +25,7 @@ class Space:
     codes: sparse.csr_array
     dense: np.ndarray | None = None
     tokeniser: Tokeniser = field(default_factory=Tokeniser)
-    about: Origin = field(default_factory=Origin)
+    about: SpaceOrigin = field(default_factory=SpaceOrigin)
 
     def __repr__(self) -> str:
         return f"Space({self.name!r}, {len(self.words):,} words, {self.dims:,} dimensions)"

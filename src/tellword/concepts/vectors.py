@@ -14,7 +14,7 @@ import polars as pl
 from scipy import sparse
 
 from tellword.base.errors import TellwordError, listing
-from tellword.concepts.results import Origin
+from tellword.concepts.results import SpaceOrigin
 from tellword.concepts.space import Space
 from tellword.tables import sources
 from tellword.tables.table import check_width
@@ -45,7 +45,7 @@ def read_vectors(path: Path) -> Space:
         raise TellwordError(f"{path.name} holds no vectors.")
     first = pl.Series(words).is_first_distinct()
     codes = sparse.vstack(blocks, format="csr")[first.arg_true().to_numpy()]
-    about: Origin = {"repeated_words": len(words) - codes.shape[0]}
+    about: SpaceOrigin = {"repeated_words": len(words) - codes.shape[0]}
     return Space(path.name, pl.Series(words).filter(first), codes, about=about)
 
 

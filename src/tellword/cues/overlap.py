@@ -16,7 +16,7 @@ _AMONG_OPTIONS = {"most": 1, "least": -1}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Overlap(Cue):
+class WordOverlap(Cue):
     """With the key `high`, the share is at least `cut`. With `low`, it is at most that.
 
     With `most` and `least`, an option has its item's highest or lowest share of words that are also

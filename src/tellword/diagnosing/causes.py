@@ -27,7 +27,7 @@ _SAME_ROWS, _TOGETHER = 1 / 3, 2.0  # A cue joins a cause that has this share of
 _FOR_SHARES, _LEAST_SHIFT = ALPHA / 8, 0.05
 
 
-class Cause(TypedDict):
+class ErrorCause(TypedDict):
     id: str
     title: str
     kind: str
@@ -59,7 +59,7 @@ class _Candidate:
     is_hashtag: bool = False
 
 
-def causes_of(breaks: Breaks, errors: Errors, drop: Mean) -> tuple[list[Cause], float | None]:
+def causes_of(breaks: Breaks, errors: Errors, drop: Mean) -> tuple[list[ErrorCause], float | None]:
     """Worst first. Also the share of the extra errors that none explains, if there are any."""
     pool, context = breaks.pool, breaks.studies[0].context
     found = _broken(breaks)
@@ -88,7 +88,7 @@ def causes_of(breaks: Breaks, errors: Errors, drop: Mean) -> tuple[list[Cause], 
     return causes + ([shares] if shares else []), 1 - explained / total if total else None
 
 
-def what_grew(breaks: Breaks) -> list[Cause]:
+def what_grew(breaks: Breaks) -> list[ErrorCause]:
     """For new rows with no labels, of whose errors nothing is known."""
     found = _joined(_grown(breaks, breaks.studies[0].context, MATERIAL), breaks.pool)
     return [_told(each, breaks.pool, None) for each in found[:_MOST_CAUSES]]
@@ -148,7 +148,7 @@ def _joined(candidates: list[_Candidate], pool: Pool) -> list[_Candidate]:
     return causes
 
 
-def _told(cause: _Candidate, pool: Pool, cost: float | None) -> Cause:
+def _told(cause: _Candidate, pool: Pool, cost: float | None) -> ErrorCause:
     old, new = (cause.has & (pool.side == side) for side in (TRAIN, NEW))
     words, title, elsewhere = cause.words, cause.title, None
     if words and not cause.cues[0].traits.is_ordered:
@@ -167,7 +167,7 @@ def _told(cause: _Candidate, pool: Pool, cost: float | None) -> Cause:
             others = [in_class[~cause.has & (pool.side == side)] for side in (TRAIN, NEW)]
             elsewhere = [float(own.sum() / max(len(own), 1)) for own in others]
     is_slight = cause.kind == "unseen" and after < UNSEEN * before
-    return Cause(
+    return ErrorCause(
         id="+".join(cause.ids) or WORDS_ID + ",".join(words),
         title=title,
         kind="grown" if is_slight else cause.kind,
@@ -211,7 +211,7 @@ def _examples(
     return [own | {"row": row} for own, row in zip(found, numbers, strict=True)]
 
 
-def _changed_shares(pool: Pool, cost: float) -> Cause | None:
+def _changed_shares(pool: Pool, cost: float) -> ErrorCause | None:
     """Told of the class that has grown most."""
     if pool.kind != "classes":
         return None
@@ -223,7 +223,7 @@ def _changed_shares(pool: Pool, cost: float) -> Cause | None:
     p = stats.chi2_contingency(counts[:, counts.any(axis=0)]).pvalue
     if p > _FOR_SHARES or after[label] - before[label] < _LEAST_SHIFT:
         return None
-    return Cause(
+    return ErrorCause(
         id="shares",
         title="The shares of the classes",
         kind="shares",

@@ -44,7 +44,7 @@ class Remedy(TypedDict):
 
 
 @dataclass
-class Recipe:
+class TrainingRecipe:
     """A remedy, as it is made from some labelled new rows."""
 
     masked: np.ndarray  # Columns of `Pool.words`.
@@ -98,10 +98,10 @@ class Trial:
     def right_as_it_is(self) -> np.ndarray:
         return self._pool.right(self._plain_scores, np.arange(len(self._pool)))
 
-    def recipe(self, name: str, rows: np.ndarray) -> Recipe:
+    def recipe(self, name: str, rows: np.ndarray) -> TrainingRecipe:
         """`rows` are the new ones that it may learn from."""
         nothing = np.zeros(0, int)
-        return Recipe(
+        return TrainingRecipe(
             self._breaks.words_to_mask(rows) if "mask" in name else nothing,
             np.flatnonzero(self._breaks.have_fallen(rows)) if name == "weights" else nothing,
             self._moving_threshold(rows) if name == "threshold" else None,
@@ -118,12 +118,12 @@ class Trial:
         weights /= weights[self._pool.y[self._pool.rows(TRAIN), 0]].mean()
         return np.asarray(weights.clip(1 / _MOST_CLASS_WEIGHT, _MOST_CLASS_WEIGHT))
 
-    def _held_out_scores(self, recipe_from: Callable[[np.ndarray], Recipe]) -> np.ndarray:
+    def _held_out_scores(self, recipe_from: Callable[[np.ndarray], TrainingRecipe]) -> np.ndarray:
         """Each row's, from a model that saw neither it nor a twin, in training or in its recipe."""
         pool, folds = self._pool, np.unique(self._folds[self._is_scored]).tolist()
         recipes = [recipe_from(self._new[self._folds[self._new] != fold]) for fold in folds]
 
-        def in_fold(pair: tuple[int, Recipe]) -> tuple[np.ndarray, np.ndarray]:
+        def in_fold(pair: tuple[int, TrainingRecipe]) -> tuple[np.ndarray, np.ndarray]:
             fold, recipe = pair
             out = np.flatnonzero(self._is_scored & (self._folds == fold))
             if (key := (fold, *recipe.key)) not in self._known:

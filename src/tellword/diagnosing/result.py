@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from tellword.base.result import Report
-from tellword.diagnosing.causes import Cause
+from tellword.diagnosing.causes import ErrorCause
 from tellword.diagnosing.remedies import Remedy
 from tellword.tables.rows import RowCounts
 
@@ -27,7 +27,7 @@ class Diagnosis(Report):
     rows: RowCounts
     new_rows: RowCounts
     drop: Drop | None = None  # None where the new rows have no labels.
-    causes: list[Cause]
+    causes: list[ErrorCause]
     unexplained: float | None = None
     remedies: list[Remedy]
     recommended: str | None = None

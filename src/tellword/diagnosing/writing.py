@@ -12,7 +12,7 @@ from tellword.base.files import PathLike
 from tellword.cues.selection import Selection
 from tellword.diagnosing.breaks import Breaks
 from tellword.diagnosing.pool import NEW, TRAIN, Pool
-from tellword.diagnosing.remedies import Recipe
+from tellword.diagnosing.remedies import TrainingRecipe
 from tellword.diagnosing.trainers import masked_words
 from tellword.repairing.columns import WEIGHT
 from tellword.stats.choice_tally import CHOSEN
@@ -29,7 +29,9 @@ from tellword.text.masking import mask
 FROM = "tellword_from"
 
 
-def write_training_set(path: PathLike, breaks: Breaks, recipe: Recipe, label: str) -> list[Notice]:
+def write_training_set(
+    path: PathLike, breaks: Breaks, recipe: TrainingRecipe, label: str
+) -> list[Notice]:
     """All usable rows, whatever the sample that the recipe was tried on."""
     pool = breaks.pool
     sides = {"train": pool.corpora[TRAIN]} | ({"new": pool.corpora[NEW]} if recipe.adds else {})

@@ -39,7 +39,7 @@ class Repaired(TypedDict):
     missing_classes: list[str]
 
 
-class Edit(TypedDict):
+class ShownEdit(TypedDict):
     row: int
     before: str
     after: str
@@ -53,7 +53,7 @@ class Treated(TypedDict):
     why: str
     rows: int
     words: list[str]
-    examples: list[Edit]
+    examples: list[ShownEdit]
 
 
 def describe(shortcuts: list[Shortcut], study: Study, balanced: Parts[Balanced]) -> list[Repaired]:
@@ -140,14 +140,14 @@ def treatments(
     return treated, len(np.unique(np.concatenate([nothing, *edited.values()])))
 
 
-def _examples(data: Labelled, masker: Masker, places: np.ndarray) -> list[Edit]:
+def _examples(data: Labelled, masker: Masker, places: np.ndarray) -> list[ShownEdit]:
     edits, rows = {}, data.rows[places]
     for field in data.texts if len(places) else ():
         before = data.text(field, places)
         for row, old, new in zip(rows.tolist(), before, masker(before, field, rows), strict=True):
             if old != new:
                 shown = difference(old, new)
-                edits[row] = Edit(row=row, before=shown[0], after=shown[1])
+                edits[row] = ShownEdit(row=row, before=shown[0], after=shown[1])
     return list(edits.values())
 
 

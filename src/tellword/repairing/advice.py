@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from tellword.repairing.trial import Changes, Retrained, accuracies
-from tellword.stats.scores import Change
+from tellword.stats.scores import AccuracyChange
 
 HARMLESS = 0.01  # The loss of accuracy that a repair may cost without having to pay for it.
 
@@ -67,7 +67,7 @@ def _beats(one: dict[str, float | None], other: dict[str, float | None]) -> bool
     return min(leads) >= 0 and max(leads) > 0
 
 
-def _bounds(change: Change) -> list[float]:
+def _bounds(change: AccuracyChange) -> list[float]:
     return change["interval"] or [-1.0, 1.0]
 
 

@@ -25,7 +25,7 @@ class RuleScores(TypedDict):
     kept: float | None
 
 
-class Outcome(TypedDict):
+class RepairOutput(TypedDict):
     """The attributes of a result that the repair itself gives."""
 
     repaired: list[Repaired]

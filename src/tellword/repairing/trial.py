@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from tellword.stats.scores import Accuracy, Change, accuracy_on, change_on, mean_change
+from tellword.stats.scores import Accuracy, AccuracyChange, accuracy_on, change_on, mean_change
 
 FEWEST_IN_GROUP = 20
 
@@ -14,11 +14,11 @@ FEWEST_IN_GROUP = 20
 class Changes(TypedDict):
     """In accuracy, against training on the original."""
 
-    overall: Change  # With a source's traces evened out, since the accuracy they give is not real.
-    agree: Change
-    against: Change
-    even_odds: Change  # On the strongest story's rows, were it as often wrong as right.
-    reliance: Change  # In the lead of the rows that agree over those that go against.
+    overall: AccuracyChange  # With traces of a source evened out, as their gain is not real.
+    agree: AccuracyChange
+    against: AccuracyChange
+    even_odds: AccuracyChange  # On the strongest story's rows, were it as often wrong as right.
+    reliance: AccuracyChange  # In the lead of the rows that agree over those that go against.
 
 
 class Group(NamedTuple):
@@ -89,7 +89,7 @@ class Scored:
             )
         )
 
-        def on(rows: np.ndarray) -> Change:
+        def on(rows: np.ndarray) -> AccuracyChange:
             return change_on(rows, before.as_given, after.as_given, units)
 
         reliance = mean_change([on(agree), on(against)], [1, -1])

@@ -27,7 +27,7 @@ _PAIR_BUCKETS = 2**20
 _TOLERANCE = 1e-4
 
 
-class Judge:
+class LabelModel:
     """It reads words, their pairs and meanings, how two texts match, and any sentence vectors.
 
     It learns from a sample. Its scores are the log odds of each class, tag or option.

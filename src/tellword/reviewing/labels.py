@@ -9,7 +9,7 @@ from scipy import sparse, special
 
 from tellword.base.progress import step
 from tellword.cues.selection import Selection
-from tellword.reviewing.judge import Judge
+from tellword.reviewing.judge import LabelModel
 from tellword.stats.balanced import balanced_mean
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.items import ItemRuns
@@ -53,7 +53,7 @@ class LabelCheck:
     be taken from any model's scores, and no model is trained again.
     """
 
-    def __init__(self, corpus: Corpus, judge: Judge, suspects: Selection, given: Given | None):
+    def __init__(self, corpus: Corpus, judge: LabelModel, suspects: Selection, given: Given | None):
         self._corpus, self._judge, self._suspects, self._given = corpus, judge, suspects, given
         rows, self._y = judge.sample, judge.y
         is_flat = self._y.ndim == 1

@@ -39,7 +39,7 @@ def glm(
     return weights
 
 
-class Curve:
+class Spline:
     """A broken line in one score: the standardised score, then a hinge at each knot.
 
     Knots stand at quantiles and at even steps, so that a rare high score gets its own slope.

@@ -12,7 +12,7 @@ class Accuracy(TypedDict):
     interval: list[float] | None
 
 
-class Change(TypedDict):
+class AccuracyChange(TypedDict):
     change: float | None
     interval: list[float] | None
 
@@ -34,7 +34,9 @@ def accuracy_on(rows: np.ndarray, right: np.ndarray, units: np.ndarray) -> Accur
     return {"rows": len(rows), "accuracy": float(right[rows].mean()), "interval": interval}
 
 
-def change_on(rows: np.ndarray, before: np.ndarray, after: np.ndarray, units: np.ndarray) -> Change:
+def change_on(
+    rows: np.ndarray, before: np.ndarray, after: np.ndarray, units: np.ndarray
+) -> AccuracyChange:
     """How much more often one model is right than another, on the same rows.
 
     One flip each way is added to the variance, so that a few rows with none are no certainty.
@@ -47,7 +49,7 @@ def change_on(rows: np.ndarray, before: np.ndarray, after: np.ndarray, units: np
     return {"change": change, "interval": [max(-1.0, change - half), min(1.0, change + half)]}
 
 
-def mean_change(parts: list[Change], shares: list[float] | None = None) -> Change:
+def mean_change(parts: list[AccuracyChange], shares: list[float] | None = None) -> AccuracyChange:
     """Of changes on rows that are independent of each other. `shares` add up to 1."""
     changes = [part["change"] for part in parts if part["change"] is not None]
     if len(changes) < len(parts):

@@ -39,7 +39,7 @@ class Scattered:
 
 
 @dataclass
-class Page:
+class RowPage:
     """Some consecutive rows. Each column is stored by itself, so that it can be read alone."""
 
     rows: int
@@ -50,7 +50,7 @@ class Page:
     shard: str = ""  # The file that it was read from, within the folder of its data set.
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, shelf: Shelf, values: Values = None) -> "Page":
+    def of(cls, frame: pl.DataFrame, shelf: Shelf, values: Values = None) -> "RowPage":
         size = 0 if values is None else 2 * frame.estimated_size() + 100 * frame.width * len(frame)
         page = cls(len(frame), {}, shelf.put(values, size))
         for column in frame:
@@ -77,7 +77,7 @@ class Page:
     def frame(self, names: Sequence[str], as_given: bool = False) -> pl.DataFrame:
         return pl.DataFrame([self.column(name, as_given) for name in names])
 
-    def take(self, rows: list[int], shelf: Shelf) -> "Page":
+    def take(self, rows: list[int], shelf: Shelf) -> "RowPage":
         """Some rows, with their cells as they were given."""
         values = self.values.get()
         if values is not None:
@@ -85,7 +85,7 @@ class Page:
         columns = [
             self.column(name, True).alias("").gather(rows).alias(name) for name in self.cells
         ]
-        return Page.of(pl.DataFrame(columns), shelf, values)
+        return RowPage.of(pl.DataFrame(columns), shelf, values)
 
     def rename(self, names: dict[str, str]) -> None:
         """Rename columns from old to new, and drop those that are not among the `names`."""
@@ -97,7 +97,7 @@ class Column:
     """One column of a table, across its pages."""
 
     name: str
-    pages: list[Page]
+    pages: list[RowPage]
     numbers: np.ndarray | None = None  # As in `Table`.
     starts: np.ndarray = field(init=False)
 

@@ -17,7 +17,7 @@ from tellword.base.plain import Json
 from tellword.base.shelf import Shelf
 from tellword.options.reading import ReadOptions
 from tellword.tables import limits, nested
-from tellword.tables.pages import Column, Page
+from tellword.tables.pages import Column, RowPage
 
 Convert = Callable[[pl.Series], pl.Series]
 _LONGEST_NAME = 1_000
@@ -59,7 +59,7 @@ class Detected(TypedDict, total=False):
 
 
 @dataclass
-class Origin:
+class TableOrigin:
     """What the source knew beyond its cells, so that it can be given back."""
 
     frame: Any = None  # The user's own frame or data set.
@@ -87,7 +87,7 @@ class Table:
 
     name: str
     columns: list[str]
-    pages: list[Page]
+    pages: list[RowPage]
     detected: Detected
     notices: list[Notice] = field(default_factory=list)
     typed: bool = False  # Whether the pages hold their values too.
@@ -97,7 +97,7 @@ class Table:
     # For a column that is stored as codes, the name of each code. Its cells hold the names.
     value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
     rare: set[str] = field(default_factory=set)  # Keys that hardly any JSON record has.
-    origin: Origin = field(default_factory=Origin)
+    origin: TableOrigin = field(default_factory=TableOrigin)
     options: ReadOptions = field(default_factory=ReadOptions)
     used_options: set[str] = field(default_factory=set)
     derived: dict[str, tuple[str, Convert]] = field(default_factory=dict)  # Their source, and how.
@@ -129,7 +129,7 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         """Some rows, in rising order."""
         shelf, start = Shelf(), 0
-        pages: list[Page] = []
+        pages: list[RowPage] = []
         for page in self.pages:
             at = (rows[slice(*np.searchsorted(rows, [start, start + page.rows]))] - start).tolist()
             start += page.rows

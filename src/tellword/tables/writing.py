@@ -20,7 +20,7 @@ from tellword.base.threads import thread_map
 from tellword.tables import record_types
 from tellword.tables.cells import nested_value, stored_values
 from tellword.tables.messages import edit_each
-from tellword.tables.pages import Page, Values
+from tellword.tables.pages import RowPage, Values
 from tellword.tables.reading import read_table
 from tellword.tables.table import Convert, Table
 from tellword.tables.writers import native, parquet, sheet, statistical, text
@@ -60,10 +60,10 @@ def check_new_columns(table: Table, names: Sequence[str]) -> None:
         raise TellwordError(f"{table.name} already has {listing(taken)}. Rename or remove them.")
 
 
-class Part(NamedTuple):
+class WrittenPage(NamedTuple):
     """One page of what is written."""
 
-    page: Page
+    page: RowPage
     values: Values
     added: list[pl.Series]
 
@@ -102,7 +102,7 @@ class Extended:
             yield name if is_known else f"{name}.parquet", Extended(table, added, self._changed)
             first += len(table)
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[WrittenPage]:
         pages, starts = self.table.pages, [0]
         for page in pages:
             starts.append(starts[-1] + page.rows)
@@ -110,7 +110,7 @@ class Extended:
             step("Writing", done, len(pages))
             yield part
 
-    def _part(self, place: tuple[Page, int]) -> Part:
+    def _part(self, place: tuple[RowPage, int]) -> WrittenPage:
         page, start = place
         names = list(self.table.detected.get("columns", {})) or self.table.usual_columns
         cells = page.frame(names)
@@ -124,7 +124,7 @@ class Extended:
 
                 given = page.column(source, as_given=True)
                 added[at] = edit_each(given, cells[source], edit).alias(column.name)
-        return Part(page, page.values.get() if self.table.typed else None, added)
+        return WrittenPage(page, page.values.get() if self.table.typed else None, added)
 
     def _messages_behind(self, name: str) -> str | None:
         source = name.rpartition("_")[0]
@@ -151,11 +151,11 @@ class Extended:
                 f"The files of {self.table.name} store a column in different types ({error})."
             ) from error
 
-    def _given(self, part: Part) -> list[pl.Series]:
+    def _given(self, part: WrittenPage) -> list[pl.Series]:
         converters = self._converters
         return [converters[c.name](c) if c.name in converters else c for c in self._own(part)]
 
-    def _own(self, part: Part) -> list[pl.Series]:
+    def _own(self, part: WrittenPage) -> list[pl.Series]:
         """The source's own columns, with their own types."""
         if isinstance(values := part.values, pl.DataFrame):
             if list(values.schema.items()) != list(self._schema.items()):

@@ -18,13 +18,13 @@ from tellword.tables import limits
 from tellword.tables.distributed.outline import Outline
 from tellword.tables.grouping import Grouping
 from tellword.tables.labelled import Labelled
-from tellword.tables.pages import Column, Page
+from tellword.tables.pages import Column, RowPage
 from tellword.text.corpus import Corpus, batch_ranges, bytes_of, word_totals
 from tellword.text.in_parts import tokenised
 from tellword.text.tokens import Tokeniser, Tokens
 
 
-class Plan(NamedTuple):
+class SamplePlan(NamedTuple):
     """What the command will ask for."""
 
     most: int  # The rows of its largest sample.
@@ -66,7 +66,7 @@ class SampledCorpus(Corpus):
     """`vocabulary`, `rows_with` and `frequency` are those of all rows."""
 
     outline: Outline = field(kw_only=True)
-    plan: Plan = field(kw_only=True)
+    plan: SamplePlan = field(kw_only=True)
     on_workers: Parts[Corpus] = field(kw_only=True)
     # `data` numbers its clusters and units afresh. These are their names in the whole.
     groups: tuple[np.ndarray, np.ndarray] = field(kw_only=True)
@@ -100,7 +100,9 @@ class SampledCorpus(Corpus):
         return replace(self, **_at_hand(rows, self.outline, self.plan))
 
 
-def sampled_corpora(sets: Sequence[Outline], tokeniser: Tokeniser, plan: Plan) -> list[Corpus]:
+def sampled_corpora(
+    sets: Sequence[Outline], tokeniser: Tokeniser, plan: SamplePlan
+) -> list[Corpus]:
     """As `build_corpora`."""
     vocabulary, cut = tokenised([own.parts for own in sets], tokeniser, plan.meta)
     corpora: list[Corpus] = []
@@ -122,7 +124,7 @@ def sampled_corpora(sets: Sequence[Outline], tokeniser: Tokeniser, plan: Plan) -
     return corpora
 
 
-def _samples(parts: Parts[Corpus], outline: Outline, plan: Plan) -> _Rows:
+def _samples(parts: Parts[Corpus], outline: Outline, plan: SamplePlan) -> _Rows:
     """The rows with the lowest hashes: enough for a sample, and eight standard deviations more."""
     spread = np.sqrt(plan.most * (limits.OPTIONS if outline.items else 1))
     highest = 2.0**64 * (plan.most + 8 * spread) / outline.size
@@ -182,13 +184,13 @@ def _joined(first: _Rows, second: _Rows) -> _Rows:
     return _Rows(*map(join, first, second))
 
 
-def _at_hand(rows: _Rows, outline: Outline, plan: Plan) -> _AtHand:
+def _at_hand(rows: _Rows, outline: Outline, plan: SamplePlan) -> _AtHand:
     shelf, in_source = Shelf(), rows.facts["item"] if outline.items else rows.rows
 
     def column(cells: pl.Series, numbers: np.ndarray) -> Column:
-        return Column(cells.name, [Page.of(cells.to_frame(), shelf)], numbers)
+        return Column(cells.name, [RowPage.of(cells.to_frame(), shelf)], numbers)
 
-    page = Page.of(pl.DataFrame(rows.cells), shelf)
+    page = RowPage.of(pl.DataFrame(rows.cells), shelf)
     source = replace(outline.source, pages=[page], numbers=in_source, first_row=0)
     items = outline.items and replace(
         outline.items, table=source, prompts=column(rows.prompts, in_source)

@@ -15,7 +15,7 @@ Colour = Literal["blue", "grey", "red"]
 
 
 @dataclass
-class Sentence:
+class Paragraph:
     text: str
     is_aside: bool = False
 
@@ -47,7 +47,7 @@ class Toned(NamedTuple):
 
 
 @dataclass
-class Table:
+class TableBlock:
     """A header that starts with '>' stands over numbers."""
 
     headers: Sequence[str]
@@ -132,7 +132,7 @@ class Card:
 
 
 @dataclass
-class Fold:
+class Section:
     """A section that folds away on a page. The address #id opens it."""
 
     id: str
@@ -155,7 +155,7 @@ class Interactive:
     otherwise: Sequence["Block"]
 
 
-Block = Sentence | Terms | Table | Quote | Versions | Chart | Card | Fold | Interactive
+Block = Paragraph | Terms | TableBlock | Quote | Versions | Chart | Card | Section | Interactive
 
 
 class Step(NamedTuple):
@@ -183,12 +183,12 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
     """Every block, and those inside it."""
     for block in blocks:
         yield block
-        if isinstance(block, Card | Fold):
+        if isinstance(block, Card | Section):
             yield from walk(block.blocks)
 
 
-def aside(text: str) -> Sentence:
-    return Sentence(text, is_aside=True)
+def aside(text: str) -> Paragraph:
+    return Paragraph(text, is_aside=True)
 
 
 def in_points(share: float, interval: Sequence[float] = (), colour: Colour = "blue") -> Mark:

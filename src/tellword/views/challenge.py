@@ -18,13 +18,13 @@ from tellword.views.blocks import (
     Block,
     Card,
     Colour,
-    Fold,
     Forest,
     Page,
+    Paragraph,
     Row,
-    Sentence,
+    Section,
     Step,
-    Table,
+    TableBlock,
     Terms,
     Tone,
     Versions,
@@ -67,26 +67,28 @@ _TERMS = {
 def page(result: ChallengeResult) -> Page:
     settings, results = result.settings, result.results
     worst = [each for each in results if each["relies"]][:_WORST]
-    untested = [Sentence(f"{each['title'][:160]}. {each['reason']}") for each in result.untested]
+    untested = [Paragraph(f"{each['title'][:160]}. {each['reason']}") for each in result.untested]
     blocks: list[Block] = [
         Terms({"Cue": "some words, or a habit of style, that go with one class in the data"}),
         *(_card(each, result) for each in worst),
     ]
     if results:
         rows = [_cells(each, result) for each in results]
-        table = Table(_HEADERS, rows, brief=_IN_BRIEF, wide=("edit", ">flips"))
+        table = TableBlock(_HEADERS, rows, brief=_IN_BRIEF, wide=("edit", ">flips"))
         others = [_card(each, result) for each in results if each not in worst][:_MOST_CARDS]
         blocks += [
-            Fold("shifts", "How far each cue moves the model", [_chart(result)], is_open=not worst),
-            Fold(
+            Section(
+                "shifts", "How far each cue moves the model", [_chart(result)], is_open=not worst
+            ),
+            Section(
                 "cues", "Every cue", [table, Terms(_TERMS)], hint=count(len(rows), "cue"), brief=1
             ),
-            Fold("edits", "An edit of each other cue", others),
+            Section("edits", "An edit of each other cue", others),
         ]
     return Page(
         result,
         _headline(result),
-        [*blocks, Fold("untested", "Not tested", untested, hint=count(len(untested), "cue"))],
+        [*blocks, Section("untested", "Not tested", untested, hint=count(len(untested), "cue"))],
         subject=" · ".join(filter(None, [short_name(settings["data"]), settings["model"]])),
         tone=_tone(result),
         size=_size(result),
@@ -208,7 +210,7 @@ def _card(cue: Reliance, result: ChallengeResult) -> Card:
     ]
     return Card(
         _title(cue, result),
-        [Sentence(said), *examples],
+        [Paragraph(said), *examples],
         badge="" if cue["relies"] else cue["verdict"],
         tone="bad" if cue["relies"] else None,
         id=cue["id"],

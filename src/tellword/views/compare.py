@@ -20,13 +20,13 @@ from tellword.views.blocks import (
     Block,
     Card,
     Colour,
-    Fold,
     Forest,
     Page,
+    Paragraph,
     Row,
-    Sentence,
+    Section,
     Step,
-    Table,
+    TableBlock,
     Terms,
     Tone,
     Toned,
@@ -58,12 +58,12 @@ def page(result: Comparison) -> Page:
     moved = [change for change in result.changes if change["change"] in _MOVES]
     unmoved = [change for change in result.changes if change["change"] not in _MOVES]
     headline, tone = _headline(result, moved)
-    moves = Table(_HEADERS, list(map(_cells, moved)), brief=settings["top"])
-    rest: list[Block] = [Table(_HEADERS, list(map(_cells, unmoved))), Terms(_TERMS)]
+    moves = TableBlock(_HEADERS, list(map(_cells, moved)), brief=settings["top"])
+    rest: list[Block] = [TableBlock(_HEADERS, list(map(_cells, unmoved))), Terms(_TERMS)]
     blocks: list[Block] = [
-        Fold("moved", "What changed", list(map(_card, moved[:_CARDS])), is_open=True),
-        Fold("strengths", "Before and after", [_chart(result.changes), aside(_STRENGTH)]),
-        Fold(
+        Section("moved", "What changed", list(map(_card, moved[:_CARDS])), is_open=True),
+        Section("strengths", "Before and after", [_chart(result.changes), aside(_STRENGTH)]),
+        Section(
             "changes",
             "Every story",
             [moves, aside(_STRENGTH), *rest],
@@ -170,7 +170,7 @@ def _card(change: Change) -> Card:
     said = f"It was {before}, and is now {after}."
     if change["change"] == "weaker" and change["new"] and not change["new"]["share"]:
         said = f"Its main cue was {before}, and is now {after}. Other cues of the story remain."
-    blocks: list[Block] = [Sentence(f"{said} Verdict: {change['verdict']}.")]
+    blocks: list[Block] = [Paragraph(f"{said} Verdict: {change['verdict']}.")]
     if change["excerpt"]:
         blocks.append(quote(change["excerpt"], f"{change['excerpt_from']} row".strip()))
     return Card(_title(change), blocks, badge=change["change"], tone=_tone(change), id=change["id"])

@@ -5,13 +5,13 @@ from tellword.causal.confirmation import Confirmation, ConfirmedFinding
 from tellword.options.command_line import command_line, study_options
 from tellword.views.blocks import (
     Colour,
-    Fold,
     Forest,
     Page,
+    Paragraph,
     Row,
-    Sentence,
+    Section,
     Step,
-    Table,
+    TableBlock,
     Terms,
     Tone,
     in_points,
@@ -47,15 +47,15 @@ def page(result: Confirmation) -> Page:
         "its class, before and after adjusting for the rest of the text. Where the label caused "
         "the text, that is an adjusted association and no effect."
     )
-    table = Table(_HEADERS, list(map(_cells, effects)), brief=len(effects))
+    table = TableBlock(_HEADERS, list(map(_cells, effects)), brief=len(effects))
     audit = command_line("audit", settings["data"], **study_options(settings), out="audit.html")
     return Page(
         result,
         headline if effects else "There is no finding to test.",
         [
-            Sentence(method),
+            Paragraph(method),
             _chart(effects),
-            Fold("figures", "All figures", [table, Terms(_TERMS)], brief=1),
+            Section("figures", "All figures", [table, Terms(_TERMS)], brief=1),
         ],
         subject=short_name(settings["data"]),
         tone="unsure" if doubted and not left else _tone(effects, left),

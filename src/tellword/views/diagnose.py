@@ -11,20 +11,20 @@ from tellword.base.wording import (
     series,
     short_name,
 )
-from tellword.diagnosing.causes import Cause
+from tellword.diagnosing.causes import ErrorCause
 from tellword.diagnosing.remedies import Remedy
 from tellword.diagnosing.result import Diagnosis
 from tellword.options.command_line import command_line, study_options
 from tellword.views.blocks import (
     Block,
     Card,
-    Fold,
     Forest,
     Page,
+    Paragraph,
     Row,
-    Sentence,
+    Section,
     Step,
-    Table,
+    TableBlock,
     Terms,
     aside,
     in_points,
@@ -84,7 +84,7 @@ def _headline(result: Diagnosis) -> str:
     return f"{verdict}: {model.lower()} gets {familiar} on familiar rows and {new} on the new ones."
 
 
-def _name(cause: Cause) -> str:
+def _name(cause: ErrorCause) -> str:
     return "the new shares of the classes" if cause["kind"] == "shares" else quoted(cause["title"])
 
 
@@ -157,7 +157,7 @@ def _step(result: Diagnosis) -> Step:
     return Step(f"{_advice(result)} Train on {written}, with tellword_weight as the rows' weights.")
 
 
-def _what_happened(cause: Cause) -> str:
+def _what_happened(cause: ErrorCause) -> str:
     before, after, label = percent(cause["before"]), percent(cause["after"]), f"“{cause['label']}”"
     if cause["kind"] == "shares":
         return (
@@ -175,7 +175,7 @@ def _what_happened(cause: Cause) -> str:
     )
 
 
-def _card(cause: Cause, result: Diagnosis, place: int) -> Card:
+def _card(cause: ErrorCause, result: Diagnosis, place: int) -> Card:
     is_cue = cause["kind"] != "shares"
     share = f", or {percent(cause['share_of_errors'])} of the extra errors" * _has_dropped(result)
     said = sentences(
@@ -185,7 +185,7 @@ def _card(cause: Cause, result: Diagnosis, place: int) -> Card:
         and f"It costs this model about {points(cause['cost'])} points{share}.",
     )
     blocks: list[Block] = [
-        Sentence(said),
+        Paragraph(said),
         aside(f"For --finding: {cause['id']}" * is_cue),
         *(quote(excerpt, "training row") for excerpt in cause["familiar_examples"][:1]),
         *(quote(excerpt, "new row") for excerpt in cause["new_examples"]),
@@ -200,7 +200,7 @@ def _card(cause: Cause, result: Diagnosis, place: int) -> Card:
     )
 
 
-def _remedies(result: Diagnosis) -> Fold:
+def _remedies(result: Diagnosis) -> Section:
     def cells(each: Remedy) -> list[str]:
         name = _REMEDIES[each["name"]] + " (best)" * (each["name"] == result.recommended)
         gain = [points(each["gain"], "+"), point_span(each["interval"], "+")]
@@ -225,8 +225,8 @@ def _remedies(result: Diagnosis) -> Fold:
         Forest(
             "Change in accuracy, in points", rows, {"new rows": "blue", "familiar rows": "grey"}
         ),
-        Table(_HEADERS, list(map(cells, result.remedies))),
+        TableBlock(_HEADERS, list(map(cells, result.remedies))),
         Terms(_TERMS),
         aside(f"{count(len(words), 'word')} would go: {', '.join(words[:200])}." * bool(words)),
     ]
-    return Fold("remedies", "The remedies that were tried", blocks, is_open=True, brief=2)
+    return Section("remedies", "The remedies that were tried", blocks, is_open=True, brief=2)

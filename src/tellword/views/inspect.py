@@ -3,7 +3,7 @@
 from tellword.auditing.inspection import Inspection
 from tellword.auditing.probes.explaining import Explanation
 from tellword.base.wording import amount, count, percent
-from tellword.views.blocks import Block, Card, Page, Sentence, Table
+from tellword.views.blocks import Block, Card, Page, Paragraph, TableBlock
 
 _WORDS, _FINDINGS, _ROWS = 15, 5, 10
 
@@ -22,9 +22,9 @@ def page(result: Inspection) -> Page:
         for own in result.classes
     ]
     headers = ["class", ">rows", ">of the class", ">rate", ">base rate", ">r of its count"]
-    blocks: list[Block] = [Table(headers, rates, brief=len(rates))]
+    blocks: list[Block] = [TableBlock(headers, rates, brief=len(rates))]
     blocks += [
-        Sentence(f"{f.title} favours “{f.label}” and is {f.verdict}. {f.reason} [{f.id}]")
+        Paragraph(f"{f.title} favours “{f.label}” and is {f.verdict}. {f.reason} [{f.id}]")
         for f in result.findings[:_FINDINGS]
     ]
     blocks += map(_explained, result.explanations or filter(None, [result.explanation]))
@@ -38,5 +38,5 @@ def _explained(told: Explanation) -> Card:
     return Card(
         f"Row {told['row']} is labelled “{told['label']}”. The probe says "
         f"“{told['predicted']}” ({percent(told['probability'])}).",
-        [Table(["word", "field", f">towards {told['predicted']}"], parts[:_WORDS])],
+        [TableBlock(["word", "field", f">towards {told['predicted']}"], parts[:_WORDS])],
     )

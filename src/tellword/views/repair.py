@@ -16,15 +16,15 @@ from tellword.repairing.account import Treated
 from tellword.repairing.columns import EASY, KEEP, ORDER, SPLIT, WEIGHT
 from tellword.repairing.result import RepairResult
 from tellword.repairing.trial import Retrained, accuracies
-from tellword.stats.scores import Change
+from tellword.stats.scores import AccuracyChange
 from tellword.views.blocks import (
     Block,
     Card,
-    Fold,
     Page,
-    Sentence,
+    Paragraph,
+    Section,
     Step,
-    Table,
+    TableBlock,
     Terms,
     Tone,
     Versions,
@@ -66,7 +66,7 @@ def page(result: RepairResult) -> Page:
     blocks: list[Block] = [
         _trial(result),
         _rules(result),
-        Fold("stories", "What was done", cards, is_open=True, brief=_STORIES_IN_BRIEF),
+        Section("stories", "What was done", cards, is_open=True, brief=_STORIES_IN_BRIEF),
         _findings(result),
         _columns(result),
         aside("This was a dry run: no data was written." if is_dry else sentences(*written)),
@@ -131,7 +131,7 @@ def _before_and_after(result: RepairResult, entry: Retrained) -> list[tuple[str,
     return [(key, a, b) for key, a, b in pairs if a is not None and b is not None]
 
 
-def _in_points(change: Change) -> str:
+def _in_points(change: AccuracyChange) -> str:
     span = point_span(change["interval"] or (-1, 1), "+")
     return f"{points(change['change'] or 0, '+')} points ({span})"
 
@@ -180,7 +180,7 @@ def _trust(result: RepairResult) -> str:
     )
 
 
-def _trial(result: RepairResult) -> Fold:
+def _trial(result: RepairResult) -> Section:
     unit, titles = _unit(result), {story["id"]: story["title"] for story in result.stories}
     rows = [
         [
@@ -210,20 +210,20 @@ def _trial(result: RepairResult) -> Fold:
     }
     if shown > 0:
         meanings["Worst group"] = "the lowest accuracy of any class, with or without any story"
-    table = Table(headers[:shown], [row[:shown] for row in rows], wide=["which"])
+    table = TableBlock(headers[:shown], [row[:shown] for row in rows], wide=["which"])
     blocks: list[Block] = [table, Terms(meanings)] if result.repaired else []
-    return Fold("trial", "A model trained each way", blocks, is_open=True, brief=1)
+    return Section("trial", "A model trained each way", blocks, is_open=True, brief=1)
 
 
-def _rules(result: RepairResult) -> Fold:
+def _rules(result: RepairResult) -> Section:
     rows = [
         [name, *(percent(share, 1) for share in (own["before"], own["weighted"], own["kept"]))]
         for rule, name in _RULES.items()
         if (own := (result.baselines or {}).get(rule))
         and (rule != "position" or result.settings["label"])
     ]
-    table: list[Block] = [Table(["picking by", *_RATES], rows)] if rows else []
-    return Fold("rules", "What a rule scores", table, is_open=True, brief=1)
+    table: list[Block] = [TableBlock(["picking by", *_RATES], rows)] if rows else []
+    return Section("rules", "What a rule scores", table, is_open=True, brief=1)
 
 
 def _card(story: Treated, result: RepairResult) -> Card:
@@ -233,14 +233,14 @@ def _card(story: Treated, result: RepairResult) -> Card:
     edits = [Versions({"Before": e["before"], "After": e["after"]}) for e in story["examples"]]
     return Card(
         story["title"],
-        [Sentence(f"{said}. {story['why']}"), *edits[:1], aside(listed), *edits[1:]],
+        [Paragraph(f"{said}. {story['why']}"), *edits[:1], aside(listed), *edits[1:]],
         badge=_DONE.get(story["remedy"], "weights only"),
         id=story["id"],
         brief=4 if result.settings["dry_run"] else 1,
     )
 
 
-def _findings(result: RepairResult) -> Fold:
+def _findings(result: RepairResult) -> Section:
     rows = [
         [
             shortened(e["title"], 80),
@@ -250,13 +250,13 @@ def _findings(result: RepairResult) -> Fold:
         ]
         for e in result.repaired
     ]
-    table = Table(["finding", "favours", f">{_unit(result)}s", ">by chance", *_RATES], rows)
-    return Fold(
+    table = TableBlock(["finding", "favours", f">{_unit(result)}s", ">by chance", *_RATES], rows)
+    return Section(
         "findings", "Each finding's lean", [table] if rows else [], is_for_documents=bool(rows)
     )
 
 
-def _columns(result: RepairResult) -> Fold:
+def _columns(result: RepairResult) -> Section:
     masked = "the text, with the edits above" if result.edited_rows != 0 else "a copy of the text"
     columns = {f"{name}_masked": masked for name in result.settings["text"] if not result.baselines}
     columns |= {
@@ -268,8 +268,8 @@ def _columns(result: RepairResult) -> Fold:
         columns[SPLIT] = "“hard” where the shortcuts fail. Score on these items as well as on all"
     if any(warning.code == "options-shuffled" for warning in result.warnings):
         columns[ORDER] = "the old places of the shuffled options"
-    table = Table(["column", "content"], list(map(list, columns.items())))
-    return Fold(
+    table = TableBlock(["column", "content"], list(map(list, columns.items())))
+    return Section(
         "columns",
         "The new columns",
         [table],

@@ -4,7 +4,7 @@ from collections import Counter
 
 from tellword.base.wording import count, percent, sentences, series, short_name
 from tellword.reviewing.result import Review, Shown
-from tellword.views.blocks import Card, Fold, Page, Step, Table
+from tellword.views.blocks import Card, Page, Section, Step, TableBlock
 from tellword.views.excerpts import quote_texts
 from tellword.views.follow_ups import follow_up
 
@@ -18,7 +18,7 @@ _REASONS = {
 
 def page(result: Review) -> Page:
     folds = [
-        Fold(reason, title, cards, is_open=is_first, brief=_IN_BRIEF * is_first)
+        Section(reason, title, cards, is_open=is_first, brief=_IN_BRIEF * is_first)
         for reason, title in _REASONS.items()
         if (cards := [_card(each) for each in result.shown if each["reason"] == reason])
         for is_first in [result.shown[0]["reason"] == reason]
@@ -28,8 +28,10 @@ def page(result: Review) -> Page:
         for own in result.confused
     ]
     if rows:
-        table = Table(["labelled", "suggested", ">rows"], rows, brief=_IN_BRIEF)
-        folds.append(Fold("confused", "Which labels are confused", [table], is_open=True, brief=1))
+        table = TableBlock(["labelled", "suggested", ">rows"], rows, brief=_IN_BRIEF)
+        folds.append(
+            Section("confused", "Which labels are confused", [table], is_open=True, brief=1)
+        )
     return Page(
         result,
         _headline(result),

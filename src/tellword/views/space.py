@@ -6,7 +6,7 @@ from pathlib import PurePath
 from tellword.base.result import Result
 from tellword.base.wording import count, percent, series, short_name
 from tellword.concepts import results
-from tellword.views.blocks import Page, Sentence, Table, aside
+from tellword.views.blocks import Page, Paragraph, TableBlock, aside
 
 
 @singledispatch
@@ -58,7 +58,7 @@ def _scored(result: results.ScoredSpaces) -> Page:
         f"Coherence and intrusion are automatic, judged by {settings['judge']}. They cannot be "
         "compared with people's scores. Guessing finds 20% of intruders."
     ) + " For word similarity, add --pairs." * (not settings["pairs"])
-    table = Table(["", *(">" + short_name(s["space"]) for s in scores)], rows, brief=len(rows))
+    table = TableBlock(["", *(">" + short_name(s["space"]) for s in scores)], rows, brief=len(rows))
     return Page(result, f"The scores of {count(len(scores), 'space')}.", [table, aside(note)])
 
 
@@ -71,7 +71,7 @@ def _quizzed(result: results.WrittenQuiz) -> Page:
         "Then run `tellword space intrusion` with --key, and --answers for each judge's file.",
     )
     headline = f"Wrote {settings['out']}, with questions: {parts}."
-    return Page(result, headline, list(map(Sentence, steps)))
+    return Page(result, headline, list(map(Paragraph, steps)))
 
 
 @page.register
@@ -87,7 +87,7 @@ def _judged(result: results.ScoredAnswers) -> Page:
         for s in result.scores
     ]
     headline = f"Word intrusion, by {count(len(result.judges), 'judge')}. Guessing scores 20%."
-    return Page(result, headline, [Table(headers, rows, brief=len(rows))])
+    return Page(result, headline, [TableBlock(headers, rows, brief=len(rows))])
 
 
 def quiz_page(quiz: str, questions: list[list[str]]) -> str:
@@ -105,9 +105,9 @@ def _number(value: float | None) -> str:
     return "–" if value is None else f"{value:.2f}"
 
 
-def _listed(dims: list[results.Dimension]) -> list[Sentence]:
+def _listed(dims: list[results.Dimension]) -> list[Paragraph]:
     return [
-        Sentence(f"{dim['id']:>5}  {value}{', '.join(dim['words'])}")
+        Paragraph(f"{dim['id']:>5}  {value}{', '.join(dim['words'])}")
         for dim in dims
         for value in [f"{dim['value']:.2f}  " if "value" in dim else ""]
     ]

@@ -10,14 +10,14 @@ from tellword.options.command_line import command_line
 from tellword.views.blocks import (
     Card,
     Colour,
-    Fold,
     Forest,
     Mark,
     Page,
+    Paragraph,
     Row,
-    Sentence,
+    Section,
     Step,
-    Table,
+    TableBlock,
     Terms,
 )
 
@@ -73,15 +73,15 @@ def page(result: ValidationResult) -> Page:
         for name in settings["scenario"]
         for rows in [[_row(r) for r in main if r["scenario"] == name]]
     ]
-    table = Table(_HEADERS, list(map(_cells, main)), brief=len(main))
+    table = TableBlock(_HEADERS, list(map(_cells, main)), brief=len(main))
     others = replace(table, rows=[_cells(r) for r in result.results if r not in main], brief=100)
     return Page(
         result,
         headline,
         [
-            Sentence(method),
-            Fold("scenarios", "Scenario by scenario", charts, is_open=True),
-            Fold(
+            Paragraph(method),
+            Section("scenarios", "Scenario by scenario", charts, is_open=True),
+            Section(
                 "figures",
                 "All figures",
                 [table, others, Terms(_TERMS)],

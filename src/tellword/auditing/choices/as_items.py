@@ -13,7 +13,7 @@ from tellword.tables.choice_columns import OPTION, PROMPT
 from tellword.tables.choices.unrolling import LABEL
 from tellword.tables.grouping import text_keys
 from tellword.tables.labelled import Labelled
-from tellword.tables.pages import Column, Page
+from tellword.tables.pages import Column, RowPage
 from tellword.text.spans import EXCERPT_LENGTH
 
 _SHOWN = 160  # Characters of a prompt.
@@ -28,7 +28,7 @@ def item_rows(data: Labelled) -> Labelled:
     for start, part in zip(prompts.starts, prompts.parts(), strict=False):
         own = slice(*np.searchsorted(numbers, [start, start + len(part)]))
         chosen = part.clear(len(part)).scatter(numbers[own] - start, data.text(OPTION, at[own]))
-        pages.append(Page.of(chosen.alias(OPTION).to_frame(), shelf))
+        pages.append(RowPage.of(chosen.alias(OPTION).to_frame(), shelf))
     answers = Column(OPTION, pages)
     answer_keys = answers.map(text_keys)[numbers]
     return replace(

@@ -9,7 +9,7 @@ from tellword.causal.contrasts.arms import ArmsContrast
 from tellword.causal.contrasts.slope import SlopeContrast
 from tellword.causal.estimators import Estimate
 from tellword.causal.problem import Problem
-from tellword.causal.verdict import PASSED, Outcome, failed, not_run
+from tellword.causal.verdict import PASSED, CheckResult, failed, not_run
 
 _BEYOND_CHANCE = 3.0  # In standard errors of a gap.
 _ENOUGH_TO_MATTER = 1.5  # In standard errors of the estimate.
@@ -26,7 +26,7 @@ def _matters(gap: Estimate, problem: Problem, main: Estimate) -> bool:
 
 
 @check("placebo-outcome", 70)
-def check_placebo_outcome(case: Case) -> Outcome:
+def check_placebo_outcome(case: Case) -> CheckResult:
     if not isinstance(case.fit, ArmsContrast):
         return not_run("it needs weights that make two arms comparable")
     problem, analysis = case.problem, case.fit.typical
@@ -42,7 +42,7 @@ def check_placebo_outcome(case: Case) -> Outcome:
 
 
 @check("line", 90)
-def check_line(case: Case) -> Outcome | None:
+def check_line(case: Case) -> CheckResult | None:
     if not isinstance(fit := case.fit, SlopeContrast) or fit.controls is not None:
         return None
     curve, bend = fit.curve
@@ -57,7 +57,7 @@ def check_line(case: Case) -> Outcome | None:
 
 
 @check("property", 110)
-def check_property(case: Case) -> Outcome | None:
+def check_property(case: Case) -> CheckResult | None:
     """A labelled property is estimated both with the text adjusted for and without."""
     if not case.is_property:
         return None
@@ -76,7 +76,7 @@ def check_property(case: Case) -> Outcome | None:
 
 
 @check("placebo-treatment", 120)
-def check_placebo_treatment(case: Case) -> Outcome | None:
+def check_placebo_treatment(case: Case) -> CheckResult | None:
     if not case.wants_placebo:
         return None
     if (fake := case.fit.placebo) is None:

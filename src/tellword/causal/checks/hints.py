@@ -15,7 +15,7 @@ from tellword.causal.checks.registry import Case, check
 from tellword.causal.checks.rest_of_text import z_beyond_terms
 from tellword.causal.inputs import Inputs
 from tellword.causal.problem import Problem
-from tellword.causal.verdict import PASSED, Outcome, failed
+from tellword.causal.verdict import PASSED, CheckResult, failed
 from tellword.stats.regression import Residualiser
 
 # The z that raises a doubt, by the number of rows. Chance passes 2.5 in about one run of a hundred.
@@ -40,7 +40,7 @@ class _Regression:
 
 
 @check("stronger-reader", 40, of_text=True)
-def check_hints(case: Case) -> Outcome:
+def check_hints(case: Case) -> CheckResult:
     problem, z_of_rest = case.problem, z_beyond_terms(case.problem, case.fit.typical.folds)
     fit, units = _Regression(problem, True), problem.grouping.units
     gist, size = fit.without_controls(_gist(problem.inputs)), len(units)
@@ -83,7 +83,7 @@ def _hints_at(t: np.ndarray, gist: np.ndarray, units: np.ndarray) -> bool:
     return bool(z >= _CLEAR[1] and z**2 / np.sqrt(len(t)) >= _LEAST_SEEN)
 
 
-def _doubt(evidence: str) -> Outcome:
+def _doubt(evidence: str) -> CheckResult:
     message = (
         "The words seem only to hint at a confounder, as they do at sentiment or topic. "
         f"{evidence}. What no reader sees may move the estimate further. Measure the confounder: "

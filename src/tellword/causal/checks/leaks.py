@@ -15,8 +15,8 @@ from tellword.causal.estimators import Estimate
 from tellword.causal.linear import regress
 from tellword.causal.problem import Problem
 from tellword.causal.terms.forms import AnyOf, Term
-from tellword.causal.verdict import PASSED, Outcome, failed
-from tellword.stats.regression import Curve, Residualiser, glm
+from tellword.causal.verdict import PASSED, CheckResult, failed
+from tellword.stats.regression import Residualiser, Spline, glm
 from tellword.stats.scaling import standardised
 
 _FEWEST_ROWS = 15
@@ -31,7 +31,7 @@ _BETTER_FIT = 6.0  # In deviance.
 
 
 @check("leak", 20, of_text=True)
-def check_leak(case: Case) -> Outcome:
+def check_leak(case: Case) -> CheckResult:
     """Words that may report the outcome do harm only as far as they move the estimate."""
     problem, covariates = case.problem, case.problem.inputs.controls(False)
     for has, others, shown in _candidates(problem):
@@ -51,7 +51,7 @@ def check_leak(case: Case) -> Outcome:
     return PASSED
 
 
-def reporting_words(problem: Problem) -> Outcome:
+def reporting_words(problem: Problem) -> CheckResult:
     """For a search of the text's features, in which such words would pass for a cause."""
     for has, others, shown in _candidates(problem):
         if sign := _plain_sign(problem, has, others):
@@ -106,7 +106,7 @@ def _follows_the_outcome(problem: Problem, has: np.ndarray, held: np.ndarray) ->
     """
     t, y = problem.t[:, None], problem.y
     is_number = len(np.unique(y)) > 2
-    known = np.hstack([held, Curve(y)(y) if is_number else standardised(y[:, None])])
+    known = np.hstack([held, Spline(y)(y) if is_number else standardised(y[:, None])])
     before, after = (regress(problem, t, has, own)[0].estimate for own in (held, known))
     if abs(after.value) > min(_CLEAR * after.se(), abs(before.value) / 2):
         return None
@@ -192,7 +192,7 @@ def _misfit(
     has: np.ndarray, y: np.ndarray, others: np.ndarray, offset: np.ndarray | float
 ) -> float:
     """The deviance of a curve with one jump, for the chance of the words at each value of `y`."""
-    x = np.column_stack([np.ones(len(y)), Curve(y)(y), y > _best_cut(has, y)[0], others])
+    x = np.column_stack([np.ones(len(y)), Spline(y)(y), y > _best_cut(has, y)[0], others])
     return _deviance(x, has, offset)
 
 

@@ -5,19 +5,19 @@ import numpy as np
 from tellword.base.errors import Notice
 from tellword.base.wording import series
 from tellword.causal.checks.registry import Case, check
-from tellword.causal.verdict import PASSED, Outcome, failed
+from tellword.causal.verdict import PASSED, CheckResult, failed
 
 _MANY = 0.1  # From this share, rows that are unlike the others can change an effect.
 _CLEAR = 3.0
 
 
 @check("missing-outcomes", 100)
-def check_missing_outcomes(case: Case) -> Outcome | None:
+def check_missing_outcomes(case: Case) -> CheckResult | None:
     return case.missing.outcome if case.missing.entry else None
 
 
 @check("lost-rows", 15)
-def check_lost_rows(case: Case) -> Outcome | None:
+def check_lost_rows(case: Case) -> CheckResult | None:
     """Rows that go missing at random only cost precision.
 
     Others leave an effect that is about a special kind of row or, if the treatment had a part in

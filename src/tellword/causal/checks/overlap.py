@@ -8,25 +8,25 @@ from tellword.causal.contrasts.arms import ArmsContrast
 from tellword.causal.explaining import giveaways
 from tellword.causal.linear import effective_clusters
 from tellword.causal.problem import Problem
-from tellword.causal.verdict import Outcome, failed
+from tellword.causal.verdict import CheckResult, failed
 
 _MOST_EXPLAINED = 0.9
 _FEWEST_EFFECTIVE = 10
 
 
 @check("overlap", 10)
-def check_overlap(case: Case) -> Outcome:
+def check_overlap(case: Case) -> CheckResult:
     if isinstance(fit := case.fit, ArmsContrast):
         return _of_arms(fit)
     return overlap_of_slope(case.problem, fit.name, fit.typical.alpha, fit.typical.explained)
 
 
 @check("sample", 80)
-def check_sample(case: Case) -> Outcome:
+def check_sample(case: Case) -> CheckResult:
     return sample_size(case.problem)
 
 
-def _of_arms(fit: ArmsContrast) -> Outcome:
+def _of_arms(fit: ArmsContrast) -> CheckResult:
     problem, seen = fit.problem, fit.overlap(np.arange(len(fit.problem.t)))
     found = []
     source = "The text" if problem.inputs.texts else "What is adjusted for"
@@ -53,7 +53,7 @@ def _of_arms(fit: ArmsContrast) -> Outcome:
     return failed(*found)
 
 
-def overlap_of_slope(problem: Problem, name: str, alpha: np.ndarray, share: float) -> Outcome:
+def overlap_of_slope(problem: Problem, name: str, alpha: np.ndarray, share: float) -> CheckResult:
     """Is enough of a treatment left once the rest is held fixed, and in enough rows?
 
     `alpha` are its slope's weights, and `share` is how much of its variance the rest explains.
@@ -75,7 +75,7 @@ def overlap_of_slope(problem: Problem, name: str, alpha: np.ndarray, share: floa
     return failed(*found)
 
 
-def sample_size(problem: Problem) -> Outcome:
+def sample_size(problem: Problem) -> CheckResult:
     found = []
     counts = [way.clusters.max() + 1 for way in problem.clusterings if way.column]
     if counts and min(counts) < 15:

@@ -8,7 +8,7 @@ from typing import Any
 from tellword.causal.contrasts.base import FittedContrast
 from tellword.causal.missing import Correction
 from tellword.causal.problem import LeftOut, Problem
-from tellword.causal.verdict import Outcome, not_run
+from tellword.causal.verdict import CheckResult, not_run
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Case:
         return self.fit.problem
 
 
-Check = Callable[[Case], Outcome | None]  # None where it does not apply, and is not listed.
+Check = Callable[[Case], CheckResult | None]  # None where it does not apply, and is not listed.
 CHECKS: dict[str, tuple[int, Check]] = {}
 
 
@@ -38,7 +38,7 @@ def check(name: str, rank: int, of_text: bool = False) -> Callable[[Check], Chec
 
     def register(function: Check) -> Check:
         @wraps(function)
-        def where_it_can_run(case: Case) -> Outcome | None:
+        def where_it_can_run(case: Case) -> CheckResult | None:
             if of_text and not case.fit.plan.reads_text:
                 return not_run("no text was adjusted for")
             return function(case)

@@ -9,7 +9,7 @@ from scipy import sparse
 from tellword.base.errors import Notice
 from tellword.causal.checks.registry import Case, check
 from tellword.causal.inputs import Words, word_pairs
-from tellword.causal.verdict import PASSED, Outcome, failed
+from tellword.causal.verdict import PASSED, CheckResult, failed
 from tellword.stats.matrices import ones_like
 
 _FEWEST_ROWS = 20
@@ -18,7 +18,7 @@ Family = tuple[sparse.csr_array, Callable[[int], str]]  # Rows by features, and 
 
 
 @check("unseen-balance", 50, of_text=True)
-def check_unseen(case: Case) -> Outcome:
+def check_unseen(case: Case) -> CheckResult:
     """A feature matters if it goes with the residuals, and the weights leave it unbalanced."""
     problem, split, se = case.problem, case.fit.typical, case.fit.effect["se"]
     kept, alpha, residual = split.kept, split.alpha, split.residual

@@ -15,10 +15,10 @@ from tellword.causal.estimators import Estimate, augmented
 from tellword.causal.models.protocol import Fit, Predictions, TextModel
 from tellword.causal.problem import Problem
 from tellword.causal.reading import start_reading
-from tellword.causal.study import Study, Term
+from tellword.causal.study import EffectStudy, Term
 
 
-def fit_two_arms(study: Study, model: TextModel, plan: Plan) -> Fitted:
+def fit_two_arms(study: EffectStudy, model: TextModel, plan: Plan) -> Fitted:
     given = study.q.options.predictions
     if given is not None and len(given) != 3:
         raise TellwordError("For two arms, predictions= takes three arrays: q0, q1 and g.")
@@ -26,7 +26,7 @@ def fit_two_arms(study: Study, model: TextModel, plan: Plan) -> Fitted:
     return Fitted(study.q.estimand, "aipw", [_fit_pair(study.terms[0], study, model, plan, own)])
 
 
-def fit_arms(study: Study, model: TextModel, plan: Plan) -> Fitted:
+def fit_arms(study: EffectStudy, model: TextModel, plan: Plan) -> Fitted:
     """Each contrast is the two-armed effect of its arm and the control."""
     q, problem, rows = study.q, study.problem, study.source.rows
     is_ate = q.estimand == "ate"
@@ -60,7 +60,7 @@ def fit_arms(study: Study, model: TextModel, plan: Plan) -> Fitted:
 
 
 def _fit_pair(
-    term: Term, study: Study, model: TextModel, plan: Plan, given: Predictions | None
+    term: Term, study: EffectStudy, model: TextModel, plan: Plan, given: Predictions | None
 ) -> Part:
     seed = study.q.options.seed
     correction = missing.correct(study.problem, study.source.everyone, plan.reads_text, seed)
@@ -76,13 +76,13 @@ def _fit_pair(
     return replace(Part.of(term, study, fit, correction), fits=first_fits)
 
 
-def _read_pair(study: Study, term: Term) -> Study:
+def _read_pair(study: EffectStudy, term: Term) -> EffectStudy:
     options = replace(study.q.options, treated=term.level, control=term.control)
     q = replace(study.q, options=options, design="two-arms")
-    return Study.read(start_reading(q, study.source.table), {})
+    return EffectStudy.read(start_reading(q, study.source.table), {})
 
 
-def _own_predictions(study: Study) -> tuple[np.ndarray, np.ndarray]:
+def _own_predictions(study: EffectStudy) -> tuple[np.ndarray, np.ndarray]:
     given, levels = study.q.options.predictions or (), study.source.levels
     arrays = [study.source.per_row(name, values) for name, values in zip("qg", given, strict=False)]
     if len(given) != 2 or any(array.shape[1:] != (len(levels),) for array in arrays):

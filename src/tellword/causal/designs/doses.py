@@ -15,11 +15,11 @@ from tellword.causal.models import CORE_MODELS
 from tellword.causal.models.generic import Learned
 from tellword.causal.models.protocol import TextModel
 from tellword.causal.models.stack import Stack
-from tellword.causal.study import Study
+from tellword.causal.study import EffectStudy
 from tellword.stats.scaling import standardised
 
 
-def fit_doses(study: Study, model: TextModel, plan: Plan) -> Fitted:
+def fit_doses(study: EffectStudy, model: TextModel, plan: Plan) -> Fitted:
     if not isinstance(model, Stack | Learned):
         raise TellwordError(
             f"The model {model.name!r} needs a treatment with two arms. For a slope, choose among "
@@ -47,13 +47,13 @@ def fit_doses(study: Study, model: TextModel, plan: Plan) -> Fitted:
     return Fitted("slope", estimator, parts, {"weighting": "balance" if is_balanced else None})
 
 
-def _is_linear(study: Study, model: TextModel) -> bool:
+def _is_linear(study: EffectStudy, model: TextModel) -> bool:
     """With nothing to adjust for but the other treatments, it is a plain regression."""
     is_empty = isinstance(model, Stack) and model.name == "none"
     return is_empty and not study.source.covariates and study.q.options.predictions is None
 
 
-def _fitter(study: Study, model: Stack | Learned, plan: Plan, place: int) -> Fitter:
+def _fitter(study: EffectStudy, model: Stack | Learned, plan: Plan, place: int) -> Fitter:
     if _is_linear(study, model):
         return lambda own, folds, _: partialling.by_regression(
             own, own.inputs.covariates, 0 * folds

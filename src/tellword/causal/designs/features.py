@@ -25,11 +25,11 @@ from tellword.causal.problem import (
 )
 from tellword.causal.result import EffectResult
 from tellword.causal.searching.choosing import Search, choose_features
-from tellword.causal.searching.evidence import Evidence
+from tellword.causal.searching.evidence import SearchEvidence
 from tellword.causal.searching.features import Feature, named_features
 from tellword.causal.searching.splits import MAJORITY, Attempt, attempts, typical
-from tellword.causal.study import Study, Term
-from tellword.causal.verdict import Outcome, all_of, failed, not_run, with_usual_checks
+from tellword.causal.study import EffectStudy, Term
+from tellword.causal.verdict import CheckResult, all_of, failed, not_run, with_usual_checks
 from tellword.stats.scaling import standardised
 
 _MOST_FEATURES = 10
@@ -41,7 +41,7 @@ _PAIRS = 2
 _AXES = 8
 
 
-def answer_features(study: Study) -> EffectResult:
+def answer_features(study: EffectStudy) -> EffectResult:
     options, is_searched = study.q.options, not (study.q.options.words or study.terms)
     named, notices = named_features(options.words, study.problem.inputs)
     features = [Feature("column", term.name, term.values) for term in study.terms] + named
@@ -65,7 +65,7 @@ def answer_features(study: Study) -> EffectResult:
             study.source.lang,
             lambda feature: has_enough(feature.values, problem, ~is_choosing),
         )
-        evidence = Evidence(problem, is_choosing, problem.y, controls)
+        evidence = SearchEvidence(problem, is_choosing, problem.y, controls)
         return estimated(choose_features(problem.inputs, evidence, search), is_choosing)
 
     shares: Sequence[float | None] = [None] * len(features)
@@ -124,7 +124,7 @@ def _matrix(features: list[Feature], problem: Problem) -> np.ndarray:
     return np.reshape([feature.values for feature in features], (-1, len(problem.y))).T
 
 
-def _check_can_answer(study: Study, features: list[Feature]) -> None:
+def _check_can_answer(study: EffectStudy, features: list[Feature]) -> None:
     problem, everyone = study.problem, np.ones(len(study.problem.y), bool)
     where = f" within a block of {study.q.within!r}" if study.q.within else ""
     for feature in features:
@@ -148,10 +148,12 @@ def _check_can_answer(study: Study, features: list[Feature]) -> None:
             )
 
 
-def _further_features(study: Study, x: np.ndarray, used: np.ndarray) -> list[Feature]:
+def _further_features(study: EffectStudy, x: np.ndarray, used: np.ndarray) -> list[Feature]:
     """What else in the text goes with the outcome, once the features are held fixed."""
     problem = study.problem
-    evidence = Evidence(problem, used, problem.y, np.hstack([problem.inputs.controls(False), x]))
+    evidence = SearchEvidence(
+        problem, used, problem.y, np.hstack([problem.inputs.controls(False), x])
+    )
     search = Search(_FURTHER, _FURTHER_Z, False, study.source.lang)
     return choose_features(problem.inputs, evidence, search)
 
@@ -169,7 +171,11 @@ def _is_rare(*features: Feature) -> bool:
 
 
 def _entry(
-    study: Study, attempt: Attempt, place: int, splits: float | None, further: list[Feature] | None
+    study: EffectStudy,
+    attempt: Attempt,
+    place: int,
+    splits: float | None,
+    further: list[Feature] | None,
 ) -> TextFeature:
     problem, features, used = study.problem, attempt.features, ~attempt.is_choosing
     feature, effect = features[place], attempt.effects[place]
@@ -211,7 +217,7 @@ def _fades(effect: Effect, left: float) -> bool:
     return bool(np.sign(estimate) * (estimate - left) > max(abs(estimate) / 2, 1.5 * effect["se"]))
 
 
-def _check_rest(problem: Problem, entries: list[TextFeature]) -> Outcome:
+def _check_rest(problem: Problem, entries: list[TextFeature]) -> CheckResult:
     """A search drops a feature that fades. One that the user named is reported, with a doubt."""
     doubts = []
     for entry in entries:
@@ -245,7 +251,7 @@ def _contrast(term: Term, entry: TextFeature, trusted: bool) -> Contrast:
     }
 
 
-def _pairs(study: Study, feature: Feature, used: np.ndarray) -> list[Pair]:
+def _pairs(study: EffectStudy, feature: Feature, used: np.ndarray) -> list[Pair]:
     """Texts with and without a feature that are otherwise alike."""
     inputs, is_high = study.problem.inputs, feature.values > feature.values.mean()
     sides = used & is_high, used & ~is_high

@@ -11,7 +11,7 @@ from tellword.causal.analysis import standard_error
 from tellword.causal.checks.overlap import overlap_of_slope, sample_size
 from tellword.causal.columns import is_any
 from tellword.causal.designs.refusals import check_separate
-from tellword.causal.entries import Arm, Effect, Example, Theme, ThemeSplit
+from tellword.causal.entries import Arm, Effect, Theme, ThemeExample, ThemeSplit
 from tellword.causal.estimators import Estimate
 from tellword.causal.for_whom import InSubgroups, by_column
 from tellword.causal.linear import (
@@ -24,11 +24,11 @@ from tellword.causal.linear import (
 from tellword.causal.problem import FEWEST_IN_ARM
 from tellword.causal.result import EffectResult
 from tellword.causal.searching.choosing import Search, choose_features
-from tellword.causal.searching.evidence import Evidence
+from tellword.causal.searching.evidence import SearchEvidence
 from tellword.causal.searching.features import Feature, named_features
 from tellword.causal.searching.splits import MAJORITY, Attempt, attempts, typical
-from tellword.causal.study import Study
-from tellword.causal.verdict import PASSED, Outcome, all_of, failed, not_run, with_usual_checks
+from tellword.causal.study import EffectStudy
+from tellword.causal.verdict import PASSED, CheckResult, all_of, failed, not_run, with_usual_checks
 from tellword.stats.folds import scramble
 from tellword.tables.missing.marks import (
     is_empty_text,
@@ -42,7 +42,7 @@ _EXAMPLES = 3
 _CLEAR = 3.0
 
 
-def answer_themes(study: Study) -> EffectResult:
+def answer_themes(study: EffectStudy) -> EffectResult:
     problem, options = study.problem, study.q.options
     check_separate([f"“{term.name}”" for term in study.terms], _arms(study), problem)
     notices, overall_p = list[Notice](), None
@@ -110,13 +110,15 @@ def answer_themes(study: Study) -> EffectResult:
     return result
 
 
-def _estimated(study: Study, themes: list[tuple[int, Feature]], is_choosing: np.ndarray) -> Attempt:
+def _estimated(
+    study: EffectStudy, themes: list[tuple[int, Feature]], is_choosing: np.ndarray
+) -> Attempt:
     slopes = [_difference(study, arm, theme.values, ~is_choosing) for arm, theme in themes]
     effects = slopes_together(slopes, study.problem)
     return Attempt(is_choosing, [theme for _, theme in themes], effects, [arm for arm, _ in themes])
 
 
-def _overall_p(study: Study, attempt: Attempt) -> float:
+def _overall_p(study: EffectStudy, attempt: Attempt) -> float:
     """One-sided, for the sum of the differences, each weighted by its evidence in the search.
 
     Several themes can be clear together where none is alone.
@@ -141,11 +143,11 @@ def _named(entries: list[Theme]) -> list[str]:
     return list(dict.fromkeys(",".join(entry["words"]) for entry in entries if entry["named"]))
 
 
-def _arms(study: Study) -> np.ndarray:
+def _arms(study: EffectStudy) -> np.ndarray:
     return np.column_stack([term.values for term in study.terms])
 
 
-def _check_can_split(study: Study) -> None:
+def _check_can_split(study: EffectStudy) -> None:
     t, units = study.problem.t, study.problem.grouping.units
     for arm, level in enumerate(study.source.levels):
         rows, groups = (t == arm).sum(), len(np.unique(units[t == arm]))
@@ -157,19 +159,19 @@ def _check_can_split(study: Study) -> None:
             )
 
 
-def _search(study: Study, is_choosing: np.ndarray) -> list[tuple[int, Feature]]:
+def _search(study: EffectStudy, is_choosing: np.ndarray) -> list[tuple[int, Feature]]:
     """Each arm gets its own themes, from its rows and the controls'."""
     problem, found = study.problem, list[tuple[int, Feature]]()
     most = study.q.options.top or _MOST_THEMES
     search = Search(most, _LEAST_Z, True, study.source.lang, completes_themes=True)
     for arm, term in enumerate(study.terms, start=1):
         rows = is_choosing & np.isin(problem.t, (0, arm))
-        evidence = Evidence(problem, rows, term.values, problem.inputs.controls(False))
+        evidence = SearchEvidence(problem, rows, term.values, problem.inputs.controls(False))
         found += [(arm, theme) for theme in choose_features(problem.inputs, evidence, search)]
     return found
 
 
-def _difference(study: Study, arm: int, has: np.ndarray, rows: np.ndarray) -> Slope:
+def _difference(study: EffectStudy, arm: int, has: np.ndarray, rows: np.ndarray) -> Slope:
     """A theme that an arm never uses would look certain. So the variance is that of one more
     answer with it in each arm, as in Agresti and Caffo's interval."""
     problem = study.problem
@@ -181,7 +183,12 @@ def _difference(study: Study, arm: int, has: np.ndarray, rows: np.ndarray) -> Sl
 
 
 def _entry(
-    study: Study, arm: int, theme: Feature, effect: Effect, splits: float | None, used: np.ndarray
+    study: EffectStudy,
+    arm: int,
+    theme: Feature,
+    effect: Effect,
+    splits: float | None,
+    used: np.ndarray,
 ) -> Theme:
     problem, levels = study.problem, study.source.levels
     treated, controls = (used & (problem.t == own) for own in (arm, 0))
@@ -206,14 +213,14 @@ def _entry(
     }
 
 
-def _examples(study: Study, theme: Feature, arm: int, used: np.ndarray) -> list[Example]:
+def _examples(study: EffectStudy, theme: Feature, arm: int, used: np.ndarray) -> list[ThemeExample]:
     """Drawn by hash from one arm. Answers with a word of the theme's title come first."""
     inputs, title = study.problem.inputs, theme.title.split(", ")
     holders = np.flatnonzero(used & (study.problem.t == arm) & (theme.values == 1))
     uses = [part.counts[holders] @ part.vocabulary.is_in(title).to_numpy() for part in inputs.words]
     order = np.lexsort((scramble(holders + len(theme.words)), ~np.any(uses, axis=0)))
     return [
-        Example(
+        ThemeExample(
             row=int(study.source.numbers[row]),
             arm=study.source.levels[arm],
             text=theme.excerpt(inputs, row),
@@ -222,7 +229,7 @@ def _examples(study: Study, theme: Feature, arm: int, used: np.ndarray) -> list[
     ]
 
 
-def _check_blank_answers(study: Study) -> Outcome:
+def _check_blank_answers(study: EffectStudy) -> CheckResult:
     """Empty answers are left out, which biases the comparison if one arm gave more of them."""
     table, levels = study.source.table, study.source.levels
     is_empty = np.all([is_empty_text(table[name].whole()) for name in study.q.text], axis=0)

@@ -30,10 +30,10 @@ from tellword.causal.models.generic import Learned
 from tellword.causal.models.protocol import TextModel
 from tellword.causal.models.stack import Stack
 from tellword.causal.problem import FEWEST_IN_ARM, has_enough
-from tellword.causal.study import Study, terms_of
+from tellword.causal.study import EffectStudy, terms_of
 from tellword.causal.suspecting import OF_HINTS
 from tellword.causal.treatments import Treatment
-from tellword.causal.verdict import PASSED, Outcome, Verdict, not_run
+from tellword.causal.verdict import PASSED, CheckResult, Verdict, not_run
 from tellword.stats.regression import Blocks, Residualiser, glm, solve_ridge
 from tellword.stats.scaling import standardised
 
@@ -59,7 +59,7 @@ class Corrected:
     gold_only: Effect
     needed: int | None
     in_subgroups: InSubgroups
-    sample: Outcome
+    sample: CheckResult
     explains_hints: bool  # Whether a checked confounder accounts for what the text hints at.
 
     def beside(self, naive: Effect) -> Beside:
@@ -80,7 +80,7 @@ class Corrected:
 
 
 class Corrector:
-    def __init__(self, study: Study, checked: Checked, model: TextModel, plan: Plan) -> None:
+    def __init__(self, study: EffectStudy, checked: Checked, model: TextModel, plan: Plan) -> None:
         if not isinstance(model, Stack | Learned):
             raise TellwordError(f"--gold needs one of {', '.join(CORE_MODELS)} and encoder.")
         self._study, self._checked, self._plan = study, checked, plan

@@ -11,7 +11,7 @@ from tellword.causal import columns
 from tellword.causal.entries import Beside, CheckedColumn, Gold
 from tellword.causal.problem import FEWEST_IN_ARM
 from tellword.causal.question import GoldColumn
-from tellword.causal.study import Study
+from tellword.causal.study import EffectStudy
 from tellword.causal.treatments import Treatment, read_treatment
 from tellword.tables.missing.marks import is_missing
 from tellword.tables.numbers import numeric_share
@@ -45,7 +45,7 @@ class Checked:
         return Gold(rows=rows, **(beside or unknown), agreement=agreement, columns=self.columns)
 
 
-def read_checked(study: Study) -> Checked:
+def read_checked(study: EffectStudy) -> Checked:
     q, source = study.q, study.source
     roles = [_role(column, study) for column in q.gold]
     filled = [~is_missing(source.table[c.checked].gather(source.rows)).to_numpy() for c in q.gold]
@@ -87,7 +87,7 @@ def read_checked(study: Study) -> Checked:
     return Checked(is_checked, chance, y, treatments, covariates, told, notices)
 
 
-def _role(column: GoldColumn, study: Study) -> str:
+def _role(column: GoldColumn, study: EffectStudy) -> str:
     q = study.q
     if column.model is None or column.model in q.covariate:
         if column.model and column.model == q.by:
@@ -108,7 +108,9 @@ def _role(column: GoldColumn, study: Study) -> str:
     return "treatment"
 
 
-def _checked_treatment(model: Treatment, name: str, rows: RowFilter, study: Study) -> Treatment:
+def _checked_treatment(
+    model: Treatment, name: str, rows: RowFilter, study: EffectStudy
+) -> Treatment:
     """With its arms numbered as the model's are."""
     q, options = study.q, study.q.options
     control = model.levels[0] if model.kind == "arms" else options.control
@@ -133,7 +135,7 @@ def _check_enough(
     y: np.ndarray,
     treatments: list[Treatment],
     covariates: np.ndarray,
-    study: Study,
+    study: EffectStudy,
 ) -> None:
     count, blocks = int(is_checked.sum()), study.problem.blocks
     more = "Draw more with --to-label N --write FILE."
@@ -154,7 +156,7 @@ def _check_enough(
         )
 
 
-def _chances(is_checked: np.ndarray, study: Study) -> np.ndarray:
+def _chances(is_checked: np.ndarray, study: EffectStudy) -> np.ndarray:
     if not (name := study.q.options.gold_probability):
         return np.full(len(is_checked), is_checked.mean())
     table, at = study.source.table, study.source.rows
@@ -171,7 +173,7 @@ def _chances(is_checked: np.ndarray, study: Study) -> np.ndarray:
     return np.nan_to_num(chance, nan=1.0)
 
 
-def _check_drawn_at_random(is_checked: np.ndarray, chance: np.ndarray, study: Study) -> None:
+def _check_drawn_at_random(is_checked: np.ndarray, chance: np.ndarray, study: EffectStudy) -> None:
     """Weighted by their chances, the checked rows must look like all rows in all that is known."""
     problem, q = study.problem, study.q
     known = [(f"“{term.name}”", term.values) for term in study.terms]
@@ -215,7 +217,7 @@ def _check_drawn_at_random(is_checked: np.ndarray, chance: np.ndarray, study: St
 
 
 def _agreement(
-    column: GoldColumn, role: str, arms: dict[str, np.ndarray], study: Study
+    column: GoldColumn, role: str, arms: dict[str, np.ndarray], study: EffectStudy
 ) -> CheckedColumn:
     told = CheckedColumn(
         model=column.model, checked=column.checked, role=role, measure=None, agreement=None

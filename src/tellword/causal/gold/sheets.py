@@ -7,7 +7,7 @@ from tellword.base.errors import Notice
 from tellword.base.files import PathLike
 from tellword.causal.blocks import are_clusters
 from tellword.causal.filled_sheets import ROW
-from tellword.causal.study import Study
+from tellword.causal.study import EffectStudy
 from tellword.stats.folds import scramble
 from tellword.tables.missing.marks import is_missing
 from tellword.tables.reading import read_table
@@ -16,7 +16,7 @@ from tellword.tables.writing import Extended
 CHECKED = "tellword_checked"
 
 
-def write(study: Study, count: int, path: PathLike) -> tuple[int, list[Notice]]:
+def write(study: EffectStudy, count: int, path: PathLike) -> tuple[int, list[Notice]]:
     """Also returns the number of rows. Those that are checked already are not drawn again.
 
     The sheet hides the treatment, the outcome and a model's labels, which would sway the coder.

@@ -16,7 +16,7 @@ from tellword.causal.models.protocol import Fold, Predictions
 from tellword.causal.terms.forms import columns_of
 from tellword.causal.terms.search import find_terms
 from tellword.stats.folds import assign_folds
-from tellword.stats.regression import Blocks, Curve, glm, solve_ridge
+from tellword.stats.regression import Blocks, Spline, glm, solve_ridge
 
 _INNER_FOLDS = 4
 _ENOUGH_HELD = 4_000  # Rows that suffice to blend the learners. Further inner folds are skipped.
@@ -176,9 +176,9 @@ def _combine(
     blend = glm(within(plain), within(y), w, np.array([*[3.0] * held.shape[1], 1e-6, 1e-6]), False)[
         :-2
     ]
-    curve = Curve(held @ blend)
+    curve = Spline(held @ blend)
     bent = held[:, min(1, held.shape[1] - 1)]  # The score of the few strongest words.
-    second = Curve(bent)
+    second = Spline(bent)
 
     def features(scores: np.ndarray, arm: np.ndarray) -> np.ndarray:
         shape = np.hstack([curve(scores @ blend), second(scores[:, min(1, held.shape[1] - 1)])])

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from tellword.causal.inputs import Inputs, Words, word_pairs
-from tellword.causal.searching.evidence import Evidence
+from tellword.causal.searching.evidence import SearchEvidence
 from tellword.causal.searching.features import Feature
-from tellword.causal.searching.word_sets import WordSets
+from tellword.causal.searching.word_sets import CandidateThemes
 from tellword.stats.matrices import ones_like
 from tellword.text.function_words import function_words
 from tellword.text.masking import phrase_pattern
@@ -35,11 +35,11 @@ class Search:
 class _Candidate:
     values: np.ndarray  # In the choosing rows.
     ready: Feature | None = None
-    sets: WordSets | None = None  # A set of words is refined before it becomes a feature.
+    sets: CandidateThemes | None = None  # A set of words is refined before it becomes a feature.
     ids: np.ndarray | None = None
 
 
-def choose_features(inputs: Inputs, evidence: Evidence, search: Search) -> list[Feature]:
+def choose_features(inputs: Inputs, evidence: SearchEvidence, search: Search) -> list[Feature]:
     candidates = list(_candidates(inputs, evidence, search))
     x = np.reshape([each.values for each in candidates], (-1, len(evidence.at))).T
     is_open, z = np.ones(len(candidates), bool), evidence.exact(x)
@@ -86,11 +86,11 @@ def _as_feature(
     return None
 
 
-def _candidates(inputs: Inputs, evidence: Evidence, search: Search) -> Iterator[_Candidate]:
+def _candidates(inputs: Inputs, evidence: SearchEvidence, search: Search) -> Iterator[_Candidate]:
     for place, part in enumerate(inputs.words):
         if not len(part.vocabulary):
             continue
-        sets = WordSets(part, evidence, function_words(search.lang))
+        sets = CandidateThemes(part, evidence, function_words(search.lang))
         merit = np.abs(sets.word_z) * (sets.is_content | (not search.only_themes))
         words = [np.array([word]) for word in _best(merit)]
         for ids in [*words, *sets.strongest(_SHORTLIST)]:
@@ -100,7 +100,7 @@ def _candidates(inputs: Inputs, evidence: Evidence, search: Search) -> Iterator[
                 yield _Candidate(feature.values[evidence.at], feature)
 
 
-def _forms(inputs: Inputs, place: int, part: Words, evidence: Evidence) -> Iterator[Feature]:
+def _forms(inputs: Inputs, place: int, part: Words, evidence: SearchEvidence) -> Iterator[Feature]:
     """Length, punctuation and other marks, and phrases of two words."""
     fields, characters = [part.field], inputs.characters[place]
     length = np.log2(np.maximum(part.tokens.lengths, 1))

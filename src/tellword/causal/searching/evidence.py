@@ -21,7 +21,7 @@ def choosing_rows(problem: Problem, strata: np.ndarray, seed: int) -> np.ndarray
     return np.isin(parts, np.arange(count) * _PARTS // count)
 
 
-class Evidence:
+class SearchEvidence:
     """Score tests within blocks, given some controls, with variances summed over clusters.
 
     The variance is that under no effect, so a feature of a few rows cannot get a large z.

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from tellword.causal.inputs import Words
-from tellword.causal.searching.evidence import Evidence
+from tellword.causal.searching.evidence import SearchEvidence
 from tellword.causal.searching.features import Feature, title_of
 from tellword.concepts.space import unit_rows
 from tellword.stats.matrices import ones_like
@@ -25,10 +25,10 @@ _ROUNDS = 3
 _EVEN, _STEEPNESS, _FARTHEST = 0.35, 20, 0.25
 
 
-class WordSets:
+class CandidateThemes:
     """The candidate themes of one text column. `left_out` are words that belong to no theme."""
 
-    def __init__(self, part: Words, evidence: Evidence, left_out: frozenset[str]) -> None:
+    def __init__(self, part: Words, evidence: SearchEvidence, left_out: frozenset[str]) -> None:
         self.part, self._evidence = part, evidence
         self._present = ones_like(part.counts[evidence.at])
         self.rows_with = np.bincount(self._present.indices, minlength=len(part.vocabulary))

@@ -9,7 +9,7 @@ from tellword.causal.terms.forms import Material, Term, values_of
 from tellword.stats.regression import Residualiser, solve_ridge
 
 
-class Fit(NamedTuple):
+class TermFit(NamedTuple):
     terms: list[Term]
     columns: list[np.ndarray]  # Each term's values, without what the controls explain of them.
     gram: np.ndarray
@@ -28,9 +28,9 @@ class TermRegression:
         # its row while it can, since with many rows copying them all is most of a step's cost.
         self._room = np.empty((0, len(y)))
         self._row_of: dict[Term, int] = {}
-        self.accept(Fit([], [], np.zeros((0, 0)), np.zeros(0), np.zeros(0), self._total))
+        self.accept(TermFit([], [], np.zeros((0, 0)), np.zeros(0), np.zeros(0), self._total))
 
-    def accept(self, fit: Fit) -> None:
+    def accept(self, fit: TermFit) -> None:
         self.fit = fit
         self._store(fit)
         self._crossed: dict[Term, np.ndarray] = {}
@@ -46,7 +46,7 @@ class TermRegression:
             self._residual = self._y - self.fit.slopes[np.argsort(self._rows)] @ self._matrix
         return self._residual
 
-    def trial(self, add: Sequence[Term] = (), remove: Sequence[Term] = ()) -> Fit:
+    def trial(self, add: Sequence[Term] = (), remove: Sequence[Term] = ()) -> TermFit:
         """The fit with some terms added and others removed."""
         kept = [place for place, term in enumerate(self.fit.terms) if term not in remove]
         terms = [self.fit.terms[place] for place in kept]
@@ -62,13 +62,13 @@ class TermRegression:
         slopes = solve_ridge(gram, moments, 1e-3)
         columns = [*(self.fit.columns[place] for place in kept), *new]
         unexplained = float(self._total - slopes @ moments)
-        return Fit([*terms, *add], columns, gram, moments, slopes, unexplained)
+        return TermFit([*terms, *add], columns, gram, moments, slopes, unexplained)
 
-    def gain(self, fit: Fit) -> float:
+    def gain(self, fit: TermFit) -> float:
         """How much better a fit is than the present one, as a chi-squared statistic."""
         return (self.fit.unexplained - fit.unexplained) / self.noise
 
-    def robust_gain(self, fit: Fit) -> float:
+    def robust_gain(self, fit: TermFit) -> float:
         """The same for one added term, but smaller if that term's rows are noisier than others."""
         if len(fit.terms) <= len(self.fit.terms):
             return 0.0
@@ -82,7 +82,7 @@ class TermRegression:
         inverse = np.linalg.inv(self.fit.gram + 1e-3 * np.eye(len(self.fit.terms)))
         return np.asarray(self.fit.slopes**2 / np.diag(inverse) / self.noise)
 
-    def _store(self, fit: Fit) -> None:
+    def _store(self, fit: TermFit) -> None:
         size = len(fit.terms)
         if len(self._room) < size:
             self._room, self._row_of = np.empty((2 * size, len(self._y))), {}

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tellword.concepts.choosing import load_space
-from tellword.concepts.judging.intrusion import Question
+from tellword.concepts.judging.intrusion import QuizQuestion
 from tellword.concepts.kmeans import centred
 from tellword.concepts.results import Similarity
 from tellword.concepts.space import Space, unit_rows
@@ -28,7 +28,7 @@ class ScoredPairs(NamedTuple):
     scores: np.ndarray
 
 
-class Judge:
+class IntruderJudge:
     """Vectors of some words, from an encoder or a space. A word that it lacks has zeros."""
 
     def __init__(self, name: str, words: Sequence[str]) -> None:
@@ -53,7 +53,7 @@ class Judge:
         means = [(v @ v.T)[np.triu_indices(len(v), 1)].mean() for v in known if len(v) > 1]
         return float(np.mean(means)) if means else None
 
-    def intrusion(self, questions: Sequence[Question]) -> tuple[float | None, int]:
+    def intrusion(self, questions: Sequence[QuizQuestion]) -> tuple[float | None, int]:
         """How often the word least like the others is the intruder, and of how many questions."""
         right = [
             (vectors @ vectors.sum(axis=0)).argmin() == question.intruder

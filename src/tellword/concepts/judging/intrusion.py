@@ -16,7 +16,7 @@ CHOICES = 5
 
 
 @dataclass
-class Question:
+class QuizQuestion:
     dim: int
     words: list[str]
     intruder: int  # Its place among the words.
@@ -31,7 +31,9 @@ def shared_words(spaces: Sequence[Space]) -> pl.Series:
     return words
 
 
-def questions(space: Space, words: pl.Series, test: str, count: int, seed: int) -> list[Question]:
+def questions(
+    space: Space, words: pl.Series, test: str, count: int, seed: int
+) -> list[QuizQuestion]:
     """Draw words, and ask about the most active dimension of each, but never twice about one.
 
     With one seed, all spaces draw the same words.
@@ -58,7 +60,7 @@ def questions(space: Space, words: pl.Series, test: str, count: int, seed: int) 
             if (high := column(other) * is_low).max() > 0:
                 order = rng.permutation(CHOICES)
                 shown = words.gather(np.append(top, high.argmax())[order]).to_list()
-                found.append(Question(dim, shown, int(order.argmax())))
+                found.append(QuizQuestion(dim, shown, int(order.argmax())))
                 break
         if len(found) == count:
             break

@@ -11,7 +11,7 @@ from scipy import linalg, sparse
 from tellword.concepts.space import unit_rows
 from tellword.concepts.training.kernels import descend, over_rows
 from tellword.concepts.training.method import Method, State
-from tellword.concepts.training.source import Source
+from tellword.concepts.training.source import TrainingSource
 
 _CHUNK = 1_000
 
@@ -99,7 +99,7 @@ class NNSE(SparseCoding):
     name, usual_active = "nnse", 0.1
 
     @staticmethod
-    def usual_dims(source: Source) -> int:
+    def usual_dims(source: TrainingSource) -> int:
         return min(300, len(source.words) // 20)
 
     def improve(self, state: State, squares: np.ndarray, cross: np.ndarray) -> None:
@@ -113,7 +113,7 @@ class SPOWV(SparseCoding):
     name, usual_active = "spowv", 0.05
 
     @staticmethod
-    def usual_dims(source: Source) -> int:
+    def usual_dims(source: TrainingSource) -> int:
         return min(1_000, len(source.words) // 15)
 
     def ridge(self, state: State) -> float:

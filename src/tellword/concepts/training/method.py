@@ -10,7 +10,7 @@ from scipy import sparse
 from tellword.base.cache import cache_path, digest, keep, recall
 from tellword.base.errors import TellwordError
 from tellword.base.progress import step
-from tellword.concepts.training.source import Source
+from tellword.concepts.training.source import TrainingSource
 
 State = dict[str, np.ndarray]
 _CACHE_VERSION = 1  # Raise it with any change to a method, so that no older run is resumed.
@@ -26,13 +26,13 @@ class Method(ABC):
     usual_rounds: ClassVar[int]
     usual_active: ClassVar[float]  # The share of dimensions in which a word is active.
 
-    def __init__(self, source: Source, dims: int, sparsity: float, rounds: int) -> None:
+    def __init__(self, source: TrainingSource, dims: int, sparsity: float, rounds: int) -> None:
         self.source, self.dims, self.rounds = source, dims, rounds
         self.active = (1 - sparsity) * dims  # For an average word.
 
     @staticmethod
     @abstractmethod
-    def usual_dims(source: Source) -> int: ...
+    def usual_dims(source: TrainingSource) -> int: ...
 
     @abstractmethod
     def start(self, rng: np.random.Generator) -> State: ...

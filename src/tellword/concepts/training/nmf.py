@@ -6,7 +6,7 @@ from scipy import sparse
 from tellword.concepts.kmeans import cluster_codes
 from tellword.concepts.training.kernels import column_sums, explained, over_rows, rescale
 from tellword.concepts.training.method import Method, State, largest
-from tellword.concepts.training.source import Source
+from tellword.concepts.training.source import TrainingSource
 
 _FLOOR = 1e-12  # Smaller values would sink into subnormal numbers, which are slow.
 
@@ -26,7 +26,7 @@ def update(x: sparse.csr_array, turned: sparse.csr_array, w: np.ndarray, h: np.n
     return float(divergence)
 
 
-def first_shares(source: Source, dims: int, rng: np.random.Generator) -> np.ndarray:
+def first_shares(source: TrainingSource, dims: int, rng: np.random.Generator) -> np.ndarray:
     """Each word's shares of `dims` clusters of its vectors: a far better start than noise."""
     weights = 1 / np.sqrt(np.arange(len(source.words)) + 500)
     near = cluster_codes(source.vectors, weights, dims, 3, int(rng.integers(2**31))).toarray()
@@ -39,13 +39,13 @@ class NMF(Method):
 
     name, needs_counts, usual_rounds, usual_active = "nmf", True, 60, 0.1
 
-    def __init__(self, source: Source, dims: int, sparsity: float, rounds: int) -> None:
+    def __init__(self, source: TrainingSource, dims: int, sparsity: float, rounds: int) -> None:
         super().__init__(source, dims, sparsity, rounds)
         self.x, self.turned = source.ppmi, source.ppmi.T.tocsr()
         self.constant = float((self.x.data * (np.log(self.x.data) - 1)).sum(dtype=np.float64))
 
     @staticmethod
-    def usual_dims(source: Source) -> int:
+    def usual_dims(source: TrainingSource) -> int:
         return min(300, len(source.words) // 20)
 
     def start(self, rng: np.random.Generator) -> State:

@@ -6,10 +6,10 @@ import numpy as np
 
 from tellword.base.errors import TellwordError, check_at_least, check_choice
 from tellword.concepts.kmeans import principal_components
-from tellword.concepts.results import Origin
+from tellword.concepts.results import SpaceOrigin
 from tellword.concepts.space import Space
 from tellword.concepts.training.method import Method, run
-from tellword.concepts.training.source import Source
+from tellword.concepts.training.source import TrainingSource
 from tellword.text.tokens import Tokeniser
 
 METHODS = {
@@ -38,7 +38,11 @@ def check_sizes(dims: int | None, sparsity: float | None, rounds: int | None) ->
 
 
 def configured(
-    kind: type[Method], source: Source, dims: int | None, sparsity: float | None, rounds: int | None
+    kind: type[Method],
+    source: TrainingSource,
+    dims: int | None,
+    sparsity: float | None,
+    rounds: int | None,
 ) -> Method:
     dims = dims or max(4, kind.usual_dims(source))
     if dims > len(source.words):
@@ -51,7 +55,7 @@ def configured(
 
 
 def train_space(
-    method: Method, name: str, tokeniser: Tokeniser, about: Origin, seed: int
+    method: Method, name: str, tokeniser: Tokeniser, about: SpaceOrigin, seed: int
 ) -> tuple[Space, list[float], int]:
     """The space, the objective after each round, and the rounds that an earlier run had done."""
     state, objective, resumed = run(method, seed)

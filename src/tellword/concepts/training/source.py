@@ -25,7 +25,7 @@ _AXES = 300
 
 
 @dataclass
-class Source:
+class TrainingSource:
     name: str
     words: pl.Series
     counts: sparse.csr_array | None = None  # Words by their neighbours; symmetric.
@@ -77,7 +77,7 @@ def _leading_axes(matrix: sparse.csr_array, size: int) -> np.ndarray:
     return np.asarray(basis @ (axes * np.abs(squares) ** 0.25)[:, ::-1][:, :size], np.float32)
 
 
-def from_vectors(name: str, most: int) -> Source:
+def from_vectors(name: str, most: int) -> TrainingSource:
     """A file of vectors, or a Hugging Face model's table of input vectors."""
     path = Path(name).expanduser()
     if path.is_file() or name == BUILT_IN:
@@ -92,10 +92,14 @@ def from_vectors(name: str, most: int) -> Source:
     if len(words) < FEWEST_WORDS or not np.ptp(vectors, axis=0).any():
         raise TellwordError(f"{name} needs at least {FEWEST_WORDS} words with different vectors.")
     notices = _capped(len(words), most, "first")
-    return Source(name, words[:most], given=vectors[:most].astype(np.float32), notices=notices)
+    return TrainingSource(
+        name, words[:most], given=vectors[:most].astype(np.float32), notices=notices
+    )
 
 
-def from_corpus(name: str, texts: Texts, tokeniser: Tokeniser, most: int, window: int) -> Source:
+def from_corpus(
+    name: str, texts: Texts, tokeniser: Tokeniser, most: int, window: int
+) -> TrainingSource:
     """Two passes over batches of texts. The counts are cached for the next run."""
     hashes = [digest(batch.hash(0).to_numpy()) for batch in texts()]
     path = cache_path("counts", digest(hashes, pl.__version__, tokeniser.name, most, window))
@@ -117,7 +121,9 @@ def from_corpus(name: str, texts: Texts, tokeniser: Tokeniser, most: int, window
     if not forward.nnz:
         raise TellwordError(f"No two words of {name} stand side by side. Check --text.")
     notices = _capped(notes["common"], most, "commonest")
-    return Source(name, words, (forward + forward.T).tocsr(), None, notes["tokens"], notices)
+    return TrainingSource(
+        name, words, (forward + forward.T).tocsr(), None, notes["tokens"], notices
+    )
 
 
 def _vocabulary(

@@ -6,7 +6,7 @@ from sklearn.cluster import kmeans_plusplus
 
 from tellword.concepts.space import unit_rows
 from tellword.concepts.training.method import Method, State
-from tellword.concepts.training.source import Source
+from tellword.concepts.training.source import TrainingSource
 from tellword.stats.adam import adam_step
 
 PARAMETERS = ("encoder", "offsets", "decoder", "centre")
@@ -46,7 +46,7 @@ class SPINE(Method):
     name, usual_rounds, usual_active = "spine", 30, 0.05
 
     @staticmethod
-    def usual_dims(source: Source) -> int:
+    def usual_dims(source: TrainingSource) -> int:
         return min(1_000, len(source.words) // 15)
 
     def start(self, rng: np.random.Generator) -> State:

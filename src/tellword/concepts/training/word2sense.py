@@ -8,7 +8,7 @@ from scipy.spatial.distance import squareform
 from tellword.concepts.training.kernels import explained, shared_entropy
 from tellword.concepts.training.method import Method, State, largest
 from tellword.concepts.training.nmf import first_shares
-from tellword.concepts.training.source import Source
+from tellword.concepts.training.source import TrainingSource
 
 ALPHA, ETA = 0.1, 0.01  # The Dirichlet priors of a word's topics and of a topic's words.
 _COMMON = 1e-4  # Words more frequent than this are thinned, as in word2vec.
@@ -48,7 +48,7 @@ class Word2Sense(Method):
 
     name, needs_counts, usual_rounds, usual_active = "word2sense", True, 30, 75 / 2_250
 
-    def __init__(self, source: Source, dims: int, sparsity: float, rounds: int) -> None:
+    def __init__(self, source: TrainingSource, dims: int, sparsity: float, rounds: int) -> None:
         super().__init__(source, dims, sparsity, rounds)
         assert source.counts is not None
         self.topics = min(round(dims * 4 / 3), len(source.words))
@@ -61,7 +61,7 @@ class Word2Sense(Method):
         self.x.sort_indices()
 
     @staticmethod
-    def usual_dims(source: Source) -> int:
+    def usual_dims(source: TrainingSource) -> int:
         return int(min(2_250, np.sqrt(source.tokens) / 5.5, len(source.words) / 20))
 
     def start(self, rng: np.random.Generator) -> State:

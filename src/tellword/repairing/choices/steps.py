@@ -18,7 +18,7 @@ from tellword.repairing.choices.difficulty import difficulty
 from tellword.repairing.choices.shuffling import shuffle
 from tellword.repairing.choices.tables import repaired_table
 from tellword.repairing.columns import KEEP, WEIGHT
-from tellword.repairing.result import Outcome
+from tellword.repairing.result import RepairOutput
 from tellword.repairing.shortcuts import Shortcut, presence
 from tellword.stats.choice_tally import CHOSEN
 from tellword.stats.items import ItemRuns
@@ -37,7 +37,7 @@ def repair_choices(
     may_shuffle: bool,
     trainer: OwnTrainer | None,
     seed: int,
-) -> tuple[Outcome, list[Notice]]:
+) -> tuple[RepairOutput, list[Notice]]:
     corpus, won = study.corpus, study.targets == CHOSEN
     items = ItemRuns(corpus.data.facts["item"])
     # Where most items must keep their order, only weights can even out a position.
@@ -65,7 +65,7 @@ def repair_choices(
     ]
     tables = list(map(repaired_table, [own.data for own in corpora], columns, shuffles))
     account = Account(study, weights, keep, shuffles[0])
-    outcome = Outcome(
+    outcome = RepairOutput(
         recommended=advise(comparison, bool(balanced)),
         stories=account.treatments(shortcuts, present),
         left=None,

@@ -23,7 +23,7 @@ def item_keys(items: ItemRuns, prompts: np.ndarray, options: np.ndarray) -> np.n
     return scramble(prompts) + items.total(scramble(options, 1))
 
 
-class Likeness(NamedTuple):
+class ItemLikeness(NamedTuple):
     """What items are grouped by."""
 
     numbers: np.ndarray  # Of each option's item.
@@ -32,7 +32,7 @@ class Likeness(NamedTuple):
     characters: np.ndarray  # Of each option.
 
 
-def group_items(likeness: Likeness, group: pl.Series | None) -> Grouping:
+def group_items(likeness: ItemLikeness, group: pl.Series | None) -> Grouping:
     """`group` has a cell for each item. The codes are for options."""
     numbers, prompts, options, characters = likeness
     items = ItemRuns(numbers)

@@ -14,7 +14,7 @@ from tellword.tables.choices.answers import CODINGS, LISTS, place_named
 from tellword.tables.choices.order_dependence import follows_order
 from tellword.tables.choices.reordering import Moves, Path, Reorderer, families_like
 from tellword.tables.labelled import Items
-from tellword.tables.pages import Page
+from tellword.tables.pages import RowPage
 from tellword.tables.table import Table, is_usable_name
 
 _SAMPLE, _ENOUGH = 2_000, 20
@@ -108,7 +108,7 @@ def reordered(table: Table, reorder: Reorderer, moves: dict[int, tuple[Moves, in
                 else values
             )
         frame = pl.DataFrame([string_column(n, (own[n] for own in spelled)) for n in names])
-        new = replace(Page.of(frame, shelf, values), shard=page.shard)
+        new = replace(RowPage.of(frame, shelf, values), shard=page.shard)
         given = {name: own for name, own in page.given.items() if name not in names}
         pages.append(replace(new, cells=page.cells | new.cells, given=given))
         start += page.rows

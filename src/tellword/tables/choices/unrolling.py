@@ -16,12 +16,12 @@ from tellword.tables.cells import string_column
 from tellword.tables.choice_columns import OPTION, PROMPT, ChoiceColumns
 from tellword.tables.choices import options as cells
 from tellword.tables.choices.answers import CODINGS, UNKNOWN, named_by, read_answers
-from tellword.tables.choices.clusters import Likeness, group_items, has_siblings, item_keys
+from tellword.tables.choices.clusters import ItemLikeness, group_items, has_siblings, item_keys
 from tellword.tables.grouping import Grouping, text_keys
 from tellword.tables.labelled import Items, Labelled
 from tellword.tables.labels import Classes
 from tellword.tables.messages import read_as_text
-from tellword.tables.pages import Column, Page
+from tellword.tables.pages import Column, RowPage
 from tellword.tables.reading import check_text_size
 from tellword.tables.rows import RowFilter
 from tellword.tables.table import Table
@@ -47,7 +47,7 @@ def grouped(data: Labelled, grouping: Grouping, siblings: np.ndarray) -> Labelle
 
 def unroll(
     table: Table, columns: ChoiceColumns, coding: str | None, are_dialogues: bool | None = None
-) -> tuple[Labelled, RowFilter, Likeness]:
+) -> tuple[Labelled, RowFilter, ItemLikeness]:
     """The options, which are not grouped yet, and what is needed to count and to group them."""
     for name in columns.prompt:
         read_as_text(table, table.column(name))
@@ -94,11 +94,11 @@ def unroll(
         },
         items=Items(table, columns, coding if columns.answer else None, are_dialogues, prompts),
     )
-    return data, rows, Likeness(item[used], asked, options, characters)
+    return data, rows, ItemLikeness(item[used], asked, options, characters)
 
 
 def _options(
-    table: Table, page: Page, start: int, columns: ChoiceColumns
+    table: Table, page: RowPage, start: int, columns: ChoiceColumns
 ) -> Iterator[list[cells.Option]]:
     """Those of each row of a page, which begins at the row `start`."""
     names = columns.options
@@ -171,10 +171,10 @@ def _unrolled(
         )
         has_twin = pl.struct("item", pl.col(OPTION).str.strip_chars()).is_duplicated()
         frame = frame.with_columns(has_twin.alias("has twin")).sort("item", "key", "place")
-        prompt_pages.append(Page.of(string_column(PROMPT, prompts).to_frame(), shelf))
+        prompt_pages.append(RowPage.of(string_column(PROMPT, prompts).to_frame(), shelf))
         of_items = (page.column(table.column(name)).alias(name) for name in columns.meta)
         beside = (column.gather(frame["item"] - start) for column in of_items)
-        option_pages.append(Page.of(frame.select(OPTION, *beside), shelf))
+        option_pages.append(RowPage.of(frame.select(OPTION, *beside), shelf))
         facts.append(frame.drop(OPTION))
         start += page.rows
     return Column(PROMPT, prompt_pages), Column(OPTION, option_pages), pl.concat(facts)

@@ -8,7 +8,7 @@ import polars as pl
 
 from tellword.base.errors import TellwordError
 from tellword.tables.choice_columns import ChoiceColumns
-from tellword.tables.choices.clusters import Likeness, group_items, has_siblings
+from tellword.tables.choices.clusters import ItemLikeness, group_items, has_siblings
 from tellword.tables.choices.unrolling import grouped, unroll
 from tellword.tables.distributed.files import CannotSplit, TableInParts
 from tellword.tables.distributed.outline import Outline, add_counts, each_table, numbered
@@ -16,7 +16,7 @@ from tellword.tables.grouping import Grouping
 from tellword.tables.labelled import Labelled
 from tellword.tables.rows import RowFilter
 
-_Unrolled = tuple[Labelled, RowFilter, Likeness]
+_Unrolled = tuple[Labelled, RowFilter, ItemLikeness]
 _Grouped = tuple[Grouping, np.ndarray]  # With `has_siblings`.
 
 
@@ -41,7 +41,7 @@ def label_options_in_parts(
     unrolled = each_table(source, columns.prompt, others, lambda own: unroll(own, columns, *how))
     parts, ends = numbered(unrolled.map(lambda own: own[0]), source.starts)
 
-    def evidence(own: _Unrolled, start: int) -> tuple[Likeness, pl.Series | None]:
+    def evidence(own: _Unrolled, start: int) -> tuple[ItemLikeness, pl.Series | None]:
         _, rows, likeness = own
         groups = rows.kept(rows.table.column(group)).alias(group) if group else None
         return likeness._replace(numbers=start + likeness.numbers), groups
@@ -62,9 +62,9 @@ def label_options_in_parts(
     )
 
 
-def _group(parts: list[tuple[Likeness, pl.Series | None]]) -> _Grouped:
+def _group(parts: list[tuple[ItemLikeness, pl.Series | None]]) -> _Grouped:
     each, groups = zip(*parts, strict=True)
-    likeness = Likeness(*map(np.concatenate, zip(*each, strict=True)))
+    likeness = ItemLikeness(*map(np.concatenate, zip(*each, strict=True)))
     grouping = group_items(likeness, None if groups[0] is None else pl.concat(groups))
     return grouping, has_siblings(likeness.numbers, grouping.clusters)
 

@@ -24,7 +24,7 @@ from tellword.tables.labelled import (
 from tellword.tables.labels import Classes
 from tellword.tables.messages import read_as_text
 from tellword.tables.missing.statuses import holds_statuses
-from tellword.tables.pages import Page
+from tellword.tables.pages import RowPage
 from tellword.tables.rows import RowFilter
 from tellword.tables.table import Table
 
@@ -98,7 +98,9 @@ def _summed(labels: pl.DataFrame, dropped: dict[str, int]) -> _Tally:
 def _distinct_rows(preview: Table, tally: _Tally, undecided: list[str]) -> RowFilter:
     """A row for each combination of labels. Notices on this table go to the preview."""
     labels = tally.labels.drop(_ROWS).rename(preview.column)
-    table = replace(preview, columns=labels.columns, derived={}, pages=[Page.of(labels, Shelf())])
+    table = replace(
+        preview, columns=labels.columns, derived={}, pages=[RowPage.of(labels, Shelf())]
+    )
     try:
         has_lists = any(find_reading(table, table.column(name)) for name in undecided)
     except TellwordError:  # With no counts to go by, a doubt about lists may be groundless.

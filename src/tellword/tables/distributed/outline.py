@@ -12,7 +12,7 @@ from tellword.tables.distributed.files import CannotSplit, TableInParts
 from tellword.tables.grouping import Grouping
 from tellword.tables.labelled import Labelled
 from tellword.tables.levels import Levels, levels_of
-from tellword.tables.pages import Column, Page
+from tellword.tables.pages import Column, RowPage
 from tellword.tables.rows import NoRowLeft
 from tellword.tables.table import Table
 
@@ -81,11 +81,11 @@ def levels_in_parts(data: Labelled, name: str) -> Levels:
     preview = data.table
     bare = replace(preview.copy(), columns=[name], pages=[], derived={}, notices=[])
 
-    def cells(own: Labelled) -> tuple[Page, np.ndarray]:
+    def cells(own: Labelled) -> tuple[RowPage, np.ndarray]:
         column = own.table[name].whole().alias(name)
-        return Page.of(column.to_frame(), Shelf()), own.table.first_row + own.rows
+        return RowPage.of(column.to_frame(), Shelf()), own.table.first_row + own.rows
 
-    def find(parts: list[tuple[Page, np.ndarray]]) -> tuple[Levels, Table]:
+    def find(parts: list[tuple[RowPage, np.ndarray]]) -> tuple[Levels, Table]:
         pages, rows = zip(*parts, strict=True)
         table = replace(bare.copy(), pages=list(pages))
         return levels_of(table, name, np.concatenate(rows)), replace(table, pages=[])

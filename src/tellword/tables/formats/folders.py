@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
-from tellword.tables.pages import Page, chunks
+from tellword.tables.pages import RowPage, chunks
 from tellword.tables.sources import choose_encoding, lines, open_bytes
 from tellword.tables.table import Request, Table
 
@@ -36,7 +36,9 @@ def read(folder: Path, request: Request) -> Table:
     columns = ["file", "text", "label"]
     rows = ((f"{p.parent.name}/{p.name}", _text(p, request) or None, p.parent.name) for p in texts)
     pages = [
-        Page.of(pl.DataFrame(chunk, dict.fromkeys(columns, pl.String), orient="row"), request.shelf)
+        RowPage.of(
+            pl.DataFrame(chunk, dict.fromkeys(columns, pl.String), orient="row"), request.shelf
+        )
         for chunk in chunks(rows, lambda row: len(row[1] or ""))
     ]
     table = Table(request.name, columns, pages, {"format": "folder"}, files=texts)

@@ -10,7 +10,7 @@ from tellword.base.errors import TellwordError, listing
 from tellword.base.plain import Json
 from tellword.tables import pages
 from tellword.tables.cells import as_cells, stored_values, string_column
-from tellword.tables.pages import Page
+from tellword.tables.pages import RowPage
 from tellword.tables.table import Request, Table, check_width
 
 ValueLabels = dict[str, dict[Any, str]]
@@ -148,7 +148,7 @@ def typed_table(
         named |= table.value_labels
         columns = [_cells(c, named.get(c.name), hides_others) for c in frame]
         values = frame if request.keep_values else None
-        table.pages.append(Page.of(pl.DataFrame(columns), request.shelf, values))
+        table.pages.append(RowPage.of(pl.DataFrame(columns), request.shelf, values))
         for name, dtype in frame.schema.items():
             if dtype.is_numeric() or dtype in (pl.Categorical, pl.Enum):
                 table.declared[name] = "number" if dtype.is_numeric() else "category"

@@ -10,7 +10,7 @@ import polars as pl
 
 from tellword.base.errors import Notice, TellwordError, listing
 from tellword.tables.formats.surveys import further_headers
-from tellword.tables.pages import Page, chunks
+from tellword.tables.pages import RowPage, chunks
 from tellword.tables.table import Detected, Request, Table, check_width, fold
 
 Row = tuple[int, Sequence[str]]  # The line where it starts, and its cells.
@@ -78,7 +78,7 @@ def build(rows: Iterable[Row], request: Request, detected: Detected) -> Table:
         values = [cells.values for _, cells in chunk if isinstance(cells, TypedCells)]
         fractional |= {i for i, v in enumerate(zip(*values, strict=True)) if float in map(type, v)}
         kept: Any = values if is_typed and request.keep_values else None
-        pages.append(Page.of(frame, request.shelf, kept))
+        pages.append(RowPage.of(frame, request.shelf, kept))
     columns = _name_columns(filled, names, request)
     for page in pages:
         page.rename(columns)

@@ -13,7 +13,7 @@ from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
 from tellword.tables import limits
 from tellword.tables.cells import as_cells, string_column
-from tellword.tables.pages import Page, Scattered, chunks
+from tellword.tables.pages import RowPage, Scattered, chunks
 from tellword.tables.table import Request, Table, check_width
 
 _LABEL = re.compile(r"(?:^|\s)__label__(\S*)")
@@ -128,7 +128,7 @@ def _table(parts: Iterator[list[Json]], request: Request, kind: str) -> Table:
     return table
 
 
-def _page(records: list[Json], table: Table, request: Request) -> Page:
+def _page(records: list[Json], table: Table, request: Request) -> RowPage:
     uses = Counter(chain.from_iterable(records))
     scattered: dict[str, list[int]] = {k: [] for k, n in uses.items() if n < len(records) / 20}
 
@@ -140,7 +140,7 @@ def _page(records: list[Json], table: Table, request: Request) -> Page:
 
     usual = (key for key in uses if key not in scattered)
     frame = pl.DataFrame([as_cells(string_column(key, values_of(key, records))) for key in usual])
-    page = Page.of(frame, request.shelf, records if request.keep_values else None)
+    page = RowPage.of(frame, request.shelf, records if request.keep_values else None)
     page.rows = len(records)  # Even if they are all empty.
     for row, record in enumerate(records if scattered else []):
         for key in record.keys() & scattered.keys():

@@ -8,7 +8,7 @@ from tellword.base.privacy import without_home
 from tellword.base.wording import count, percent, short_name
 from tellword.views.audit import answer, details, story_list
 from tellword.views.audit.stories import Told, told_stories
-from tellword.views.blocks import Block, Interactive, Page, Table, Tone, Toned, aside
+from tellword.views.blocks import Block, Interactive, Page, TableBlock, Tone, Toned, aside
 
 _ALERTS = ("low-coverage", "synthetic")
 _TONES: dict[str, Tone] = {"suspect": "bad", "expected": "good", "unclear": "unsure"}
@@ -68,4 +68,4 @@ def _in_brief(result: AuditResult, stories: list[Told]) -> list[Block]:
         f"and {count(len(stories) - top, 'more story', 'more stories')}: add --top {len(stories)}, "
         f"or --out report.html for all {len(result.findings):,} findings."
     )
-    return [Table(headers, rows, brief=top), aside(more * (len(stories) > top))]
+    return [TableBlock(headers, rows, brief=top), aside(more * (len(stories) > top))]

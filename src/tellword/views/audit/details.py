@@ -10,7 +10,7 @@ from tellword.auditing.hygiene import Repeats
 from tellword.auditing.probes.fitting import Probe
 from tellword.auditing.result import AuditResult
 from tellword.base.wording import count, percent, series, shortened
-from tellword.views.blocks import Block, Fold, Linked, Quote, Sentence, Table, Terms, aside
+from tellword.views.blocks import Block, Linked, Paragraph, Quote, Section, TableBlock, Terms, aside
 
 _IDENTITY_TERMS, _CLASSES_BESIDE_TERMS, _MOST_WEIGHTED_CLASSES = 60, 6, 100
 _RULES = {
@@ -57,8 +57,10 @@ def above_the_stories(result: AuditResult) -> list[Block]:
         if place or key != "position"
         for interval in [result.baseline_intervals[key]]
     ]
-    table = Table(["without the prompt", ">right", ">95% interval"], rows)
-    return [Fold("baselines", "What one scores without the prompt", [table], is_open=True, brief=1)]
+    table = TableBlock(["without the prompt", ">right", ">95% interval"], rows)
+    return [
+        Section("baselines", "What one scores without the prompt", [table], is_open=True, brief=1)
+    ]
 
 
 def folds(result: AuditResult) -> list[Block]:
@@ -86,7 +88,7 @@ def _by_size(result: AuditResult) -> list[str]:
     return sorted(result.classes, key=lambda name: -result.classes[name])
 
 
-def _classes(result: AuditResult) -> Fold:
+def _classes(result: AuditResult) -> Section:
     findings: dict[str, list[Finding]] = defaultdict(list)
     for finding in result.findings:
         findings[finding.label].append(finding)
@@ -108,10 +110,12 @@ def _classes(result: AuditResult) -> Fold:
     ]
     headers = ["class", ">rows", ">precision", ">recall", ">F1", ">suspect findings", "the first"]
     hint = f"{count(result.rows['used'], 'row')} in {count(len(rows), 'class', 'classes')}"
-    return Fold("classes", "Class by class", [Table(headers, rows), Terms(_OF_CLASSES)], hint=hint)
+    return Section(
+        "classes", "Class by class", [TableBlock(headers, rows), Terms(_OF_CLASSES)], hint=hint
+    )
 
 
-def _identity(result: AuditResult) -> Fold:
+def _identity(result: AuditResult) -> Section:
     terms, classes = result.identity[:_IDENTITY_TERMS], _by_size(result)[:_CLASSES_BESIDE_TERMS]
     size, has_fields = result.counted_rows, len(result.settings["text"]) > 1
     rows = [["All rows", count(size), *(percent(result.classes[c] / size) for c in classes), ""]]
@@ -129,16 +133,16 @@ def _identity(result: AuditResult) -> Fold:
         "to one even where its rates look even."
     )
     headers = ["term", ">rows", *(f">{shortened(name, 24)}" for name in classes), "in a finding"]
-    return Fold(
+    return Section(
         "identity",
         "Identity terms",
-        [aside(note), Table(headers, rows, brief=9)] if terms else [],
+        [aside(note), TableBlock(headers, rows, brief=9)] if terms else [],
         hint=f"the class rates of {count(len(terms), 'word')} for groups of people",
         is_for_documents=bool(terms),
     )
 
 
-def _probes(result: AuditResult) -> Fold:
+def _probes(result: AuditResult) -> Section:
     has_tags = result.task == "multilabel"
 
     def cells(p: Probe) -> list[str]:
@@ -158,9 +162,11 @@ def _probes(result: AuditResult) -> Fold:
         f"vector, and knows {percent(result.coverage)} of the words. It knows nothing of word "
         "order, so what it gets right, any model can get right without understanding."
     )
-    table = Table(["it reads", *own, ">macro F1", ">scored on"], list(map(cells, result.probes)))
+    table = TableBlock(
+        ["it reads", *own, ">macro F1", ">scored on"], list(map(cells, result.probes))
+    )
     blocks: list[Block] = [aside(note), table, Terms(_OF_TAG_PROBES if has_tags else _OF_PROBES)]
-    return Fold(
+    return Section(
         "probes",
         "How far a simple model gets",
         blocks if result.probes else [],
@@ -169,7 +175,7 @@ def _probes(result: AuditResult) -> Fold:
     )
 
 
-def _weights(result: AuditResult) -> Fold:
+def _weights(result: AuditResult) -> Section:
     blocks, most = list[Block](), 5 if len(result.classes) < 6 else 2
     for probe in result.probes:
         if "weights" not in probe or len(result.classes) > _MOST_WEIGHTED_CLASSES:
@@ -179,23 +185,27 @@ def _weights(result: AuditResult) -> Fold:
             for own in probe["blocks"]
             if len(probe["blocks"]) > 1
         ]
-        blocks.append(Table(["block", ">share of raw weight", ">share of scaled weight"], shares))
+        blocks.append(
+            TableBlock(["block", ">share of raw weight", ">share of scaled weight"], shares)
+        )
         for kind, weights in (("scaled", probe["scaled_weights"]), ("raw", probe["weights"])):
             rows = [
                 [label[:60], own["block"], f"{own['weight']:.2f}", ", ".join(own["words"])]
                 for label, entries in weights.items()
                 for own in entries[:most]
             ]
-            blocks.append(Table(["class", "block", f">{kind} weight", "concept"], rows))
+            blocks.append(TableBlock(["class", "block", f">{kind} weight", "concept"], rows))
     note = (
         "Raw weights are the ranking of Bourgeade et al. (2021), and favour rare, small features. "
         "Scaled weights are multiplied by the feature's spread. Neither is a test."
     )
-    return Fold("weights", "That model's largest weights", [aside(note), *blocks] if blocks else [])
+    return Section(
+        "weights", "That model's largest weights", [aside(note), *blocks] if blocks else []
+    )
 
 
-def _hygiene(result: AuditResult) -> Fold:
-    said: list[Block] = [Sentence(repeats(entry)) for entry in result.hygiene]
+def _hygiene(result: AuditResult) -> Section:
+    said: list[Block] = [Paragraph(repeats(entry)) for entry in result.hygiene]
     quotes = [
         Quote({"": [text]}, f"row {row}, like training row {match} ({entry['kind']})")
         for entry in result.hygiene
@@ -204,6 +214,8 @@ def _hygiene(result: AuditResult) -> Fold:
         )
     ]
     untouched = ", and no test row is in the training set" * bool(result.settings["test"])
-    clean = Sentence(f"No duplicates and no conflicting labels{untouched}.")
+    clean = Paragraph(f"No duplicates and no conflicting labels{untouched}.")
     hint = f"{count(len(said), 'kind')} found" if said else "none found"
-    return Fold("hygiene", "Repeated rows", [*said, *quotes] or [clean], hint=hint, brief=len(said))
+    return Section(
+        "hygiene", "Repeated rows", [*said, *quotes] or [clean], hint=hint, brief=len(said)
+    )

@@ -7,11 +7,11 @@ from tellword.base.wording import one_line, shortened
 from tellword.views.blocks import (
     Block,
     Card,
-    Fold,
     Interactive,
     Page,
-    Sentence,
-    Table,
+    Paragraph,
+    Section,
+    TableBlock,
     Terms,
     Toned,
 )
@@ -46,24 +46,24 @@ def _listed(notes: Sequence[str]) -> str:
 def _drawn(blocks: Sequence[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
-            case Sentence(text):
+            case Paragraph(text):
                 yield _escaped(text)
             case Terms(meanings):
                 yield _listed([f"{term}: {meaning}" for term, meaning in meanings.items()])
-            case Table(_, rows) if rows:
+            case TableBlock(_, rows) if rows:
                 yield from _table(block)
             case Card(title, inner):
                 yield f"**{_escaped(shortened(title, 2 * _LONGEST_CELL))}**"
                 yield from _drawn(inner[: block.brief])
-            case Fold(_, title, inner) if block.is_for_documents:
+            case Section(_, title, inner) if block.is_for_documents:
                 yield from (f"### {_escaped(title)}", *_drawn(inner))
-            case Fold(_, _, inner):
+            case Section(_, _, inner):
                 yield from _drawn(inner[: block.brief])
             case Interactive():
                 yield from _drawn(block.otherwise)
 
 
-def _table(table: Table) -> Iterator[str]:
+def _table(table: TableBlock) -> Iterator[str]:
     def line(cells: Iterable[str | Toned]) -> str:
         texts = (cell.text if isinstance(cell, Toned) else cell for cell in cells)
         return f"| {' | '.join(_escaped(shortened(text, _LONGEST_CELL)) for text in texts)} |"

@@ -12,12 +12,12 @@ from tellword.base.wording import one_line, shortened
 from tellword.views.blocks import (
     Block,
     Card,
-    Fold,
     Interactive,
     Page,
+    Paragraph,
     Quote,
-    Sentence,
-    Table,
+    Section,
+    TableBlock,
     Toned,
     Versions,
 )
@@ -50,9 +50,9 @@ def _line(text: str = "", style: str = "") -> Text:
 def _drawn(blocks: Sequence[Block]) -> Iterator[RenderableType]:
     for block in blocks:
         match block:
-            case Sentence(text, is_aside) if text:
+            case Paragraph(text, is_aside) if text:
                 yield _line(text, "dim" * is_aside)
-            case Table(_, rows) if rows:
+            case TableBlock(_, rows) if rows:
                 yield from (_line(), _table(block))
                 if (more := len(rows) - block.brief) > 0:
                     yield _line(f"and {more:,} more; --out report.html shows all", "dim")
@@ -66,13 +66,13 @@ def _drawn(blocks: Sequence[Block]) -> Iterator[RenderableType]:
                 yield _line()
                 yield _line(title + f" ({block.badge})" * bool(block.badge), "bold")
                 yield from _drawn(inner[: block.brief])
-            case Fold(_, _, inner):
+            case Section(_, _, inner):
                 yield from _drawn(inner[: block.brief])
             case Interactive():
                 yield from _drawn(block.otherwise)
 
 
-def _table(table: Table) -> rich_table.Table:
+def _table(table: TableBlock) -> rich_table.Table:
     grid = rich_table.Table(box=None, pad_edge=False, header_style="dim")
     shown = [at for at, name in enumerate(table.headers) if name not in table.wide]
     for name in (table.headers[at] for at in shown):

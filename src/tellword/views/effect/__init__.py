@@ -2,7 +2,7 @@
 
 from tellword.base.wording import sentences, short_name
 from tellword.causal.result import EffectResult
-from tellword.views.blocks import Block, Fold, Page, Sentence, Terms, Tone
+from tellword.views.blocks import Block, Page, Paragraph, Section, Terms, Tone
 from tellword.views.effect import answer, checks, details, tables
 from tellword.views.effect.estimates import Units, estimates
 from tellword.views.effect.exports import figures, latex
@@ -20,15 +20,15 @@ def page(result: EffectResult) -> Page:
     blocks: list[Block] = [
         *tables.first_charts(result),
         Terms(_first_terms(result)),
-        *map(Sentence, answer.further(result)[:_MOST_FURTHER]),
+        *map(Paragraph, answer.further(result)[:_MOST_FURTHER]),
         *details.examples(result),
         *tables.folds(result),
         *details.of_two_arms(result),
         checks.fold(result),
-        Fold(
+        Section(
             "methods",
             "Methods",
-            [Sentence(methods(result))],
+            [Paragraph(methods(result))],
             hint="a paragraph for a paper",
             is_for_documents=True,
         ),

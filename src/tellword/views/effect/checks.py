@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from tellword.base.wording import count, sentences, series
 from tellword.causal.entries import Check
 from tellword.causal.result import EffectResult
-from tellword.views.blocks import Fold, Sentence, Table, Tone, Toned
+from tellword.views.blocks import Paragraph, Section, TableBlock, Tone, Toned
 
 # For each check, what is true if it passed.
 _CLAIMS = {
@@ -64,7 +64,7 @@ def blind_spots(result: EffectResult) -> str:
     return f"No check can see {', or '.join(unseen)}." * bool(unseen)
 
 
-def fold(result: EffectResult) -> Fold:
+def fold(result: EffectResult) -> Section:
     statuses = Counter[str](check["status"] for check in result.checks)
     rows: list[list[str | Toned]] = [
         [
@@ -73,10 +73,10 @@ def fold(result: EffectResult) -> Fold:
         ]
         for check in result.checks
     ]
-    return Fold(
+    return Section(
         "checked",
         "What was checked",
-        [Sentence(blind_spots(result)), Table(["check", "result"], rows)],
+        [Paragraph(blind_spots(result)), TableBlock(["check", "result"], rows)],
         hint=", ".join(f"{statuses[name]} {name}" for name in _TONES if statuses[name]),
         brief=1,
     )

@@ -10,14 +10,14 @@ from tellword.views.blocks import (
     Block,
     Card,
     Colour,
-    Fold,
     Forest,
     Histograms,
     Mark,
+    Paragraph,
     Quote,
     Row,
-    Sentence,
-    Table,
+    Section,
+    TableBlock,
     Terms,
     aside,
 )
@@ -49,11 +49,11 @@ def examples(result: EffectResult) -> list[Block]:
         shown = [own for own in estimates(result) if own.is_reported]
         cards = [_theme(own.name, own.theme, result) for own in shown if own.theme]
         title = "The themes, with example answers"
-        return [Fold("themes", title, cards, is_open=True, brief=len(cards))]
+        return [Section("themes", title, cards, is_open=True, brief=len(cards))]
     if result.features is not None:
         cards = [_feature(feature, result) for feature in result.features]
         title = "The features, each in a text and beside a like text without it"
-        return [Fold("features", title, cards, is_open=True, brief=len(cards) * bool(asked))]
+        return [Section("features", title, cards, is_open=True, brief=len(cards) * bool(asked))]
     if result.pairs is None:
         return []
     caution = (
@@ -68,10 +68,12 @@ def examples(result: EffectResult) -> list[Block]:
         )
         for term, pairs in groupby(result.pairs[:_MOST_PAIRS], lambda pair: pair["term"])
         for pair in pairs
-    ] or [Sentence("No row has a counterpart with another text.")]
+    ] or [Paragraph("No row has a counterpart with another text.")]
     hint, title = count(len(result.pairs), "pair"), "Is like compared with like?"
     return [
-        Fold("pairs", title, [*blocks, aside(caution)], hint=hint, is_open=True, brief=len(blocks))
+        Section(
+            "pairs", title, [*blocks, aside(caution)], hint=hint, is_open=True, brief=len(blocks)
+        )
     ]
 
 
@@ -86,7 +88,7 @@ def _theme(name: str, theme: Theme, result: EffectResult) -> Card:
         f"in {percent(theme['control'])} of those of “{control}”, the controls."
     )
     listed = aside(f"{count(len(words), 'word')}: {', '.join(words[:200])}")
-    return Card(name, [Sentence(shares), *quotes, listed], brief=2)
+    return Card(name, [Paragraph(shares), *quotes, listed], brief=2)
 
 
 def _feature(feature: TextFeature, result: EffectResult) -> Card:
@@ -99,7 +101,7 @@ def _feature(feature: TextFeature, result: EffectResult) -> Card:
     listed = (
         f"Any of {count(len(words), 'word')}: {', '.join(words[:60])}{', …' * (len(words) > 60)}"
     )
-    blocks: list[Block] = [Sentence(f"{units.with_interval(feature)}{fixed}.")]
+    blocks: list[Block] = [Paragraph(f"{units.with_interval(feature)}{fixed}.")]
     blocks.append(aside(listed * (len(words) > 5)))
     pairs = [pair for pair in result.pairs or [] if pair["term"] == feature["title"]]
     for pair in pairs[:_PAIRS_OF_A_FEATURE]:
@@ -148,7 +150,7 @@ def _gaps(entries: list[Balance], name: str) -> Forest:
     return Forest(axis, rows, {"before": "grey", "after weighting": "blue"}, name=name)
 
 
-def _confounders(result: EffectResult) -> Fold:
+def _confounders(result: EffectResult) -> Section:
     units, found, se = Units.of(result), result.confounders, result.se
     rows = [
         [
@@ -182,12 +184,12 @@ def _confounders(result: EffectResult) -> Fold:
     blocks: list[Block] = [
         aside(f"Themes that confound: {'; '.join(own['name'] for own in found[:3])}."),
         _gaps(list(found), "confounders"),
-        Table(headers, rows),
-        Sentence(account),
+        TableBlock(headers, rows),
+        Paragraph(account),
         Terms(_OF_CONFOUNDERS),
     ]
-    none = [Sentence("No theme is clearly tied to both the treatment and the outcome.")]
-    return Fold(
+    none = [Paragraph("No theme is clearly tied to both the treatment and the outcome.")]
+    return Section(
         "confounders",
         "Which themes confound",
         blocks if found else none,
@@ -197,7 +199,7 @@ def _confounders(result: EffectResult) -> Fold:
     )
 
 
-def _topics(topics: list[Topic]) -> Fold:
+def _topics(topics: list[Topic]) -> Section:
     names = [", ".join(topic["words"][:4]) for topic in topics]
     ties = [(topic["with_treatment"], topic["with_outcome"]) for topic in topics]
     drawn = [
@@ -220,12 +222,16 @@ def _topics(topics: list[Topic]) -> Fold:
         aside(f"Topics most tied to treatment and outcome: {'; '.join(names[:3])}."),
         Forest("Correlation of a topic's share", drawn, legend, name="topics"),
         aside(note),
-        Table(["words", ">share of the text", ">with the treatment", ">with the outcome"], rows),
+        TableBlock(
+            ["words", ">share of the text", ">with the treatment", ">with the outcome"], rows
+        ),
     ]
-    return Fold("topics", "The model's topics", blocks, hint=count(len(topics), "topic"), brief=1)
+    return Section(
+        "topics", "The model's topics", blocks, hint=count(len(topics), "topic"), brief=1
+    )
 
 
-def _overlap(result: EffectResult, seen: Overlap) -> Fold:
+def _overlap(result: EffectResult, seen: Overlap) -> Section:
     said = sentences(
         f"Under inverse propensity weights, the {count(seen['controls'], 'control')} count for "
         f"{count(seen['effective_controls'])}, and the {seen['treated']:,} treated for "
@@ -240,17 +246,17 @@ def _overlap(result: EffectResult, seen: Overlap) -> Fold:
     is_loose = result.settings["weighting"] == "balance" and result.settings["reads_text"]
     loose = "A word that has little to do with the outcome is balanced loosely: it causes no bias."
     blocks: list[Block] = [
-        Sentence(said),
+        Paragraph(said),
         Histograms("Predicted chance of treatment", bars, name="overlap"),
         Terms(_OF_OVERLAP),
-        Sentence("What differs most between the arms:" * bool(result.balance)),
+        Paragraph("What differs most between the arms:" * bool(result.balance)),
         _gaps(result.balance, "balance"),
         aside(loose * is_loose),
     ]
-    return Fold("overlap", "Are the arms comparable?", blocks)
+    return Section("overlap", "Are the arms comparable?", blocks)
 
 
-def _sensitivity(result: EffectResult) -> Fold:
+def _sensitivity(result: EffectResult) -> Section:
     rows = [
         [own["name"], *(percent(share, 1) for share in shares)]
         for own in (result.sensitivity["observed"] if result.sensitivity else [])
@@ -263,5 +269,7 @@ def _sensitivity(result: EffectResult) -> Fold:
         ">strength",
     ]
     said = answer.sensitivity(result)
-    blocks: list[Block] = [aside(said), Table(headers, rows)]
-    return Fold("sensitivity", "What if a confounder is hidden?", blocks if said else [], brief=1)
+    blocks: list[Block] = [aside(said), TableBlock(headers, rows)]
+    return Section(
+        "sensitivity", "What if a confounder is hidden?", blocks if said else [], brief=1
+    )

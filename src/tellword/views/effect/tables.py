@@ -11,11 +11,11 @@ from tellword.views.blocks import (
     Block,
     Colour,
     Curve,
-    Fold,
     Forest,
     Mark,
     Row,
-    Table,
+    Section,
+    TableBlock,
     Terms,
     aside,
 )
@@ -47,7 +47,7 @@ _MEANINGS = {
 
 
 @dataclass
-class Term:
+class TermRow:
     """Its `kind` is main, unsure, raw, check, further or whom, and says how it is drawn."""
 
     name: str
@@ -58,7 +58,7 @@ class Term:
     columns: Json = field(default_factory=dict)  # Further ones, for `tidy()`.
 
     @classmethod
-    def of(cls, name: str, kind: str, effect: Effect | Subgroup) -> "Term":
+    def of(cls, name: str, kind: str, effect: Effect | Subgroup) -> "TermRow":
         return cls(name, kind, effect["estimate"], effect["interval"], effect["se"])
 
 
@@ -72,7 +72,7 @@ def terms(result: EffectResult) -> list[Json]:
     ]
 
 
-def main_terms(result: EffectResult) -> list[Term]:
+def main_terms(result: EffectResult) -> list[TermRow]:
     if result.design == "two-arms":
         return _of_two_arms(result)
     every = estimates(result)
@@ -82,26 +82,26 @@ def main_terms(result: EffectResult) -> list[Term]:
     return found
 
 
-def _term(own: Estimated) -> Term:
+def _term(own: Estimated) -> TermRow:
     entry: Json = dict(own.contrast or own.theme or own.feature or {})
     columns = {k: entry[k] for k in _FURTHER_COLUMNS if isinstance(entry.get(k), int | float)}
     columns |= {"confirmed": own.is_clear}
     columns |= {"words": ",".join(entry["words"])} if "words" in entry else {}
     return replace(
-        Term.of(own.name, "main" if own.is_clear else "unsure", own.effect), columns=columns
+        TermRow.of(own.name, "main" if own.is_clear else "unsure", own.effect), columns=columns
     )
 
 
-def _of_two_arms(result: EffectResult) -> list[Term]:
+def _of_two_arms(result: EffectResult) -> list[TermRow]:
     (own,) = estimates(result)
-    main = Term.of(f"Adjusted {result.estimand.upper()}", "main", own.effect)
-    found = [Term("Unadjusted", "raw", result.unadjusted, result.unadjusted_interval), main]
+    main = TermRow.of(f"Adjusted {result.estimand.upper()}", "main", own.effect)
+    found = [TermRow("Unadjusted", "raw", result.unadjusted, result.unadjusted_interval), main]
     found = [*_beside_gold(own.details), main] if result.gold else found
     others: Json = dict(result.estimates or {})
     if result.settings["weighting"] == "propensity":
         others.pop("aipw_full", None)  # That is the estimate itself.
     found += [
-        Term(name, "check", others[key], result.intervals.get(key))
+        TermRow(name, "check", others[key], result.intervals.get(key))
         for key, name in _ESTIMATORS.items()
         if others.get(key) is not None
     ]
@@ -109,43 +109,49 @@ def _of_two_arms(result: EffectResult) -> list[Term]:
     further["Placebo"] = result.placebo
     if other := result.alternative:
         further[f"{'With' if other['reads_text'] else 'Without'} the whole text"] = other
-    return found + [Term.of(name, "further", effect) for name, effect in further.items() if effect]
-
-
-def _beside_gold(details: Details, prefix: str = "") -> list[Term]:
-    if not (gold := details["gold"]):
-        return []
-    return [
-        Term(f"{prefix}Without the checked values", "raw", gold["naive"], gold["naive_interval"]),
-        Term(f"{prefix}Checked rows alone", "raw", gold["gold_only"], gold["gold_only_interval"]),
+    return found + [
+        TermRow.of(name, "further", effect) for name, effect in further.items() if effect
     ]
 
 
-def _whom_terms(result: EffectResult) -> list[Term]:
+def _beside_gold(details: Details, prefix: str = "") -> list[TermRow]:
+    if not (gold := details["gold"]):
+        return []
+    return [
+        TermRow(
+            f"{prefix}Without the checked values", "raw", gold["naive"], gold["naive_interval"]
+        ),
+        TermRow(
+            f"{prefix}Checked rows alone", "raw", gold["gold_only"], gold["gold_only_interval"]
+        ),
+    ]
+
+
+def _whom_terms(result: EffectResult) -> list[TermRow]:
     """Each effect in each subgroup, and with and without each theme that was tested."""
-    every, found = estimates(result), list[Term]()
+    every, found = estimates(result), list[TermRow]()
     for own in (own for own in every if own.is_reported):
         prefix = f"{own.name} · " * (len(every) > 1)
         groups, themes = own.details["subgroups"], own.details["by_concepts"]
         for group in groups["groups"] if groups else []:
             found.append(
-                Term.of(f"{prefix}{result.settings['by']}: {group['name']}", "whom", group)
+                TermRow.of(f"{prefix}{result.settings['by']}: {group['name']}", "whom", group)
             )
         for concept in themes["concepts"] if themes else []:
             title, kind = f"“{concept['title']}”", "whom" if concept["confirmed"] else "unsure"
             found += [
-                Term.of(f"{prefix}With {title}", kind, concept["inside"]),
-                Term.of(f"{prefix}Without {title}", kind, concept["outside"]),
-                Term.of(f"{prefix}Difference that {title} makes", kind, concept),
+                TermRow.of(f"{prefix}With {title}", kind, concept["inside"]),
+                TermRow.of(f"{prefix}Without {title}", kind, concept["outside"]),
+                TermRow.of(f"{prefix}Difference that {title} makes", kind, concept),
             ]
     return found
 
 
-def _precision(result: EffectResult, term: Term) -> float | None:
+def _precision(result: EffectResult, term: TermRow) -> float | None:
     return result.se if result.design in ("two-arms", "dose") else term.se
 
 
-def _forest(result: EffectResult, own: list[Term], name: str = "") -> Forest:
+def _forest(result: EffectResult, own: list[TermRow], name: str = "") -> Forest:
     units, rows = Units.of(result), []
     clear: Colour = "blue" if result.trusted else "red"
     colours: dict[str, Colour] = {"main": clear, "further": "blue", "whom": clear}
@@ -161,14 +167,14 @@ def _forest(result: EffectResult, own: list[Term], name: str = "") -> Forest:
     return Forest(f"Change in {outcome}{units.suffix}", rows, legend, name=name)
 
 
-def _table(result: EffectResult, own: list[Term], first: str = "") -> Table:
+def _table(result: EffectResult, own: list[TermRow], first: str = "") -> TableBlock:
     units = Units.of(result)
     rows = [
         [term.name, units.number(term.estimate, se, "+"), units.span(term.interval, se)]
         for term in own
         for se in [_precision(result, term)]
     ]
-    return Table(
+    return TableBlock(
         [first, ">points" if units.is_share else ">estimate", ">95% interval"], rows, brief=60
     )
 
@@ -215,18 +221,20 @@ def folds(result: EffectResult) -> list[Block]:
         aside(caution),
     ]
     figures = _all_of_two_arms(result) if result.design == "two-arms" else _all_of_several(result)
-    return [figures, Fold("whom", "For whom", subgroups if whom else [], is_open=True, brief=2)]
+    return [figures, Section("whom", "For whom", subgroups if whom else [], is_open=True, brief=2)]
 
 
-def _all_of_two_arms(result: EffectResult) -> Fold:
+def _all_of_two_arms(result: EffectResult) -> Section:
     own = main_terms(result)
     named = {word.strip(",") for term in own for word in term.name.split()[:2]}
     meanings = Terms({name: meaning for name, meaning in _MEANINGS.items() if name in named})
     blocks: list[Block] = [_table(result, own), _forest(result, own, "estimates"), meanings]
-    return Fold("estimators", "All figures", blocks, hint="with other ways to estimate it", brief=1)
+    return Section(
+        "estimators", "All figures", blocks, hint="with other ways to estimate it", brief=1
+    )
 
 
-def _all_of_several(result: EffectResult) -> Fold:
+def _all_of_several(result: EffectResult) -> Section:
     units, design, rows = Units.of(result), result.design, []
     for own in estimates(result):
         se = own.effect["se"]
@@ -255,5 +263,5 @@ def _all_of_several(result: EffectResult) -> Fold:
             "over the same rows."
         )
     beside = _table(result, [term for term in main_terms(result) if term.kind == "raw"])
-    blocks: list[Block] = [Table(headers, rows, brief=_MOST_DRAWN), beside, Terms(meanings)]
-    return Fold("figures", "All figures", blocks if rows else [], brief=2)
+    blocks: list[Block] = [TableBlock(headers, rows, brief=_MOST_DRAWN), beside, Terms(meanings)]
+    return Section("figures", "All figures", blocks if rows else [], brief=2)

@@ -8,7 +8,7 @@ from torch import nn
 
 from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
-from tellword.causal.models.neural.reader import ParameterGroup, Reader
+from tellword.causal.models.neural.reader import NeuralReader, ParameterGroup
 from tellword.encoders.devices import has_bf16, mixed_precision
 from tellword.encoders.loading import load_encoder, quietly
 from tellword.encoders.pooling import embed, pooled
@@ -18,7 +18,7 @@ _MASKED = 0.15
 _BATCHES_IN_POOL = 32
 
 
-class BertReader(Reader):
+class BertReader(NeuralReader):
     """Dropout stays off, since masking is noise enough and dropout is slow on a CPU. The table of
     input vectors stays frozen, so words that training never saw keep their place."""
 

@@ -14,7 +14,7 @@ from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
 from tellword.base.progress import step
 from tellword.causal.models.neural.heads import Heads, Known
-from tellword.causal.models.neural.reader import ParameterGroup, Reader
+from tellword.causal.models.neural.reader import NeuralReader, ParameterGroup
 from tellword.causal.models.protocol import Fold
 from tellword.encoders import devices
 from tellword.stats.folds import assign_folds, codes
@@ -73,7 +73,7 @@ def check_finite(values: Any) -> None:
 
 @dataclass
 class Network:
-    reader: Reader
+    reader: NeuralReader
     heads: Heads
     weights: tuple[float, float, float]  # Of the language, propensity and outcome losses.
 
@@ -98,7 +98,7 @@ class Trained:
     epochs: int  # Of supervised training, at the point that was kept.
 
 
-def train(reader: Reader, fold: Fold, settings: Json) -> Trained:
+def train(reader: NeuralReader, fold: Fold, settings: Json) -> Trained:
     """Never touches the fold's test rows."""
     known = Known(fold.train, fold.t, fold.y, fold.w)
     is_held = assign_folds(fold.units, codes(fold.t), reader.held_one_in, fold.seed) == 0

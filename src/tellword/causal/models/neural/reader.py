@@ -14,7 +14,7 @@ class ParameterGroup(TypedDict):
     lr: float
 
 
-class Reader(nn.Module, ABC):
+class NeuralReader(nn.Module, ABC):
     size: int
     deep: bool  # Whether the outcome heads have hidden layers.
     head_rate: float

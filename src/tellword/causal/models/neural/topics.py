@@ -12,7 +12,7 @@ from torch import nn
 from tellword.base.errors import TellwordError
 from tellword.base.plain import Json
 from tellword.causal.models.neural.fitting import Descent
-from tellword.causal.models.neural.reader import ParameterGroup, Reader
+from tellword.causal.models.neural.reader import NeuralReader, ParameterGroup
 from tellword.concepts.space import unit_rows
 from tellword.encoders import devices
 from tellword.stats.matrices import ones_like
@@ -78,7 +78,7 @@ def shares(mean: Any, log_variance: Any) -> Any:
     return (mean + log_variance.exp() / 2).softmax(dim=1)
 
 
-class TopicReader(Reader):
+class TopicReader(NeuralReader):
     deep, head_rate, held_one_in, patience = False, 1e-3, 5, 2
 
     def __init__(
