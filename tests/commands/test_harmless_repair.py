@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import tellword
 from tellword.editing.kinds_of_names import KINDS
-from tellword.editing.swapping import pools_for, swapped
+from tellword.editing.swapping import not_used_as_names, pools_for, swapped
 from tellword.repairing.advice import advise
 from tellword.repairing.trial import Right, Scored
 
@@ -48,6 +48,16 @@ def test_names_of_places_are_swapped_and_the_sentence_stays_whole(reviews):
 def test_a_longer_name_a_title_and_an_address_stay_whole(text):
     pools = pools_for("korea denmark american paris 1950 england berlin john luke".split(), ())
     assert swapped(pl.Series([text]), pools, np.arange(1))[0] == text
+
+
+def test_a_name_that_cased_texts_never_use_as_one_is_swapped_beside_any_word():
+    texts = pl.Series(["A ponderous lucy melodrama."] * 20 + ["It stars Lucy Liu and John."] * 5)
+    pools = pools_for(["lucy", "john"], ())
+    assert not not_used_as_names(pools, texts.str.to_lowercase())
+    plain = not_used_as_names(pools, texts)
+    assert plain == {"lucy"}
+    after = swapped(texts, pools, np.arange(25), plain)
+    assert after[0].split()[2] in set(KINDS["woman"].split()) - {"lucy"} and after[-1] == texts[-1]
 
 
 @given(st.integers(0, 10_000))

@@ -5,6 +5,7 @@ A text keeps its words where one of them is part of a longer name or of a title.
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
@@ -37,6 +38,7 @@ _NAME_BEFORE = re.compile(
     r"|[-/@#$_]|\w\.|[\"”] )$"
 )
 _NAME_AFTER = re.compile(rf"(?:'s)?{_LINK}(?!I\b)[A-Z0-9(]|[-/@_]|\.\w")
+_CASED, _OFTEN = 0.2, 10  # A share of texts with a capital inside a sentence, and uses of a word.
 _NEAR = 40  # Characters on each side that are looked at.
 
 
@@ -79,22 +81,43 @@ def _kinds_of(words: Sequence[str]) -> dict[str, str]:
     return kinds
 
 
-def swapped(texts: pl.Series, pools: Pools, draws: np.ndarray) -> pl.Series:
-    """Texts with the same draw get the same stand-ins, so they still speak of the same person."""
-    pattern = rf"(?i-u:\b(?:{'|'.join(sorted(pools))})\b)"
+def not_used_as_names(words: Collection[str], texts: pl.Series) -> frozenset[str]:
+    """Those that nearly always lack a capital, though the texts give one to other names.
+
+    Such a word is no part of a longer name, whatever stands beside it.
+    """
+    if not words or texts.str.contains(r"[a-z,] [A-Z][a-z]").sum() < _CASED * len(texts):
+        return frozenset()
+    uses = Counter(texts.str.extract_all(_any_of(words)).explode(empty_as_null=False))
+    return frozenset(w for w in words if uses[w] >= _OFTEN + 2 * uses[w.title()] and w.isalpha())
+
+
+def _any_of(words: Collection[str]) -> str:
+    return rf"(?i-u:\b(?:{'|'.join(sorted(words))})\b)"
+
+
+def swapped(
+    texts: pl.Series, pools: Pools, draws: np.ndarray, plain: Collection[str] = ()
+) -> pl.Series:
+    """Texts with the same draw get the same stand-ins, so they still speak of the same person.
+
+    The `plain` words are those of `not_used_as_names`.
+    """
+    pattern = _any_of(pools)
     at = texts.str.contains(pattern).arg_true().to_numpy()
     parts = texts.gather(at).str.replace_all(pattern, f"{_MARK}${{0}}{_MARK}").str.split(_MARK)
     done = [
-        _in_text(own, pools, draw)
+        _in_text(own, pools, draw, plain)
         for own, draw in zip(parts.to_list(), draws[at].tolist(), strict=True)
     ]
     return texts.clone().scatter(at, pl.Series(done, dtype=pl.String))
 
 
-def _in_text(parts: list[str], pools: Pools, draw: int) -> str:
+def _in_text(parts: list[str], pools: Pools, draw: int, plain: Collection[str]) -> str:
     """Every second part is a word of `pools`. The text changes only if all of them can."""
     places = range(1, len(parts) - 1, 2)
-    if all(parts[at].lower() in pools and _stands_alone(parts, at) for at in places):
+    can_go = (parts[at] in plain or _stands_alone(parts, at) for at in places)
+    if all(parts[at].lower() in pools for at in places) and all(can_go):
         for at in places:
             pool, turn = pools[parts[at].lower()], zlib.crc32(parts[at].lower().encode())
             parts[at] = written_like(pool[(draw + turn) % len(pool)], parts[at])

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tellword.auditing.study import Study
-from tellword.editing.swapping import Pools, pools_for, swapped
+from tellword.editing.swapping import Pools, not_used_as_names, pools_for, swapped
 from tellword.repairing.shortcuts import Shortcut
 from tellword.stats.folds import scramble
 from tellword.text.corpus import Batch, Corpus
@@ -15,11 +15,14 @@ from tellword.text.evening import evened
 from tellword.text.masking import mask
 from tellword.text.tokens import Tokeniser
 
+_SAMPLE_ROWS = 10_000
+
 
 @dataclass(frozen=True)
 class Masker:
     shortcuts: list[Shortcut]
     stand_ins: Pools
+    plain: frozenset[str]  # Those of its names that the texts do not use as names.
     tokeniser: Tokeniser
     seed: int
 
@@ -29,7 +32,10 @@ class Masker:
         words = {word for each in shortcuts if each.remedy == "swap" for word in each.words}
         avoid = words.union(*(finding.words for finding in study.findings))
         pools = {**pools_for(words, words), **pools_for(words, avoid)}
-        return cls(shortcuts, pools, study.corpus.tokeniser, seed)
+        corpus = study.corpus
+        sample = [corpus.data.text(f, corpus.sample(_SAMPLE_ROWS)) for f in corpus.fields if pools]
+        plain = frozenset[str]().union(*(not_used_as_names(pools, texts) for texts in sample))
+        return cls(shortcuts, pools, plain, corpus.tokeniser, seed)
 
     @property
     def edits_text(self) -> bool:
@@ -69,5 +75,5 @@ class Masker:
         if words := {word for each in own if each.remedy == "delete" for word in each.words}:
             texts = mask(texts, words, self.tokeniser)
         if self.stand_ins:  # In every column, so that a row's texts still speak of one person.
-            texts = swapped(texts, self.stand_ins, scramble(rows, self.seed))
+            texts = swapped(texts, self.stand_ins, scramble(rows, self.seed), self.plain)
         return texts
