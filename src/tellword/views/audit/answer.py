@@ -36,7 +36,10 @@ def _is_guessable(result: AuditResult) -> bool:
 
 
 def headline(result: AuditResult, suspects: list[Told]) -> str:
-    first = quoted(suspects[0].title, 80) if suspects else ""
+    first = ""
+    if suspects:  # A trace's name says what to look for, and its words would only puzzle.
+        story = suspects[0].story
+        first = quoted(story.title if story.family == "source" else suspects[0].title)
     if is_mixed(result):
         return sentences(
             "The classes were written or processed differently, so a model need not read.",
