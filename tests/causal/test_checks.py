@@ -5,11 +5,14 @@ import polars as pl
 import pytest
 from helpers import codes, noise_texts, with_suffix
 from made_up_effects import ROWS, assert_near, confounded, estimate, hinting, study
+from scipy.special import expit
 
 from tellword.base.errors import Notice
-from tellword.causal.checks import registry
+from tellword.causal.checks import leaks, registry
 from tellword.causal.checks.hints import shared_signal
+from tellword.causal.terms.forms import any_of
 from tellword.causal.verdict import failed
+from tellword.stats.regression import Residualiser
 
 
 def status(result, name):
@@ -78,6 +81,27 @@ def test_a_placebo_outcome_fails_where_every_estimator_shares_a_blind_spot():
     balanced = estimate(frame, predictions=blind, weighting="balance")
     assert_near(balanced, -1)
     assert status(balanced, "placebo-outcome") == "passed"
+
+
+def test_the_leak_check_holds_a_product_of_covariates_fixed_but_no_word(monkeypatch):
+    """Left free, such a confounder can make a confounding word seem to follow the outcome."""
+    rng, held = np.random.default_rng(0), []
+    (a, b), has = rng.normal(size=(2, ROWS)), rng.random(ROWS) < 0.4
+    t = rng.random(ROWS) < expit(a * b + has - 0.5)
+    y = t + 1.5 * a * b + has + rng.normal(size=ROWS)
+    frame = pl.DataFrame({"text": noise_texts(ROWS, rng), "t": t, "y": y, "a": a, "b": b})
+    monkeypatch.setattr(leaks, "_follows_the_outcome", lambda _, __, own: held.append(own))
+    estimate(with_suffix(frame, has, "golf"), covariate=["a", "b"], folds=2)
+    without = Residualiser(held[0])
+    assert without(a * b).var() < 0.05 and without(has * 1.0).var() > 0.9 * has.var()
+
+
+def test_a_report_is_suspected_apart_from_the_confounder_that_it_goes_with():
+    rng = np.random.default_rng(0)
+    confounder = rng.random(2_000) < 0.3
+    values = np.column_stack([confounder, confounder | (rng.random(2_000) < 0.2)]) * 1.0
+    suspects = leaks._suspects([any_of(0), any_of(1)], values, values.sum(axis=1))
+    assert [places for places, _ in suspects] == [[0, 1], [0], [1]]
 
 
 def test_the_interval_carries_the_doubt_between_models():

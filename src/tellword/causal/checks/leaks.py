@@ -33,7 +33,8 @@ _BETTER_FIT = 6.0  # In deviance.
 @check("leak", 20, of_text=True)
 def check_leak(case: Case) -> CheckResult:
     """Words that may report the outcome do harm only as far as they move the estimate."""
-    problem, covariates = case.problem, case.problem.inputs.controls(False)
+    problem = case.problem
+    covariates = _with_their_terms(problem)
     for has, others, shown in _candidates(problem):
         held = np.hstack([covariates, others])
         without, with_words = (_slope(problem, own) for own in (held, np.column_stack([held, has])))
@@ -61,6 +62,17 @@ def reporting_words(problem: Problem) -> CheckResult:
             )
             return failed(Notice("outcome-in-text", message))
     return PASSED
+
+
+def _with_their_terms(problem: Problem) -> np.ndarray:
+    """The covariates, and the steps and products of those alone that drive the outcome."""
+    count = problem.inputs.material(True).covariates
+    is_theirs = [
+        all(not isinstance(factor, AnyOf) and factor.column < count for factor in term)
+        for term in problem.terms(True).terms
+    ]
+    terms = problem.term_values(True)[:, np.array(is_theirs, bool)]
+    return np.hstack([problem.inputs.controls(False), terms])
 
 
 def _candidates(problem: Problem) -> Iterator[tuple[np.ndarray, np.ndarray, str]]:
@@ -128,12 +140,14 @@ def _suspects(
     """The places of some terms of words, and the rows that have them.
 
     The words of one sentence stand in for each other, so each strong term comes with those that go
-    with it. Then come the rarer terms of each sign, since writers report an outcome in many ways.
+    with it, and then alone, since a confounder goes with a report too. Last come the rarer terms of
+    each sign, since writers report an outcome in many ways.
     """
     places = np.array([place for place, term in enumerate(terms) if _words_in(term)], int)
     scaled = standardised(values[:, places])
     is_along = scaled.T[:_STRONGEST] @ scaled / len(y) >= _TOGETHER
-    for phrase in dict.fromkeys(tuple(places[own].tolist()) for own in is_along if own.any()):
+    phrases = [tuple(places[own].tolist()) for own in is_along if own.any()]
+    for phrase in dict.fromkeys([*phrases, *zip(places[:_STRONGEST].tolist())]):
         yield list(phrase), (values[:, phrase].mean(axis=1) > 0.5) * 1.0
     signs, shares = np.sign((y - y.mean()) @ values), values.mean(axis=0)
     for sign in 1, -1:
