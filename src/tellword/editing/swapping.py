@@ -16,6 +16,7 @@ from tellword.concepts.families import families_of
 from tellword.concepts.storage import built_in
 from tellword.editing.kinds_of_names import KINDS
 from tellword.text.edits import written_like
+from tellword.text.tokens import INNER_CAPITAL
 
 Pools = Mapping[str, tuple[str, ...]]
 
@@ -86,7 +87,7 @@ def not_used_as_names(words: Collection[str], texts: pl.Series) -> frozenset[str
 
     Such a word is no part of a longer name, whatever stands beside it.
     """
-    if not words or texts.str.contains(r"[a-z,] [A-Z][a-z]").sum() < _CASED * len(texts):
+    if not words or texts.str.contains(INNER_CAPITAL).sum() < _CASED * len(texts):
         return frozenset()
     uses = Counter(texts.str.extract_all(_any_of(words)).explode(empty_as_null=False))
     return frozenset(w for w in words if uses[w] >= _OFTEN + 2 * uses[w.title()] and w.isalpha())

@@ -28,6 +28,7 @@ _CONTRACTIONS = {
 }
 # NFKC is slow, and leaves alone ASCII and these common letters and signs.
 _MAY_CHANGE = r"[^\x00-\x9f¡-§À-ÿ–—“”«»]"
+INNER_CAPITAL = r"[a-z,] [A-Z][a-z]"  # Inside a sentence. It shows that a text gives names one.
 BATCH_BYTES = 4 * 2**20
 
 

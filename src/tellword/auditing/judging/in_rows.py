@@ -11,12 +11,12 @@ from tellword.auditing.judging.profiles import Profile
 from tellword.auditing.study import Study
 from tellword.concepts.families import are_small
 from tellword.concepts.identity import is_about_people
+from tellword.text.tokens import INNER_CAPITAL
 from tellword.text.traces import TRACES
 
 _MOSTLY = 0.7
 _EXAMPLES, _CLOSING = 3, 200  # Rows of each finding, and characters at the end of a text.
 _SENTENCE_END = re.compile(r"[.!?\n]")
-_INNER_CAPITAL = re.compile(r"[a-z,] [A-Z][a-z]")
 _PHRASE_ROWS = 150
 _TEMPLATE_WORDS = 7  # People seldom repeat so many words by chance.
 
@@ -116,7 +116,7 @@ def families_in_use(study: Study, profiles: Sequence[Profile]) -> list[str | Non
         if families[place] == "identity":
             is_of_people = study.kind.name == "abuse" or is_about_people(words[0], text)
             is_used = profile.families[0] == "identity" and is_of_people
-        elif profile.breadth >= 2 and not _INNER_CAPITAL.search(text):
+        elif profile.breadth >= 2 and not re.search(INNER_CAPITAL, text):
             continue  # Lower case cannot show it, but several words fix each other's sense.
         else:
             is_used = _are_capitalised(words, text)
